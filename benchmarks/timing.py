@@ -1,0 +1,32 @@
+"""Timing and tables shared by the benchmarks."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+
+def best_times(tasks: Mapping[str, Callable[..., Any]], rounds: int = 3) -> dict[str, float]:
+    """Milliseconds for each warm task: the lowest median of `rounds` turns, taken in rotation."""
+    medians: dict[str, list[float]] = {name: [] for name in tasks}
+    for _ in range(rounds):
+        for name, task in tasks.items():
+            times: list[float] = []
+            while sum(times) < 0.3:
+                began = time.perf_counter()
+                task()
+                times.append(time.perf_counter() - began)
+            medians[name].append(1000 * statistics.median(times))
+    return {name: min(found) for name, found in medians.items()}
+
+
+def table(title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(_cell, row)) + " |", flush=True)
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

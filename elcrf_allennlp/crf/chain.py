@@ -1,0 +1,157 @@
+"""The distribution that a `LowRankLatentCRF` returns, and what can be asked of it."""
+
+import math
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from elcrf_allennlp.crf import checks
+from elcrf_allennlp.crf.cpu.backend import CpuBackend
+from elcrf_allennlp.crf.nbest import NBest, search
+from elcrf_allennlp.crf.runs import Runs, span_probability
+from elcrf_allennlp.crf.scores import PathSum, Scores, signed_total
+from elcrf_allennlp.crf.structure import Structure
+from elcrf_allennlp.crf.torch_backend import TorchBackend, TorchPathSum
+
+
+def _backend_for(device: torch.device) -> type[CpuBackend] | type[TorchBackend]:
+    return CpuBackend if device.type == "cpu" else TorchBackend
+
+
+class Chain:
+    """P(labels | tokens) for a batch. Get one by calling a `LowRankLatentCRF`.
+
+    Each answer is computed when first asked for, and shares its tables with the others.
+    `log_partition` and `log_prob` carry gradients; the rest do not.
+    """
+
+    def __init__(self, scores: Scores, mask: Tensor, structure: Structure) -> None:
+        self._scores, self._mask, self._structure = scores, mask, structure
+        self._values = scores.detached()
+        self._backend = _backend_for(mask.device)(self._values, mask, structure)
+        if not self._backend.values_are_valid():
+            checks.check_values(self._values, mask)
+
+    @property
+    def log_partition(self) -> Tensor:
+        """log Z, as (batch,). An empty row has 0."""
+        return signed_total(self._scores, [(1.0, self._all_paths)])
+
+    def log_prob(self, labels: Tensor) -> Tensor:
+        """log P(labels), as (batch,).
+
+        `labels` is (batch, time) ids, or (batch, time, labels) booleans for "any of these".
+        """
+        labels = checks.checked_labels(labels, self._mask, self._structure.num_labels)
+        all_paths = self._all_paths
+        gold_paths = self._backend.paths_through(labels)
+        self._require(gold_paths.log_total, labels)
+        return signed_total(self._scores, [(-1.0, all_paths), (1.0, gold_paths)])
+
+    @cached_property
+    def state_marginals(self) -> Tensor:
+        """P(z_t = state), as (batch, time, states); 0 where masked."""
+        self._require(self._backend.all_paths.log_total)
+        return self._backend.state_marginals()
+
+    @cached_property
+    def marginals(self) -> Tensor:
+        """P(y_t = label), as (batch, time, labels); 0 where masked."""
+        self._require(self._backend.all_paths.log_total)
+        return self._backend.label_marginals()
+
+    def viterbi(self) -> Tensor:
+        """The labels of the likeliest state path, as (batch, time); -1 where masked."""
+        labels, dead_row = self._backend.viterbi()
+        if dead_row >= 0:
+            raise checks.dead_end(self._values, self._mask, self._structure, dead_row)
+        return labels
+
+    def posterior_decode(self, weights: Tensor | None = None) -> Tensor:
+        """The legal sequence with the largest product of label marginals; -1 where masked.
+
+        `weights`, (labels,) and positive, multiply the marginals first, to trade precision for
+        recall.
+        """
+        tiny = torch.finfo(self.marginals.dtype).tiny
+        emissions = self.marginals.clamp(min=tiny).log().masked_fill(self.marginals == 0, -math.inf)
+        if weights is not None:
+            if weights.shape != emissions.shape[2:] or not bool((weights > 0).all()):
+                raise checks.ChainError(f"weights must be {emissions.shape[2]} positive numbers")
+            emissions = emissions + weights.to(emissions).log()
+        structure = self._structure.of_labels
+        legal = (part.to(emissions.dtype) for part in structure.penalties(emissions.device))
+        return Chain(Scores(emissions, *legal), self._mask, structure).viterbi()
+
+    def constrained(self, labels: Tensor) -> "Chain":
+        """This distribution, given that the sequence agrees with `labels`.
+
+        `labels` is (batch, time) ids with -1 for "free", or (batch, time, labels) booleans that
+        are false for what is forbidden.
+        """
+        labels = checks.checked_labels(labels, self._mask, self._structure.num_labels, lowest=-1)
+        return Chain(self._scores.through(labels, self._structure), self._mask, self._structure)
+
+    def span_probability(
+        self,
+        spans: Tensor,
+        inside: Tensor,
+        opens: Tensor | None = None,
+        closes: Tensor | None = None,
+    ) -> Tensor:
+        """The probability of each span, with exactly its boundaries, as (spans,).
+
+        `spans` is (spans, 3): row, start and exclusive end. The others are (spans, labels)
+        booleans: the labels that lie `inside` a span of that kind, and those among them that
+        always begin one (B-, S-) and always end one (E-, S-).
+        """
+        self._require(self._backend.all_paths.log_total)
+        runs = Runs.checked(spans, inside, opens, closes, self._mask, self._structure.num_labels)
+        probability = span_probability(runs, self._mask, self._backend.run_probability)
+        return probability.to(self._values.emissions.dtype)
+
+    def nbest(self, n: int, max_candidates: int = 200) -> list[NBest]:
+        """For each row, the `n` likeliest label sequences; fewer if fewer are possible.
+
+        The search scores at most `max(n, max_candidates)` sequences a row, on the CPU. With one
+        state a label it needs only `n`, and the ranking is always proven.
+        """
+        if n < 1:
+            raise checks.ChainError(f"n must be at least 1; got {n}")
+        totals = self._wide_paths.log_total.tolist()
+        return [
+            search(self._values, self._mask, self._structure, row, total, n, max_candidates)
+            for row, total in enumerate(totals)
+        ]
+
+    def sample(self, n: int = 1, generator: torch.Generator | None = None) -> Tensor:
+        """`n` independent label sequences a row, as (n, batch, time); -1 where masked."""
+        if n < 1:
+            raise checks.ChainError(f"n must be at least 1; got {n}")
+        states = self._wide_paths.sample(n, generator)
+        return self._structure.label_index(states.device)[states].masked_fill(~self._mask, -1)
+
+    @cached_property
+    def entropy(self) -> Tensor:
+        """The entropy over state paths in nats, as (batch,)."""
+        return self._wide_paths.entropy().to(self._values.emissions.dtype)
+
+    @property
+    def _all_paths(self) -> PathSum:
+        self._require(self._backend.all_paths.log_total)
+        return self._backend.all_paths
+
+    @cached_property
+    def _wide_paths(self) -> TorchPathSum:
+        """Log-space tables, for the queries that walk through them."""
+        paths = self._backend.all_paths if isinstance(self._backend, TorchBackend) else None
+        paths = paths or TorchPathSum(self._values, self._mask)
+        self._require(paths.log_total)
+        return paths
+
+    def _require(self, log_total: Tensor, labels: Tensor | None = None) -> None:
+        totals = log_total.tolist()
+        if -math.inf in totals:
+            row = totals.index(-math.inf)
+            raise checks.dead_end(self._values, self._mask, self._structure, row, labels)

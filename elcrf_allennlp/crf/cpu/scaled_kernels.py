@@ -1,0 +1,232 @@
+"""The rescaled forward-backward recursion, over a batch at once. With F = exp(A):
+
+    sums_t  = alpha_t-1 F                  alpha_t   = sums_t * exp(emit_t), scaled to add up to 1
+    after_t = gamma_t / sums_t             gamma_t-1 = alpha_t-1 * (F after_t)
+
+gamma is the state marginal, and P(z_t-1 = i, z_t = j) = alpha_t-1(i) F[i, j] after_t(j).
+
+Nothing possible is allowed to underflow: a weight that would is raised to a floor instead. That is
+the exact recursion for a chain with a few higher emissions, whose Z exceeds ours by at most the
+marginals of the raised entries. Their sum is a row's `risk`; unless it is negligible, the row is
+redone by `listed.py`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from elcrf_allennlp.crf.cpu import panels, simd
+from elcrf_allennlp.crf.cpu.compile import kernel, ordered_kernel
+from elcrf_allennlp.crf.cpu.factors import Limits
+from elcrf_allennlp.crf.cpu.packing import Packing, row_max
+
+
+class Tables(NamedTuple):
+    gamma: np.ndarray  # (slots, padded states): exp(emit) until the backward pass reaches it
+    alpha: np.ndarray  # (slots, padded states)
+    after: np.ndarray  # (slots, padded states): sums_t, then after_t, in the slot of token t - 1
+    edge: np.ndarray  # (batch, padded states): the start factors, then F after_t, by rank
+    log_total: np.ndarray  # (batch,), by rank
+    risk: np.ndarray  # (batch,), by rank
+
+
+@ordered_kernel
+def _emission_factors(
+    emissions: np.ndarray, packing: Packing, tables: Tables, t: int, limits: Limits
+) -> None:
+    factors, real = tables.gamma, tables.gamma.dtype.type
+    lowest = real(limits.emission)
+    for rank in range(packing.first[t + 1] - packing.first[t]):
+        slot = packing.first[t] + rank
+        token = packing.tokens[slot]
+        top = real(row_max(emissions, token))
+        tables.log_total[rank] += top
+        for j in range(emissions.shape[1]):
+            factors[slot, j] = emissions[token, j]
+        for j in range(emissions.shape[1], factors.shape[1]):
+            factors[slot, j] = -np.inf
+        for j in range(factors.shape[1]):
+            x = factors[slot, j] - top
+            factor = simd.exp(x if x > lowest else lowest)
+            factors[slot, j] = factor if factors[slot, j] > real(-np.inf) else real(0)
+
+
+@kernel
+def forward_step(
+    emissions: np.ndarray, packing: Packing, tables: Tables, t: int, limits: Limits
+) -> None:
+    """alpha_t, given sums_t."""
+    _emission_factors(emissions, packing, tables, t, limits)
+    factors, alpha, first = tables.gamma, tables.alpha, packing.first
+    sums, top = (tables.edge, 0) if t == 0 else (tables.after, first[t - 1])
+    for rank in range(first[t + 1] - first[t]):
+        slot, total = first[t] + rank, 0.0
+        for j in range(alpha.shape[1]):
+            total += np.float64(sums[top + rank, j]) * np.float64(factors[slot, j])
+        tables.log_total[rank] += np.log(total)
+        scale = 1.0 / total if total > 0 else 0.0
+        for j in range(alpha.shape[1]):
+            weight = np.float64(sums[top + rank, j]) * np.float64(factors[slot, j])
+            scaled = weight * scale
+            raised = scaled if scaled > limits.alpha else limits.alpha
+            alpha[slot, j] = raised if weight > 0 else 0.0
+
+
+@kernel
+def backward_step(
+    end: np.ndarray, packing: Packing, tables: Tables, t: int, limits: Limits
+) -> None:
+    """gamma_t and after_t, given F after_t+1."""
+    gamma, alpha, after, edge, log_total, risks = tables
+    first, real, width = packing.first, gamma.dtype.type, gamma.shape[1]
+    zero, least = real(0), real(limits.marginal)
+    low_alpha, low_factor = real(limits.alpha), real(1.01 * np.exp(limits.emission))
+    for rank in range(first[t + 1] - first[t]):
+        slot, ends = first[t] + rank, packing.lengths[rank] == t + 1
+        if ends:
+            for j in range(width):
+                edge[rank, j] = end[0, j] if j < end.shape[1] else zero
+                after[slot, j] = zero
+        total = risk = zero
+        for j in range(width):
+            weight = alpha[slot, j] * edge[rank, j]  # may be 0 * inf at a state out of reach
+            edge[rank, j] = weight = weight if alpha[slot, j] > zero else zero
+            total += weight
+            raised = (alpha[slot, j] <= low_alpha) | (gamma[slot, j] <= low_factor)
+            risk += weight if raised else zero
+        if ends:
+            log_total[rank] += np.log(np.float64(total))
+        risks[rank] += risk / total if total > 0 else np.inf
+        scale = real(1) / total if total > 0 else zero
+        for j in range(width):
+            marginal = edge[rank, j] * scale
+            gamma[slot, j] = marginal if marginal > least else zero
+        if t > 0:
+            before = first[t - 1] + rank
+            for j in range(width):
+                ratio = gamma[slot, j] / after[before, j]
+                after[before, j] = ratio if gamma[slot, j] > zero else zero
+
+
+@kernel
+def both_passes(
+    emissions: np.ndarray,
+    factors: np.ndarray,
+    end: np.ndarray,
+    packing: Packing,
+    tables: Tables,
+    forward: panels.PanelLayout,
+    backward: panels.PanelLayout,
+    limits: Limits,
+) -> None:
+    first = packing.first
+    values = panels.pack(factors, forward, False, 0.0)
+    for t in range(len(first) - 2):
+        if t > 0:
+            top, count = first[t - 1], first[t + 1] - first[t]
+            panels.multiply(tables.alpha, top, count, forward, values, tables.after, top, False)
+        forward_step(emissions, packing, tables, t, limits)
+    values = panels.pack(factors, backward, True, 0.0)
+    for t in range(len(first) - 3, -1, -1):
+        count = first[t + 2] - first[t + 1]
+        panels.multiply(tables.after, first[t], count, backward, values, tables.edge, 0, False)
+        backward_step(end, packing, tables, t, limits)
+
+
+@kernel
+def add_marginals(
+    gamma: np.ndarray,
+    packing: Packing,
+    weight: np.ndarray,
+    emissions: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+) -> None:
+    """Adds each row's marginals, times its weight, to the gradients."""
+    rows, lengths, first, tokens = packing
+    for rank in range(first[1]):
+        scale = gamma.dtype.type(weight[rows[rank]])
+        for t in range(lengths[rank]):
+            slot = first[t] + rank
+            token = tokens[slot]
+            for j in range(len(start)):
+                emissions[token, j] += scale * gamma[slot, j]
+        for j in range(len(start)):
+            start[j] += scale * gamma[rank, j]
+            end[j] += scale * gamma[first[lengths[rank] - 1] + rank, j]
+
+
+@kernel
+def add_pairs(products: np.ndarray, factors: np.ndarray, weight: float, into: np.ndarray) -> None:
+    """into += weight * products * factors. A forbidden pair's product may have overflowed."""
+    scale, zero = factors.dtype.type(weight), factors.dtype.type(0)
+    for i in range(len(factors)):
+        for j in range(len(factors)):
+            pair = products[i, j] * factors[i, j]
+            into[i, j] += scale * pair if factors[i, j] > zero else zero
+
+
+@kernel
+def add_by_label(
+    gamma: np.ndarray, tokens: np.ndarray, first_state: np.ndarray, into: np.ndarray
+) -> None:
+    for slot in range(len(tokens)):
+        state = np.uint32(0)
+        for label in range(into.shape[1]):
+            total = gamma.dtype.type(0)
+            while state < first_state[label + 1]:
+                total += gamma[slot, state]
+                state += np.uint32(1)
+            into[tokens[slot], label] += total
+
+
+@kernel
+def run_probabilities(
+    tables: Tables,
+    factors: np.ndarray,
+    first: np.ndarray,
+    first_state: np.ndarray,
+    bounds: np.ndarray,
+    label_sets: tuple[np.ndarray, np.ndarray, np.ndarray],
+    least: float,
+) -> np.ndarray:
+    """See `runs.py`; `bounds` holds ranks. Carries a run's probability back from its last token.
+
+    States whose marginal is under `least` can't move the answer, and are passed over.
+    """
+    gamma, alpha, after = tables.gamma, tables.alpha, tables.after
+    inside, opens, closes = label_sets
+    states = np.empty((2, len(factors)), np.uint32)
+    carried = np.empty((2, len(factors)), np.float64)
+    found = np.zeros(len(bounds))
+    for run in range(len(bounds)):
+        rank, start, end, kind = bounds[run, 0], bounds[run, 1], bounds[run, 2], bounds[run, 3]
+        later = 0
+        for t in range(end - 1, start - 1, -1):
+            slot, side, count = first[t] + rank, t % 2, 0
+            for label in range(inside.shape[1]):
+                if not inside[kind, label]:
+                    continue
+                if (t > start and opens[kind, label]) or (t < end - 1 and closes[kind, label]):
+                    continue
+                for i in range(first_state[label], first_state[label + 1]):
+                    if gamma[slot, i] <= least:
+                        continue
+                    joint = np.float64(gamma[slot, i])  # P(z_t = i, and the run from t on)
+                    if t < end - 1:
+                        joint = 0.0
+                        for k in range(later):
+                            joint += factors[i, states[1 - side, k]] * carried[1 - side, k]
+                        joint *= alpha[slot, i]
+                    if t == start:
+                        found[run] += joint
+                    elif joint > least:
+                        states[side, count] = i
+                        carried[side, count] = (
+                            joint / gamma[slot, i] * after[first[t - 1] + rank, i]
+                        )
+                        count += 1
+            later = count
+            if count == 0:
+                break
+    return found

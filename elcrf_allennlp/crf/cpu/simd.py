@@ -1,0 +1,141 @@
+"""A vector of LANES floats for numba, which LLVM maps to whatever registers the processor has.
+
+numba vectorises simple loops by itself, but it keeps no accumulators in registers across an inner
+loop and vectorises neither `max` nor `exp`. The matrix kernels need all three.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+
+
+def padded(size: int) -> int:
+    return -(-size // LANES) * LANES
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, LANES))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
+    return builder.bitcast(pointer, context.get_value_type(Vector(kind.dtype)).as_pointer())
+
+
+def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    order = ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes)
+    return builder.shuffle_vector(vector, vector, order)
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), None)
+    return _shuffle(builder, builder.insert_element(empty, value, ir.IntType(32)(0)), [0] * LANES)
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """array[row, column : column + LANES], unchecked."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return Vector(array.dtype)(array, row, column), build
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, row, column, vector), build
+
+
+@intrinsic
+def full(_: Any, like: Any, value: Any) -> Any:
+    """`value` in every lane, in the dtype of the array `like`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _splat(builder, context.cast(builder, arguments[1], value, like.dtype))
+
+    return Vector(like.dtype)(like, value), build
+
+
+@intrinsic
+def sum_product(_: Any, total: Any, scalar: Any, vector: Any) -> Any:
+    """total + scalar * vector"""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        product = builder.fmul(_splat(builder, arguments[1]), arguments[2], flags=["contract"])
+        return builder.fadd(arguments[0], product, flags=["contract"])
+
+    return total(total, total.dtype, vector), build
+
+
+@intrinsic
+def max_sum(_: Any, best: Any, scalar: Any, vector: Any) -> Any:
+    """max(best, scalar + vector)"""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        candidate = builder.fadd(_splat(builder, arguments[1]), arguments[2])
+        return _larger(builder, arguments[0], candidate)
+
+    return best(best, best.dtype, vector), build
+
+
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, half = arguments[0], LANES // 2
+        while half:
+            swapped = _shuffle(builder, value, [lane ^ half for lane in range(LANES)])
+            value, half = _larger(builder, value, swapped), half // 2
+        return builder.extract_element(value, ir.IntType(32)(0))
+
+    return vector.dtype(vector), build
+
+
+def exp(x: float) -> float:
+    """exp(x) for x in [-87, 0], or any x <= 0 in float64. In float32 it vectorises."""
+    return math.exp(x)
+
+
+@overload(exp, jit_options={"fastmath": {"contract"}, "error_model": "numpy"})
+def _compiled_exp(x):  # type: ignore[no-untyped-def]  # numba wants the signatures alike
+    if x != types.float32:
+        return lambda x: math.exp(x)
+    f = np.float32
+
+    def single(x):  # type: ignore[no-untyped-def]
+        # exp(x) = 2^n exp(r), with r = x - n ln 2 (in two parts, to keep its low bits) small
+        # enough for the Taylor series to reach float32 precision by the seventh power.
+        n = np.floor(x * f(1.442695) + f(0.5))
+        r = (x - n * f(0.693359375)) + n * f(2.12194440e-4)
+        series = f(1 / 24) + r * (f(1 / 120) + r * (f(1 / 720) + r * f(1 / 5040)))
+        series = f(1) + r * (f(1) + r * (f(1 / 2) + r * (f(1 / 6) + r * series)))
+        return series * np.int32((np.int32(n) + np.int32(127)) << np.int32(23)).view(np.float32)
+
+    return single

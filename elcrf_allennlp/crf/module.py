@@ -1,0 +1,101 @@
+"""The EL-CRF's parameters and its energy (Thai et al., CoNLL 2018).
+
+    E(y, z | x) = sum over t of  emit(x_t, z_t) + out(y_t, z_t) + A[z_t, z_t+1],   A = U^T V
+    P(y | x)    = sum over z of exp E(y, z | x) / Z(x)
+
+Each state z belongs to one label: out(y, z) is learned for that label and -inf for the others.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+
+import torch
+from torch import Tensor, nn
+
+from elcrf_allennlp.crf.chain import Chain
+from elcrf_allennlp.crf.checks import checked_inputs
+from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.structure import Structure
+
+
+class LowRankLatentCRF(nn.Module):
+    """A linear chain over several hidden states per label.
+
+    # Parameters
+
+    states_per_label : how many states each label owns. States are numbered in label order.
+    rank : the rank of the transition scores, or `None` for a full matrix. Full rank with one
+        state a label is the ordinary CRF.
+    constraints : the allowed (from, to) label pairs. With N labels, N is the start and N + 1 the
+        end. `None` allows all.
+    label_transitions : adds a full label-to-label score under the state-to-state one.
+    """
+
+    def __init__(
+        self,
+        states_per_label: Sequence[int],
+        rank: int | None = None,
+        constraints: Iterable[tuple[int, int]] | None = None,
+        *,
+        label_transitions: bool = False,
+    ) -> None:
+        super().__init__()
+        if rank is not None and rank < 1:
+            raise ValueError(f"rank must be at least 1, or None for full rank; got {rank}")
+        self._structure = Structure.from_constraints(states_per_label, constraints)
+        self.states_per_label = tuple(self._structure.sizes.tolist())
+        self.num_labels = labels = self._structure.num_labels
+        self.num_states = states = self._structure.num_states
+        self.rank = rank
+
+        # Random, because the states of a label never part if they start out alike.
+        if rank is None:
+            self.transitions = nn.Parameter(0.1 * torch.randn(states, states))
+        else:
+            scale = (0.25 / rank) ** 0.25  # entries of U^T V get a deviation of 0.5
+            self.source_embeddings = nn.Parameter(scale * torch.randn(rank, states))  # U
+            self.target_embeddings = nn.Parameter(scale * torch.randn(rank, states))  # V
+        self.label_transitions = (
+            nn.Parameter(torch.zeros(labels, labels)) if label_transitions else None
+        )
+        # out(y, z). A label starts with the same total weight however many states it has.
+        sizes = torch.tensor(self._structure.sizes[self._structure.label_of_state])
+        self.state_scores = nn.Parameter(-sizes.to(torch.get_default_dtype()).log())
+        self.start_scores = nn.Parameter(0.1 * torch.randn(states))
+        self.end_scores = nn.Parameter(0.1 * torch.randn(states))
+
+    def forward(self, emissions: Tensor, mask: Tensor | None = None) -> Chain:
+        """The distribution over label sequences.
+
+        `emissions` is (batch, time, states). `mask` is (batch, time), true or 1 at real tokens;
+        the others are skipped wherever they stand.
+        """
+        mask = checked_inputs(emissions, mask, self.num_states, self.state_scores.device)
+        wide = torch.float64 in (emissions.dtype, self.state_scores.dtype)
+        dtype = torch.float64 if wide else torch.float32
+
+        out = self.state_scores.to(dtype)
+        transitions = self._transition_scores(dtype) + out  # out() is paid on entering a state
+        start = self.start_scores.to(dtype) + out
+        end = self.end_scores.to(dtype)
+        if self._structure.constrained:
+            no_step, no_start, no_end = self._structure.penalties(emissions.device)
+            transitions, start, end = transitions + no_step, start + no_start, end + no_end
+        return Chain(Scores(emissions.to(dtype), transitions, start, end), mask, self._structure)
+
+    def _transition_scores(self, dtype: torch.dtype) -> Tensor:
+        """A, as (from state, to state)."""
+        if self.rank is None:
+            scores = self.transitions.to(dtype)
+        else:
+            device = self.state_scores.device.type
+            with torch.autocast(device, enabled=False) if device != "mps" else nullcontext():
+                scores = self.source_embeddings.to(dtype).T @ self.target_embeddings.to(dtype)
+        if self.label_transitions is not None:
+            label = self._structure.label_index(scores.device)
+            by_label = self.label_transitions.to(dtype).index_select(1, label)
+            scores = scores + by_label.index_select(0, label)
+        return scores
+
+    def extra_repr(self) -> str:
+        return f"labels={self.num_labels}, states={self.num_states}, rank={self.rank}"

@@ -1,0 +1,71 @@
+"""A chain's scores, and the bridge from hand-written gradients to autograd."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from elcrf_allennlp.crf.structure import Structure
+
+
+class Scores(NamedTuple):
+    """Log-potentials of one dtype on one device; -inf is impossible."""
+
+    emissions: Tensor  # (batch, time, states)
+    transitions: Tensor  # (from state, to state)
+    start: Tensor  # (states,)
+    end: Tensor  # (states,)
+
+    def detached(self) -> "Scores":
+        return Scores(*(part.detach().contiguous() for part in self))
+
+    def through(self, labels: Tensor, structure: Structure) -> "Scores":
+        """Makes impossible every state outside `labels`: ids (-1 for any) or label sets."""
+        label = structure.label_index(labels.device)
+        if labels.dtype == torch.bool:
+            kept = labels.index_select(2, label)
+        else:
+            kept = (labels[..., None] == label) | (labels[..., None] < 0)
+        return self._replace(emissions=self.emissions.masked_fill(~kept, -math.inf))
+
+
+class PathSum(Protocol):
+    """The sum of exp(score) over some set of state paths, for each row."""
+
+    @property
+    def log_total(self) -> Tensor:
+        """(batch,), in the widest float that the device has; 0 for an empty row."""
+
+    def add_gradients(self, weight: Tensor, into: Scores) -> None:
+        """Adds the gradient of `(weight * log_total).sum()`: the expected count of each score."""
+
+
+def signed_total(scores: Scores, terms: Sequence[tuple[float, PathSum]]) -> Tensor:
+    """The sum of sign * log_total, differentiable once with respect to the scores.
+
+    The terms are subtracted before they are rounded, so a small log-probability survives the huge
+    totals of a long sequence.
+    """
+    return _SignedTotal.apply(terms, *scores)
+
+
+class _SignedTotal(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, terms: Sequence[tuple[float, PathSum]], *scores: Tensor) -> Tensor:
+        ctx.terms = terms
+        ctx.save_for_backward(*scores)  # so that autograd notices an in-place change
+        total = terms[0][0] * terms[0][1].log_total
+        for sign, term in terms[1:]:
+            total = total + sign * term.log_total
+        return total.to(scores[0].dtype)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, weight: Tensor) -> tuple[Tensor | None, ...]:
+        gradients = Scores(*(part.new_zeros(part.shape) for part in ctx.saved_tensors))
+        for sign, term in ctx.terms:
+            term.add_gradients(sign * weight, gradients)
+        return (None, *gradients)
