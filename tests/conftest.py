@@ -1,11 +1,16 @@
+import logging
 import os
+import sys
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
-ROOT = Path(__file__).parent.parent
+import elcrf_allennlp.plugin  # noqa: F401
+from tests.helpers import ROOT, config, train
+
+os.environ["ALLENNLP_LOG_LEVEL"] = "WARNING"
 
 settings.register_profile(
     "seeded",
@@ -25,3 +30,34 @@ def real_data():
     if not (folder / "umass").is_dir():
         pytest.skip("the real corpora are absent: point ELCRF_DATA at them")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def restore_logging():
+    """AllenNLP's training command takes over the root logger and the exception hook."""
+    root = logging.getLogger()
+    handlers, level, hook = root.handlers[:], root.level, sys.excepthook
+    yield
+    root.handlers[:], sys.excepthook = handlers, hook
+    root.setLevel(level)
+
+
+def trained(tmp_path_factory, name, changes):
+    root = logging.getLogger()
+    handlers = root.handlers[:]
+    archive = train(config(name, changes), tmp_path_factory.mktemp(name))
+    root.handlers[:] = handlers
+    return archive
+
+
+@pytest.fixture(scope="session")
+def citation_archive(tmp_path_factory):
+    changes = "hidden_size:: 48, num_epochs:: 5, learning_rate:: 0.01, dropout:: 0.2,"
+    return trained(
+        tmp_path_factory, "elcrf_citation", changes + "dataset_reader+: {max_instances: 500}"
+    )
+
+
+@pytest.fixture(scope="session")
+def handover_archive(tmp_path_factory):
+    return trained(tmp_path_factory, "elcrf_handover", "num_epochs:: 12, learning_rate:: 0.02")

@@ -33,6 +33,13 @@ class Chain:
         if not self._backend.values_are_valid():
             checks.check_values(self._values, mask)
 
+    def __getitem__(self, rows: slice) -> "Chain":
+        """The chain of a slice of the batch."""
+        if not isinstance(rows, slice):
+            raise TypeError("index a chain with a slice of its rows, such as chain[2:3]")
+        scores = self._scores._replace(emissions=self._scores.emissions[rows])
+        return Chain(scores, self._mask[rows].contiguous(), self._structure)
+
     @property
     def log_partition(self) -> Tensor:
         """log Z, as (batch,). An empty row has 0."""
@@ -60,6 +67,13 @@ class Chain:
         """P(y_t = label), as (batch, time, labels); 0 where masked."""
         self._require(self._backend.all_paths.log_total)
         return self._backend.label_marginals()
+
+    @property
+    def transition_counts(self) -> Tensor:
+        """How often each state is expected to follow each other, over the whole batch."""
+        counts = Scores(*map(torch.zeros_like, self._values))
+        self._all_paths.add_gradients(self._values.start.new_ones(len(self._mask)), counts)
+        return counts.transitions
 
     def viterbi(self) -> Tensor:
         """The labels of the likeliest state path, as (batch, time); -1 where masked."""

@@ -1,0 +1,77 @@
+# `make train` and `make test` need only make and Python 3.11 or 3.12. Runs go to runs/.
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+QUIET := ALLENNLP_LOG_LEVEL=WARNING PYTHONWARNINGS=ignore::FutureWarning
+PLUGIN := --include-package elcrf_allennlp
+TEST := OMP_NUM_THREADS=1 PYTHONWARNINGS=ignore::FutureWarning
+
+# The first of some Pythons that runs and can make a virtual environment.
+find_python = $(shell for p in $(1); do $$p -c 'import ensurepip' 2>/dev/null && echo $$p && break; done)
+pyenv_python = $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(1).*/bin/python)
+PYTHON ?= $(call find_python,python3.11 python3.12 $(call pyenv_python,3.11) $(call pyenv_python,3.12))
+CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
+
+.PHONY: train test lint umass parser bench reproduce check-wheel test-classic classic-python lock
+
+train: $(READY)
+	$(QUIET) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN)
+	@$(BIN)/python -m experiments.show runs/citation/model.tar.gz fixtures/references.txt
+
+test: $(READY)
+	$(TEST) $(BIN)/pytest -q -n 2 --dist worksteal
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy elcrf_allennlp
+
+umass: $(READY)
+	data=$$($(BIN)/python -m experiments.data umass)/umass && \
+	$(QUIET) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/umass --force $(PLUGIN) \
+	  --overrides "{train_data_path: '$$data/training.docs', validation_data_path: '$$data/dev.docs'}" && \
+	$(BIN)/python -m experiments.raw_text runs/umass/model.tar.gz "$$data/dev.docs" "$$data/testing.docs"
+
+parser: $(READY)
+	$(BIN)/python -m experiments.data umass anystyle
+	$(QUIET) $(BIN)/python -m experiments.parser runs/parser
+
+reproduce: $(READY)
+	$(BIN)/python -m experiments.data umass
+	$(QUIET) $(BIN)/python -m experiments.reproduce
+
+# allennlp-models stays out of the environment, since AllenNLP imports it whenever it can.
+bench: $(READY)
+	$(BIN)/python -m benchmarks.chain --plot docs/images/speed.png
+	$(BIN)/python -m benchmarks.scaling
+	test -d runs/peers/allennlp_models || $(BIN)/pip install -q --no-deps --target runs/peers allennlp-models==2.10.1
+	$(QUIET) $(BIN)/python -m benchmarks.end_to_end runs/peers
+
+check-wheel: $(READY)
+	bash .ci/check-wheel $(VENV)
+
+test-classic: .venv-classic/.installed
+	$(TEST) .venv-classic/bin/pytest -q -n 2 --dist worksteal
+
+classic-python:
+	@echo $(CLASSIC_PYTHON)
+
+$(READY): requirements/lock.txt setup.cfg
+	@test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.12 with venv, or pass PYTHON=..."; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q --no-deps -r requirements/lock.txt
+	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
+	touch $@
+
+.venv-classic/.installed: setup.cfg
+	@test -n "$(CLASSIC_PYTHON)" || { echo "Install Python 3.10, or pass CLASSIC_PYTHON=..."; exit 1; }
+	$(CLASSIC_PYTHON) -m venv .venv-classic
+	.venv-classic/bin/pip install -q --upgrade pip
+	.venv-classic/bin/pip install -q -e '.[test]'
+	touch $@
+
+# Needs uv. AllenNLP is added by hand, because it declares libraries that no longer install.
+lock:
+	uv pip compile setup.cfg --all-extras --universal --python-version 3.11 --no-header --no-annotate \
+	  -q -c requirements/constraints.txt -o requirements/lock.txt
+	echo allennlp==2.10.1 >> requirements/lock.txt

@@ -1,0 +1,43 @@
+"""`elcrf`: AllenNLP's command line with this plugin loaded, so that it works from any folder."""
+
+import logging
+import os
+import sys
+import warnings
+from importlib import import_module
+
+
+def main() -> None:
+    level = os.environ.setdefault("ALLENNLP_LOG_LEVEL", "WARNING")
+    logging.basicConfig(format="%(levelname)s: %(message)s", level=level)
+    warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
+    try:
+        import_module("elcrf_allennlp.plugin")
+    except ModuleNotFoundError as error:
+        sys.exit(f"error: {error}")
+
+    from allennlp.commands import parse_args
+    from allennlp.common.util import import_module_and_submodules, install_sigterm_handler
+
+    from elcrf_allennlp.archives import opened_archive
+    from elcrf_allennlp.commands.base import one_clear_message
+
+    install_sigterm_handler()
+    parser, arguments = parse_args("elcrf")
+    if "func" not in arguments:
+        parser.print_help()
+        return
+    if "include_package" in arguments:  # distributed workers start afresh, and import these
+        arguments.include_package.append("elcrf_allennlp.plugin")
+    with one_clear_message():
+        for package in getattr(arguments, "include_package", ()):
+            import_module_and_submodules(package)
+        archive = getattr(arguments, "archive_file", None)
+        if archive and "://" not in archive:
+            with opened_archive(archive):  # AllenNLP's own commands would fail obscurely
+                pass
+        arguments.func(arguments)
+
+
+if __name__ == "__main__":
+    main()

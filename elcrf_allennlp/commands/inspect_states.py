@@ -1,0 +1,53 @@
+"""`elcrf inspect-states`."""
+
+import argparse
+
+from allennlp.commands import Subcommand
+
+from elcrf_allennlp.archives import load_archive
+from elcrf_allennlp.commands.base import Command, labelled_data, output, write_json
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
+from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
+from elcrf_allennlp.reports.states import LABEL_HEADER, embedding_plot, label_rows, states_page
+from elcrf_allennlp.reports.tables import text_table
+from elcrf_allennlp.text.files import replacing
+
+
+@Subcommand.register("inspect-states")
+class InspectStates(Command):
+    """Show which latent states a model uses, and for what."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("archive")
+        parser.add_argument(
+            "--data", help="a corpus to run on; by default, the archive's validation data"
+        )
+        parser.add_argument("--html", help="write the plot, and each state's words and successors")
+        parser.add_argument("--plot", help="write the t-SNE of the state embeddings to this PNG")
+        parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+
+    def run(self, arguments: argparse.Namespace) -> None:
+        archive = load_archive(arguments.archive)
+        model = archive.model
+        if not isinstance(model, LatentCrfTagger):
+            raise InputError("only a latent_crf_tagger has states to inspect", arguments.archive)
+        usage = state_usage(model, *labelled_data(archive, arguments.data))
+        if arguments.html or arguments.plot:
+            scheme, states = model.label_space.scheme, usage["states"]
+            fields = ["/".join(scheme.path(state["label"])) or scheme.outside for state in states]
+            tokens = [state["tokens"] for state in states]
+            plot = embedding_plot(state_embeddings(model).numpy(), fields, tokens)
+            if arguments.plot:
+                with replacing(arguments.plot, "wb") as image:
+                    image.write(plot)
+            if arguments.html:
+                with output(arguments.html) as file:
+                    file.write(states_page(arguments.archive, usage, plot))
+        if arguments.json:
+            write_json(usage, None)
+            return
+        with output(None) as file:
+            file.write(text_table(LABEL_HEADER, label_rows(usage)))
+            used = sum(label["used"] for label in usage["labels"])
+            file.write(f"\n{used} of {model.crf.num_states} states are used\n")

@@ -1,0 +1,153 @@
+"""What the readers share: data paths, sharding and Instances."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Optional
+
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader, Instance, Token, TokenIndexer, Tokenizer, Vocabulary
+from allennlp.data.fields import MetadataField, SequenceLabelField, TextField
+from overrides import overrides
+
+from elcrf_allennlp.dataset_readers.augmentation import swap_fields
+from elcrf_allennlp.dataset_readers.tokenizers import RunningTextTokenizer, token_offsets
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.labels.partial import is_partial, recode, relabel
+from elcrf_allennlp.labels.schemes import KINDS, Scheme
+from elcrf_allennlp.modules.words import WordIndexer
+from elcrf_allennlp.text.documents import Document, Offsets, spaced
+from elcrf_allennlp.text.files import find_files
+
+SCHEME_NAMESPACE = "scheme_labels"
+_SOURCE_KEYS = ["path", "documents", "fields", "swapped_copies"]
+
+
+class TagsField(SequenceLabelField):
+    """Gold tags. One that is partial, or missing from the vocabulary, has the index -1."""
+
+    __slots__ = ["scheme"]
+
+    def __init__(self, tags: list[str], tokens: TextField, scheme: Scheme) -> None:
+        super().__init__(tags, tokens)
+        self.scheme = scheme
+
+    @overrides
+    def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
+        for tag in self.labels:
+            if not is_partial(tag):
+                counter["labels"][tag] += 1
+        if any(tag not in (self.scheme.outside, "?") for tag in self.labels):
+            counter[SCHEME_NAMESPACE][f"{self.scheme.kind} {self.scheme.outside}"] += 1
+
+    @overrides
+    def index(self, vocab: Vocabulary) -> None:
+        known = vocab.get_token_to_index_vocabulary("labels")
+        self._indexed_labels = [known.get(tag, -1) for tag in self.labels]
+
+
+class TaggingReader(DatasetReader):
+    """Reads documents into Instances with `tokens`, `tags` and `metadata`.
+
+    A data path is a file, folder or glob; or an object with a `path` and any of `documents` (the
+    positions to keep), `fields` (new names) and `swapped_copies` (augmentation); or a list of these.
+
+    # Parameters
+
+    token_indexers : by default, lower-cased words with their digits zeroed.
+    tokenizer : splits raw text.
+    scheme : the tags that the model learns: "iob", "iobes" or "bare". By default bare labels stay
+        bare and all others become IOB.
+    """
+
+    default_tokenizer: type[Tokenizer] = RunningTextTokenizer
+    task: str | None = None  # which kind of record a prediction becomes
+
+    def __init__(
+        self,
+        token_indexers: Optional[dict[str, TokenIndexer]] = None,
+        tokenizer: Optional[Tokenizer] = None,
+        scheme: Optional[str] = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs
+        )
+        if scheme not in (None, *KINDS):
+            raise ConfigurationError(f"scheme must be one of {', '.join(KINDS)}; got {scheme!r}")
+        self._token_indexers = token_indexers or {"tokens": WordIndexer()}
+        self._tokenizer = tokenizer or self.default_tokenizer()
+        self._scheme = scheme
+
+    def _parse(self, files: list[str]) -> Iterable[Document]:
+        raise NotImplementedError
+
+    def tokenize(self, text: str) -> Offsets:
+        return token_offsets(self._tokenizer, text)
+
+    def documents(self, data_path: Any) -> list[Document]:
+        """Every document under a data path, unsharded."""
+        if isinstance(data_path, list | tuple):
+            return [document for part in data_path for document in self.documents(part)]
+        source = data_path.as_dict(quiet=True) if isinstance(data_path, Params) else data_path
+        source = source if isinstance(source, Mapping) else {"path": source}
+        if "path" not in source or set(source) - set(_SOURCE_KEYS):
+            raise InputError(f"a data path takes the keys {_SOURCE_KEYS}; got {sorted(source)}")
+        path = source["path"]
+        if isinstance(path, str | os.PathLike):
+            found = list(self._parse(find_files(path)))
+            if not found:
+                raise InputError("the corpus is empty", os.fspath(path))
+        else:
+            found = self.documents(path)
+        if "documents" in source:
+            if not all(0 <= index < len(found) for index in source["documents"]):
+                raise InputError(f"`documents` must be from 0 to {len(found) - 1}", str(path))
+            found = [found[index] for index in source["documents"]]
+        found = [self._recoded(document, source.get("fields")) for document in found]
+        copies = source.get("swapped_copies")
+        return [*found, *swap_fields(found, copies)] if copies else found
+
+    def _recoded(self, document: Document, fields: Mapping[str, str] | None) -> Document:
+        if document.tags is None:
+            return document
+        tags, source = document.tags, document.scheme
+        if fields:
+            tags, source = relabel(recode(tags, source, Scheme()), fields), Scheme()
+        kind = self._scheme or ("bare" if source.kind == "bare" else "iob")
+        if kind == "bare" and any(len(source.levels(tag)) > 1 for tag in tags):
+            raise InputError("nested labels can't be bare; use iob or iobes", document.where)
+        target = Scheme(kind, source.outside if kind == "bare" else "O")
+        if source == target == Scheme("bare", source.outside):
+            return document
+        return replace(document, tags=recode(tags, source, target), scheme=target)
+
+    @overrides
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        return map(self.document_to_instance, self.shard_iterable(self.documents(file_path)))
+
+    def document_to_instance(self, document: Document) -> Instance:
+        words = document.tokens
+        tokens = TextField([Token(word) for word in words])
+        fields = {
+            "tokens": tokens,
+            "metadata": MetadataField({"words": words, "document": document}),
+        }
+        if document.tags is not None:
+            fields["tags"] = TagsField(document.tags, tokens, document.scheme)
+        return Instance(fields)
+
+    @overrides(check_signature=False)
+    def text_to_instance(self, text: str | Sequence[str]) -> Instance:
+        """An unlabelled Instance, from raw text or from tokens."""
+        if isinstance(text, str):
+            return self.document_to_instance(Document(text, self.tokenize(text)))
+        return self.document_to_instance(self.document_of_tokens(text))
+
+    def document_of_tokens(self, tokens: Sequence[str]) -> Document:
+        return Document(*spaced(tokens))
+
+    @overrides
+    def apply_token_indexers(self, instance: Instance) -> None:
+        instance["tokens"].token_indexers = self._token_indexers

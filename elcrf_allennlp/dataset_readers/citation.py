@@ -1,0 +1,64 @@
+"""The `citation` reader."""
+
+import itertools
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from allennlp.data import DatasetReader
+from overrides import overrides
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.formats.anystyle import parse_anystyle
+from elcrf_allennlp.dataset_readers.formats.markup import TAG, parse_markup
+from elcrf_allennlp.dataset_readers.tokenizers import CitationTokenizer
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.text.files import read_lines
+
+_XML_STARTS = ("<?xml", "<!doctype", "<!--", "<dataset")
+
+
+@DatasetReader.register("citation")
+class CitationReader(TaggingReader):
+    """Reference strings: UMass's nested markup, Cora's flat markup, or AnyStyle's XML."""
+
+    default_tokenizer = CitationTokenizer
+    task = "citation"
+
+    @overrides
+    def _parse(self, files: list[str]) -> Iterator[Document]:
+        for path in files:
+            lines = (
+                line._replace(text=unicodedata.normalize("NFC", line.text))
+                for line in read_lines(path)
+                if self.tokenize(line.text[:200]) or line.text[200:].strip()
+            )
+            first = next(lines, None)
+            if first is None:
+                continue
+            rest = itertools.chain([first], lines)
+            if first.text.lstrip().lower().startswith(_XML_STARTS):
+                yield from parse_anystyle(rest, path, self.tokenize)
+                continue
+            for line in rest:
+                if not TAG.search(line.text):
+                    raise InputError(_untagged(line.text), line.where)
+                document = parse_markup(line.text, self.tokenize, line.where)
+                if not document.offsets:
+                    raise InputError("the line has tags but no text", line.where)
+                yield document
+
+    @overrides
+    def document_of_tokens(self, tokens: Sequence[str]) -> Document:
+        """The model reads the tokenizer's tokens, as it did in training, whatever it is given."""
+        text = " ".join(tokens)
+        return Document(text, self.tokenize(text))
+
+
+def _untagged(text: str) -> str:
+    if "\t" in text.strip():
+        return "this looks like a file of columns; use the `columns` or `nursing_handover` reader"
+    return (
+        "the line has no tags such as <title>. If it is a heading, remove it; if it is unlabelled, "
+        "wrap it in <?> and </?>. To tag raw references, predict without --use-dataset-reader"
+    )

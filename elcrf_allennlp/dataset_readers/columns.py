@@ -1,0 +1,118 @@
+"""The `columns` reader."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader
+from overrides import overrides
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.formats.table import Row, parse_table
+from elcrf_allennlp.errors import MAX_DEPTH, InputError
+from elcrf_allennlp.labels.partial import UNKNOWN
+from elcrf_allennlp.labels.schemes import Scheme, has_prefix
+from elcrf_allennlp.text.documents import Document, spaced
+from elcrf_allennlp.text.files import read_lines
+
+logger = logging.getLogger(__name__)
+
+_LEVEL = re.compile(r"(^|/)([BIESLU?])-(.+?)(?=/[BIESLU?]-|/\?$|$)", re.IGNORECASE)
+_FROM_BILOU = {"L": "E", "U": "S"}
+
+
+@DatasetReader.register("columns")
+class ColumnsReader(TaggingReader):
+    """CoNLL-style files, with IOB1, IOB2, IOBES, BILOU or bare labels. A sentence is an Instance.
+
+    # Parameters
+
+    token_column, label_column : counted from 0, or from the end if negative. A file of one column
+        is unlabelled.
+    outside : the label of tokens that lie in no span. It becomes `O`.
+    """
+
+    def __init__(
+        self, token_column: int = 0, label_column: int = -1, outside: str = "O", **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        if token_column == label_column:
+            raise ConfigurationError("token_column and label_column must differ")
+        self._token_column, self._label_column, self._outside = token_column, label_column, outside
+
+    @overrides
+    def _parse(self, files: list[str]) -> Iterator[Document]:
+        sentences = [sentence for path in files for sentence in parse_table(read_lines(path))]
+        labelled = [row for rows in sentences for row in rows if len(row.cells) > 1]
+        tag_of, scheme = self._tags(labelled)
+        for rows in sentences:
+            if len(rows[0].cells) == 1:
+                _refuse_csv(rows)
+                yield Document(*spaced([row.cells[0] for row in rows]), where=rows[0].where)
+            else:
+                words = [self._cell(row, self._token_column) for row in rows]
+                tags = [tag_of[self._cell(row, self._label_column)] for row in rows]
+                yield Document(*spaced(words), tags, scheme, rows[0].where)
+
+    def _cell(self, row: Row, column: int) -> str:
+        width = len(row.cells)
+        if not -width <= column < width or (self._token_column - self._label_column) % width == 0:
+            raise InputError(
+                f"token_column {self._token_column} and label_column {self._label_column} are not "
+                f"two of this line's {width} columns",
+                row.where,
+            )
+        if not row.cells[column]:
+            raise InputError(f"column {column} is empty", row.where)
+        return row.cells[column]
+
+    def _tags(self, rows: list[Row]) -> tuple[dict[str, str], Scheme]:
+        """One spelling for each label in the corpus: its commonest, whatever the case."""
+        counts: Counter[str] = Counter()
+        first_at: dict[str, str] = {}
+        for row in rows:
+            cell = self._cell(row, self._label_column)
+            counts[cell] += 1
+            first_at.setdefault(cell, row.where)
+        spelling = {self._outside.lower(): "O", UNKNOWN: UNKNOWN}
+        prefixed: dict[bool, str] = {}
+
+        def name(text: str, cell: str) -> str:
+            usual = spelling.setdefault(text.lower(), text)
+            if usual not in (text, "O"):
+                logger.warning("%s: read %r as %r, its usual spelling", first_at[cell], text, usual)
+            return usual
+
+        def option(text: str, cell: str) -> str:
+            if text.lower() in (self._outside.lower(), UNKNOWN):
+                return spelling[text.lower()]
+            tag, depth = _LEVEL.subn(
+                lambda m: f"{m[1]}{_FROM_BILOU.get(m[2].upper(), m[2].upper())}-{name(m[3], cell)}",
+                text,
+            )
+            if depth > MAX_DEPTH or not text:
+                raise InputError(f"{cell[:80]!r} is empty or over {MAX_DEPTH} deep", first_at[cell])
+            prefixed.setdefault(has_prefix(tag), cell)
+            return tag if has_prefix(tag) else name(text, cell)
+
+        tag_of = {
+            cell: "|".join(option(text, cell) for text in cell.split("|"))
+            for cell, _ in counts.most_common()
+        }
+        if len(prefixed) > 1:
+            raise InputError(
+                f"the label {prefixed[False]!r} has no B- or I- prefix, but {prefixed[True]!r} "
+                f"({first_at[prefixed[True]]}) has one. Mend it, or remove the line if it is a "
+                "heading, or set the reader's `outside` if it means no span",
+                first_at[prefixed[False]],
+            )
+        options = (option for tag in tag_of.values() for option in tag.split("|"))
+        return tag_of, Scheme.infer(option for option in options if option != UNKNOWN)
+
+
+def _refuse_csv(rows: list[Row]) -> None:
+    if all(re.search(r".[,;].", row.cells[0]) for row in rows):
+        raise InputError("this looks like CSV; separate columns by tabs or spaces", rows[0].where)

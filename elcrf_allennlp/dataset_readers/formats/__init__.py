@@ -1,0 +1,1 @@
+"""Parsers from lines to documents. Nothing here imports AllenNLP."""

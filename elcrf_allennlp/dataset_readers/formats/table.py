@@ -1,0 +1,73 @@
+"""Files with a token on each line and an empty line between sentences."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from elcrf_allennlp.dataset_readers.formats.markup import TAG
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.text.files import Line
+
+logger = logging.getLogger(__name__)
+
+_TOKEN_HEADERS = {"token", "tokens", "word", "words", "text", "form"}
+_LABEL_HEADERS = {"label", "labels", "tag", "tags", "gold", "ner", "ner_tag", "ner_tags", "entity"}
+_COMMENT = re.compile(r"#\s*[\w .-]+ = |# [^\t]*$")
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    where: str
+
+
+def parse_table(lines: Iterable[Line]) -> list[list[Row]]:
+    """The sentences of a file, in rows that all have the same number of cells.
+
+    Cells are split at tabs, so that a token may hold a space; a line without tabs is split at
+    spaces. `-DOCSTART-`, a header row and `# comments` above a sentence are no tokens.
+    """
+    sentences: list[list[Row]] = [[]]
+    comments: set[str] = set()
+    for line in lines:
+        text = unicodedata.normalize("NFC", line.text)
+        cells = [cell.strip() for cell in text.strip().split("\t")]
+        cells = cells if len(cells) > 1 else text.split()
+        if not cells or cells[0].upper() == "-DOCSTART-":
+            sentences.append([])
+            continue
+        if _COMMENT.match(text) and all(row.where in comments for row in sentences[-1]):
+            comments.add(line.where)
+        sentences[-1].append(Row(cells, line.where))
+
+    rows = [row for sentence in sentences for row in sentence]
+    if not rows:
+        return []
+    if sum(len(TAG.findall(" ".join(row.cells))) > 1 for row in rows) > len(rows) / 2:
+        raise InputError("this looks like inline markup; use the `citation` reader", rows[0].where)
+    widths = Counter(len(row.cells) for row in rows if row.where not in comments)
+    width = max(widths, key=lambda n: (widths[n], n), default=0)
+    # "# O" is the token "#" if it has the width of a row and the label of one.
+    labels = {row.cells[-1] for row in rows if row.where not in comments}
+    skipped = {
+        row.where
+        for row in rows
+        if row.where in comments and not (len(row.cells) == width and row.cells[-1] in labels)
+    }
+    for where in sorted(skipped)[:1]:
+        logger.warning("%s: passed over as a comment (%d in the file)", where, len(skipped))
+    rows = [row for row in rows if row.where not in skipped]
+    names = {cell.lower() for row in rows[:1] for cell in row.cells}
+    if names & _TOKEN_HEADERS and names & _LABEL_HEADERS:
+        logger.warning("%s: passed over as a header row", rows[0].where)
+        skipped.add(rows.pop(0).where)
+    for row in rows:
+        if len(row.cells) != width:
+            remedy = "if it is a title, remove it" if row is rows[0] else "is a cell missing?"
+            raise InputError(
+                f"{len(row.cells)} columns where the other lines have {width}; {remedy}", row.where
+            )
+    kept = ([row for row in sentence if row.where not in skipped] for sentence in sentences)
+    return [sentence for sentence in kept if sentence]

@@ -1,0 +1,61 @@
+"""The `nursing_handover` reader."""
+
+import logging
+from collections.abc import Iterator
+
+from allennlp.data import DatasetReader
+from overrides import overrides
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.formats.table import Row, parse_table
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.labels import handover
+from elcrf_allennlp.labels.partial import UNKNOWN
+from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.text.documents import Document, spaced
+from elcrf_allennlp.text.files import read_lines
+
+logger = logging.getLogger(__name__)
+
+_SPELLING = {label.lower(): label for label in (*handover.LABELS, UNKNOWN)}
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_UNLABELLED_WIDTHS = (1, 17)  # the token alone, and the release's layout without its two labels
+
+
+@DatasetReader.register("nursing_handover")
+class NursingHandoverReader(TaggingReader):
+    """NICTA handover notes. A file is one Instance, since the form's rules span sentences.
+
+    The token is the first column and the gold label the next to last: the last one holds the
+    organisers' predictions. A file of two columns is token and gold.
+    """
+
+    task = "nursing_handover"
+
+    @overrides
+    def _parse(self, files: list[str]) -> Iterator[Document]:
+        for path in files:
+            rows = [row for sentence in parse_table(read_lines(path)) for row in sentence]
+            if not rows:
+                logger.warning("%s: passed over, as it is empty", path)
+                continue
+            words = [_unescaped(row.cells[0]) for row in rows]
+            labelled = len(rows[0].cells) not in _UNLABELLED_WIDTHS
+            tags = [_gold(row) for row in rows] if labelled else None
+            yield Document(*spaced(words), tags, Scheme("bare", handover.OUTSIDE), path)
+
+
+def _unescaped(token: str) -> str:
+    return _BRACKETS.get(token.upper(), token).replace("\\/", "/").replace("\\*", "*")
+
+
+def _gold(row: Row) -> str:
+    column = max(1, len(row.cells) - 2)
+    options = [_SPELLING.get(label.lower(), label) for label in row.cells[column].split("|")]
+    if not all(label in _SPELLING.values() or "_" in label for label in options):
+        raise InputError(
+            f"column {column + 1} should hold the gold label, NA or Section_Field, but holds "
+            f"{row.cells[column]!r}. For other layouts and labels use the `columns` reader",
+            row.where,
+        )
+    return "|".join(options)

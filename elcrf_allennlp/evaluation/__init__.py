@@ -1,0 +1,1 @@
+"""Scoring, cross-validation and significance."""

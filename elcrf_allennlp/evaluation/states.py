@@ -1,0 +1,86 @@
+"""What a trained model's latent states do on some data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from allennlp.data import Batch
+from allennlp.nn.util import get_text_field_mask
+from more_itertools import chunked
+from torch import Tensor
+from tqdm import tqdm
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
+from elcrf_allennlp.text.documents import Document
+
+USED_SHARE = 0.05  # a state is used if it takes this much of an even share of its label's tokens,
+USED_TOKENS = 0.5  # and at least this many tokens in expectation
+
+
+def state_usage(
+    model: LatentCrfTagger, reader: TaggingReader, documents: Sequence[Document]
+) -> dict[str, Any]:
+    """Counts are expectations under the model's own posterior, with no look at gold labels."""
+    crf, labels = model.crf, model.label_space.labels
+    names = [
+        f"{y}#{k}" for y, n in zip(labels, crf.states_per_label, strict=True) for k in range(n)
+    ]
+    tokens, pairs = torch.zeros(crf.num_states), torch.zeros(crf.num_states, crf.num_states)
+    words: dict[int, Counter[str]] = defaultdict(Counter)
+    for group in chunked(tqdm(documents, "documents", disable=None), 32):
+        instances = [reader.document_to_instance(Document(d.text, d.offsets)) for d in group]
+        for instance in instances:
+            reader.apply_token_indexers(instance)
+        batch = Batch(instances)
+        batch.index_instances(model.vocab)
+        text = batch.as_tensor_dict()["tokens"]
+        chain = model.eval().chain(text, get_text_field_mask(text))
+        marginals = chain.state_marginals
+        tokens += marginals.sum((0, 1))
+        pairs += chain.transition_counts
+        texts = [document.tokens for document in group]
+        likely = marginals > 0.01
+        for (row, t, state), p in zip(
+            likely.nonzero().tolist(), marginals[likely].tolist(), strict=True
+        ):
+            words[state][texts[row][t].lower()] += p
+
+    by_label = []
+    for label, counts in zip(labels, tokens.split(list(crf.states_per_label)), strict=True):
+        shares = counts / counts.sum().clamp(min=1e-30)
+        used = (shares * len(counts) >= USED_SHARE) & (counts >= USED_TOKENS)
+        by_label.append(
+            {
+                "label": label,
+                "tokens": counts.sum().item(),
+                "allotted": len(counts),
+                "used": int(used.sum()),
+                "effective": torch.special.entr(shares).sum().exp().item() if used.any() else 0.0,
+            }
+        )
+    states = [
+        {
+            "state": name,
+            "label": name.rpartition("#")[0],
+            "tokens": tokens[i].item(),
+            "words": [word for word, _ in words[i].most_common(6)],
+            "successors": _successors(pairs[i], names),
+        }
+        for i, name in enumerate(names)
+    ]
+    return {"documents": len(documents), "labels": by_label, "states": states}
+
+
+def _successors(counts: Tensor, names: list[str]) -> dict[str, float]:
+    shares, states = (counts / counts.sum().clamp(min=1e-30)).topk(min(3, len(counts)))
+    return {names[j]: p for j, p in zip(states.tolist(), shares.tolist(), strict=True) if p >= 0.01}
+
+
+def state_embeddings(model: LatentCrfTagger) -> Tensor:
+    """(states, size): a state's columns of U and V, or at full rank its row and column of A."""
+    crf = model.crf
+    if crf.rank is None:
+        return torch.cat([crf.transitions, crf.transitions.T], 1).detach()
+    return torch.cat([crf.source_embeddings, crf.target_embeddings]).T.detach()

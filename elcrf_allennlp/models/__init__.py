@@ -1,0 +1,1 @@
+"""Registered models: the EL-CRF tagger and its baselines."""

@@ -1,0 +1,1 @@
+"""Registered indexers, embedders, encoders, heads and decoders."""

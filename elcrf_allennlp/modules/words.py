@@ -1,0 +1,105 @@
+"""Word identity as a feature."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any, Optional
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.file_utils import is_url_or_existing_file
+from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.modules.token_embedders import Embedding, TokenEmbedder
+from allennlp.modules.token_embedders.embedding import parse_embeddings_file_uri
+from overrides import overrides
+from torch import Tensor
+
+RARE_NAMESPACE = "rare_tokens"
+_DIGIT = re.compile(r"\d")
+_PLAIN = str.maketrans("‘’“”„‐‑‒–—−", '\'\'"""------')
+
+
+@lru_cache(maxsize=1 << 16)
+def plain(text: str) -> str:
+    """One spelling for what differs only in typesetting: ligatures, quotes, dashes."""
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN).replace("--", "-")
+
+
+@lru_cache(maxsize=1 << 16)
+def _feature(text: str, lowercase: bool, zero_digits: bool) -> str:
+    text = plain(text).lower() if lowercase else plain(text)
+    return _DIGIT.sub("0", text) if zero_digits else text
+
+
+def require_vectors(path: str) -> None:
+    if not is_url_or_existing_file(parse_embeddings_file_uri(path).main_file_uri):
+        raise ConfigurationError(
+            f"{path}: there is no such file of word vectors. GloVe's glove.6B.100d.txt is at "
+            "https://nlp.stanford.edu/projects/glove/"
+        )
+
+
+@TokenIndexer.register("word")
+class WordIndexer(TokenIndexer):
+    """One id a token. The token itself is left as the user wrote it."""
+
+    def __init__(
+        self, namespace: str = "tokens", lowercase: bool = True, zero_digits: bool = True
+    ) -> None:
+        super().__init__()
+        self._namespace, self._options = namespace, (lowercase, zero_digits)
+
+    @overrides
+    def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
+        counter[self._namespace][_feature(token.text, *self._options)] += 1
+
+    @overrides(check_signature=False)
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
+        ids = vocabulary.get_token_to_index_vocabulary(self._namespace)
+        unknown, (lowercase, zero) = ids[vocabulary._oov_token], self._options
+        # `or`: a token spelt like the padding entry must not be masked.
+        return {"tokens": [ids.get(_feature(t.text, lowercase, zero)) or unknown for t in tokens]}
+
+    @overrides(check_signature=False)
+    def get_empty_token_list(self) -> dict[str, Any]:
+        return {"tokens": []}
+
+
+@TokenEmbedder.register("word")
+class WordEmbedding(Embedding):
+    """An `Embedding` that learns the unknown word, by sometimes reading a rare word as unknown.
+
+    # Parameters
+
+    rare_dropout : the chance of that in training, for a word seen once.
+    word_dropout : the same chance for every other word.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        embedding_dim: int,
+        rare_dropout: float = 0.5,
+        word_dropout: float = 0.0,
+        pretrained_file: Optional[str] = None,
+        **kwargs: Any,
+    ) -> None:
+        if pretrained_file:
+            require_vectors(pretrained_file)
+        super().__init__(embedding_dim, vocab=vocab, pretrained_file=pretrained_file, **kwargs)
+        if not pretrained_file:
+            torch.nn.init.normal_(self.weight, std=0.3)
+        ids = vocab.get_token_to_index_vocabulary(self._vocab_namespace)
+        self._unknown = ids[vocab._oov_token]
+        chance = torch.full((len(ids),), float(word_dropout))
+        if RARE_NAMESPACE in vocab.get_namespaces():
+            rare = vocab.get_token_to_index_vocabulary(RARE_NAMESPACE)
+            chance[[ids[word] for word in rare if word in ids]] = rare_dropout
+        self.register_buffer("_chance", chance, persistent=False)
+
+    @overrides
+    def forward(self, tokens: Tensor) -> Tensor:
+        if self.training:
+            chance = self._chance[tokens.clamp(max=len(self._chance) - 1)]
+            tokens = tokens.masked_fill(torch.rand_like(chance) < chance, self._unknown)
+        return super().forward(tokens)

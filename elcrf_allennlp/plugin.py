@@ -1,0 +1,35 @@
+"""Imports everything that registers itself with AllenNLP. `.allennlp_plugins` names this module."""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+if find_spec("allennlp") is None:
+    raise ModuleNotFoundError(
+        "AllenNLP is not installed. Run: pip install --no-deps allennlp==2.10.1", name="allennlp"
+    )
+
+for _module in (
+    "commands.compare",
+    "commands.cross_validate",
+    "commands.extract",
+    "commands.init",
+    "commands.inspect_states",
+    "commands.synthesize",
+    "dataset_readers.citation",
+    "dataset_readers.columns",
+    "dataset_readers.nursing_handover",
+    "models.hmm",
+    "models.latent_crf_tagger",
+    "models.local_taggers",
+    "modules.encoders",
+    "modules.frozen",
+    "modules.hand_made",
+    "modules.spelling",
+    "predictors.tagger",
+    "training.checkpointer",
+    "training.moving_average",
+    "training.optimizers",
+    "training.schedulers",
+    "training.trainer",
+):
+    import_module(f"elcrf_allennlp.{_module}")

@@ -1,0 +1,84 @@
+"""The tables and the page that `elcrf compare` writes."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from elcrf_allennlp.evaluation.predictions import Tagged
+from elcrf_allennlp.labels.partial import is_partial
+from elcrf_allennlp.reports import page
+from elcrf_allennlp.reports.tables import percent
+from elcrf_allennlp.text.documents import spaced
+
+Table = tuple[str, list[str], list[list[Any]]]
+
+
+def tables(comparison: dict[str, Any], unit: str, top: int) -> Iterator[Table]:
+    rows = [
+        [
+            name,
+            *(percent(found[side]) for side in "ab"),
+            percent(found["difference"], True),
+            f"{percent(found['low'], True)} to {percent(found['high'], True)}",
+            f"{found['p_value']:.4f}",
+        ]
+        for name, found in comparison["metrics"].items()
+    ]
+    title = f"Paired bootstrap over {comparison['documents']} documents"
+    yield title, ["Metric", "A", "B", "B - A", "95% interval", "p"], rows
+    fields = comparison["fields"][unit]
+    for verb, sign in (("gain", 1), ("lose", -1)):
+        rows = [
+            [
+                f["field"],
+                percent(f["a"]),
+                percent(f["b"]),
+                percent(f["difference"], True),
+                f["support"],
+            ]
+            for f in fields[::sign][:top]
+            if sign * f["difference"] > 0
+        ]
+        yield (
+            f"Fields that {verb} most, by {unit} F1",
+            ["Field", "A", "B", "B - A", "Support"],
+            rows,
+        )
+
+
+def comparison_page(
+    names: Sequence[str], summary: Sequence[Table], a: Sequence[Tagged], b: Sequence[Tagged]
+) -> str:
+    parts = [page.head("Comparison"), page.table(("", "Run"), zip("AB", names, strict=True))]
+    for title, header, rows in summary:
+        parts += [page.element("h2", title), page.table(header, rows)]
+    differing = [(x, y) for x, y in zip(a, b, strict=True) if _fields(x) != _fields(y)]
+    parts.append(page.element("h2", f"The {len(differing)} documents where A and B disagree"))
+    parts.append(page.element("p", "A dashed outline marks a field that the gold labels lack."))
+    for x, y in differing:
+        parts.append(
+            "<section>\n" + page.element("div", x.where, "where") + '<div class="sides">\n'
+        )
+        for name, row, tags in (("Gold", x, x.gold), ("A", x, x.predicted), ("B", y, y.predicted)):
+            parts.append(f"<div>{page.element('b', name)}{_tagged(row, tags)}</div>\n")
+        parts.append("</div>\n</section>\n")
+    return "".join([*parts, page.FOOT])
+
+
+def _fields(row: Tagged) -> list[tuple[int, str, str]]:
+    return [
+        (len("".join(row.tokens[: s.start])), "".join(row.tokens[s.start : s.end]), s.label)
+        for s in row.spelling.spans(row.predicted)
+    ]
+
+
+def _tagged(row: Tagged, tags: list[str]) -> str:
+    text, offsets = spaced(row.tokens)
+    shown, gold = (
+        row.spelling.spans([row.outside if is_partial(tag) else tag for tag in one])
+        for one in (tags, row.gold)
+    )
+    marks = [
+        page.Mark(offsets[s.start][0], offsets[s.end - 1][1], s.label, s.path[-1], s not in gold)
+        for s in shown
+    ]
+    return page.highlighted(text, marks)

@@ -1,0 +1,1 @@
+"""Synthetic, labelled references: works, invented or from BibTeX, rendered in real styles."""

@@ -1,0 +1,84 @@
+"""A user's BibTeX file as works."""
+
+import codecs
+import logging
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.synthesis.works import Person, Work
+from elcrf_allennlp.text.files import read_lines
+
+logger = logging.getLogger(__name__)
+
+_KINDS = {
+    **dict.fromkeys(("book", "proceedings", "manual", "booklet"), "book"),
+    **dict.fromkeys(("inproceedings", "conference", "incollection", "inbook"), "chapter"),
+    **dict.fromkeys(("phdthesis", "mastersthesis", "thesis"), "thesis"),
+    **dict.fromkeys(("techreport", "report"), "report"),
+    "article": "article",
+}
+_SAME = "title journal booktitle series volume number pages publisher address edition year month"
+_FIELDS = {
+    **{name: name for name in (*_SAME.split(), "school", "institution", "doi", "note")},
+    **{"journaltitle": "journal", "location": "address", "url": "web", "eprint": "reference_id"},
+}
+
+
+def read_works(path: str) -> Iterator[Work]:
+    import latexcodec  # noqa: F401  (registers the "ulatex" codec)
+    from pybtex.database import parse_string
+    from pybtex.exceptions import PybtexError
+
+    try:
+        entries = parse_string("\n".join(line.text for line in read_lines(path)), "bibtex").entries
+    except PybtexError as error:
+        line = getattr(error, "lineno", None)
+        raise InputError(
+            f"bad BibTeX: {error}", f"{path}, line {line}" if line else path
+        ) from error
+    if not entries:
+        raise InputError("there are no BibTeX entries in it", path)
+    for key, entry in entries.items():
+        parent = entries.get(entry.fields.get("crossref", ""))
+        inherited = {"booktitle": parent.fields.get("title", ""), **parent.fields} if parent else {}
+        work = _work(entry, {k.lower(): v for k, v in {**inherited, **entry.fields}.items()})
+        if work.authors or "title" in work.fields:
+            yield work
+        else:
+            logger.warning("%s: passed over %s, which has neither author nor title", path, key)
+
+
+def _work(entry: Any, given: dict[str, str]) -> Work:
+    fields = {
+        ours: given[theirs].strip() if ours in ("web", "doi") else _text(given[theirs])
+        for theirs, ours in _FIELDS.items()
+        if theirs in given
+    }
+    fields.setdefault("year", given.get("date", "")[:4])
+    kind = _KINDS.get(entry.type, "preprint")
+    if kind == "thesis":
+        fields["thesis"] = "Master's thesis" if entry.type == "mastersthesis" else "PhD thesis"
+    if kind == "report":
+        fields["tech"] = f"Technical Report {fields.pop('number', '')}".strip()
+    authors, editors = ([*map(_person, entry.persons.get(r, ()))] for r in ("author", "editor"))
+    named = [person for person in authors or editors if person.family != "others"]
+    fields = {name: value for name, value in fields.items() if value}
+    return Work(kind, named, editors if authors else [], fields, len(named) < len(authors))
+
+
+def _person(person: Any) -> Person:
+    given = _text(" ".join(person.first_names + person.middle_names)).replace(".", ". ")
+    family = _text(" ".join(person.prelast_names + person.last_names))
+    words = given.replace(". -", ".-").split()
+    return Person(tuple(words), family, _text(" ".join(person.lineage_names)))
+
+
+def _text(latex: str) -> str:
+    """Accents become Unicode, and commands and braces go."""
+    try:
+        latex = codecs.decode(re.sub(r"(?<!\\)%", r"\\%", latex), "ulatex")
+    except ValueError:
+        logger.warning("the LaTeX in %r was left as it is", latex)
+    return " ".join(re.sub(r"\\[a-zA-Z]+\s*|[{}]", "", latex).replace("~", " ").split())

@@ -1,0 +1,1 @@
+"""Files, lines and tokens. Nothing here imports AllenNLP."""

@@ -1,0 +1,52 @@
+"""A sequence to tag, with its place in the user's text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from elcrf_allennlp.errors import MAX_TOKENS, InputError
+from elcrf_allennlp.labels.schemes import Scheme
+
+Offsets = list[tuple[int, int]]
+
+
+@dataclass
+class Document:
+    text: str
+    offsets: Offsets  # each token's start and end in `text`
+    tags: list[str] | None = None
+    scheme: Scheme = Scheme()
+    where: str = ""
+
+    def __post_init__(self) -> None:
+        if len(self.offsets) > MAX_TOKENS:
+            raise InputError(
+                f"{len(self.offsets):,} tokens in one sequence are over the limit of "
+                f"{MAX_TOKENS:,}; split it",
+                self.where,
+            )
+
+    @property
+    def tokens(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.offsets]
+
+    def to_json(self) -> dict[str, Any]:
+        """For AllenNLP, which calls this when it writes a batch's metadata."""
+        return {"text": self.text, "tags": self.tags, "where": self.where}
+
+
+def spaced(tokens: Sequence[str]) -> tuple[str, Offsets]:
+    """The tokens joined by spaces, and where each one stands."""
+    text = " ".join(tokens)
+    return text, locate(tokens, text)
+
+
+def locate(tokens: Iterable[str], text: str) -> Offsets:
+    offsets, end = [], 0
+    for token in tokens:
+        start = text.find(token, end)
+        if start < 0:
+            raise InputError(f"the tokenizer gave {token!r}, which is not in the text")
+        end = start + len(token)
+        offsets.append((start, end))
+    return offsets

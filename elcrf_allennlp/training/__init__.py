@@ -1,0 +1,1 @@
+"""AllenNLP's training machinery, mended where it drops data or fails to resume."""

@@ -1,0 +1,34 @@
+"""Trains through AllenNLP's Trainer for a caller that wants the model and no files."""
+
+import copy
+import io
+import tempfile
+from contextlib import redirect_stderr
+from typing import Any
+
+from allennlp.commands.train import TrainModel
+from allennlp.common import Params
+from allennlp.common.util import prepare_environment
+from allennlp.data import DatasetReader
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.errors import InputError
+
+
+def reader_of(config: dict[str, Any]) -> TaggingReader:
+    reader = DatasetReader.from_params(Params(copy.deepcopy(config["dataset_reader"])))
+    if not isinstance(reader, TaggingReader):
+        raise InputError("this needs the `citation`, `nursing_handover` or `columns` reader")
+    return reader
+
+
+def fit(config: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The trained model and the Trainer's metrics."""
+    params = Params(copy.deepcopy(config))
+    for key in ("distributed", "evaluation", "include_in_archive"):
+        params.pop(key, None)
+    params["trainer"]["checkpointer"] = None
+    prepare_environment(params)
+    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
+        training = TrainModel.from_params(params=params, serialization_dir=folder, local_rank=0)
+        return training.model, training.run()

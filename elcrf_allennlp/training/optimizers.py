@@ -1,0 +1,25 @@
+"""Adam in one pass over the weights."""
+
+from typing import Any, Optional
+
+import torch
+from allennlp.training.optimizers import Optimizer, make_parameter_groups
+from torch.torch_version import TorchVersion
+
+_FUSED: dict[str, Any] = {"fused": True} if TorchVersion(torch.__version__) >= "2.4" else {}
+
+
+@Optimizer.register("fused_adam")
+class FusedAdam(Optimizer, torch.optim.Adam):
+    """AllenNLP's `adam`, with torch's fused kernel where there is one."""
+
+    def __init__(
+        self,
+        model_parameters: list[tuple[str, torch.nn.Parameter]],
+        parameter_groups: Optional[list[tuple[list[str], dict[str, Any]]]] = None,
+        lr: float = 0.001,
+        betas: tuple[float, float] = (0.9, 0.999),
+        weight_decay: float = 0.0,
+    ) -> None:
+        groups = make_parameter_groups(model_parameters, parameter_groups)
+        super().__init__(params=groups, lr=lr, betas=betas, weight_decay=weight_decay, **_FUSED)

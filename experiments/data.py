@@ -1,0 +1,66 @@
+"""Gets the real corpora: `python -m experiments.data umass anystyle` prints their folder.
+
+They go in `$ELCRF_DATA`, or else `data/`. A file that is there already is only checked.
+"""
+
+import hashlib
+import os
+import sys
+import urllib.request
+from collections.abc import Mapping
+from http.client import HTTPException
+from pathlib import Path
+
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.text.files import replacing
+
+ROOT = Path(__file__).parent.parent
+_GITHUB = "https://raw.githubusercontent.com"
+_UMASS = f"{_GITHUB}/mmcmahon13/umass-citation/ecbbd739a8ea9aa6aa76b67e83fe50d5229abade"
+_ANYSTYLE = f"{_GITHUB}/inukshuk/anystyle/c6f5fb2fa6e8ce9456ad1e1e88d6bba5f3d7731d/res/parser"
+CORPORA = {
+    "umass": (_UMASS, {
+        "training.docs": "6b90765624fbc8d68d0b21a4d8a51508be71baafd8f621fb5c1a6a7d0cbef8d7",
+        "dev.docs": "359def2eba2947b49c138fa6c9c2fb747e9ccb8ff9d5cb559eaf4dbaf8d4df9e",
+        "testing.docs": "c1a19f5a9fd95c79ec5bcf7db9d408c057336f72c8b8552c1ff767167c509ff9",
+    }),
+    "anystyle": (_ANYSTYLE, {
+        "core.xml": "1bdfd9dc3e70961a51bfd5cfefb66898bed163d1b7a59fa0716c59a675648079",
+    }),
+}  # fmt: skip
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("ELCRF_DATA") or ROOT / "data")
+
+
+def fetch(base_url: str, checksums: Mapping[str, str], folder: Path) -> None:
+    for name, checksum in checksums.items():
+        path, url = folder / name, f"{base_url}/{name}"
+        if path.exists():
+            if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
+                raise InputError(f"its checksum is not that of {url}; remove it", str(path))
+            continue
+        try:
+            with urllib.request.urlopen(url, timeout=30) as response:
+                content = response.read()
+            if hashlib.sha256(content).hexdigest() != checksum:
+                raise OSError("the download has the wrong checksum")
+        except (OSError, HTTPException) as error:
+            wanted = "".join(f"  {base_url}/{n}\n" for n in checksums if not (folder / n).exists())
+            raise InputError(
+                f"could not download {name} ({error}). Fetch\n{wanted}and put them in {folder}, "
+                f"or set ELCRF_DATA to a folder that holds {folder.name}/"
+            ) from error
+        folder.mkdir(parents=True, exist_ok=True)
+        with replacing(path, "wb") as file:
+            file.write(content)
+
+
+if __name__ == "__main__":
+    try:
+        for corpus in sys.argv[1:]:
+            fetch(*CORPORA[corpus], data_folder() / corpus)
+    except InputError as error:
+        sys.exit(f"error: {error}")
+    print(data_folder())

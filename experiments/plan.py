@@ -1,0 +1,110 @@
+"""Every experiment, by the table that shows it. Trials are in `trials.json`."""
+
+import json
+from pathlib import Path
+
+from experiments.protocols import Experiment
+
+MODELS = ("crf", "elcrf")
+SEEDS = (1, 2, 3)
+BASELINES = ("hmm", "softmax", "memm", "feature_crf", "ldcrf")
+
+# On 100 documents, 15 epochs make about as many updates as the 30 chosen on 40 documents.
+_FULL_HANDOVER = "num_epochs:: 15,"
+# Ablations compare with their own first row, and are cut short to fit 2 cores.
+_SHORT = {"umass": "num_epochs:: 8,", "handover": "num_epochs:: 20, hidden_size:: 64,"}
+_TASK = {"umass": "citation", "handover": "handover"}
+
+
+def ablations(corpus: str) -> dict[str, Experiment]:
+    states = 400 if corpus == "umass" else 230
+    changes = {
+        f"rank 20, {states} states by entity count, posterior decoding": "",
+        **{f"rank {rank}": f"model+: {{rank: {rank}}}" for rank in (10, 30, 40)},
+        "full rank": "model+: {rank: null}",
+        **{f"{n} states": f"num_states:: {n}" for n in (states // 2, states * 2)},
+        "by tag count": "vocabulary+: {allocation+: {type: 'tag_count'}}",
+        "equal shares": "vocabulary+: {allocation: {type: 'equal', states_per_label: "
+        f"{3 if corpus == 'umass' else 6}}}}}",
+        "Viterbi over states": "model+: {decoder: {type: 'viterbi'}}",
+        "free emission weights for each state": "model+: {head: {type: 'per_state'}}",
+        "no label-to-label term": "model+: {label_transitions: false}",
+        "CRF": "latent:: false",
+    }
+    protocol, config = "dev" if corpus == "umass" else "early", f"elcrf_{_TASK[corpus]}"
+    return {
+        title: Experiment(f"ablation-{corpus}-{i}", protocol, config, _SHORT[corpus] + change)
+        for i, (title, change) in enumerate(changes.items())
+    }
+
+
+def _latent(model: str) -> str:
+    return f"latent:: {str(model == 'elcrf').lower()},"
+
+
+MAIN = [
+    *(Experiment(f"umass-{m}-{s}", "test", f"{m}_citation", "", s) for s in SEEDS for m in MODELS),
+    *(Experiment(f"handover-{m}", "5-fold", f"{m}_handover", _FULL_HANDOVER) for m in MODELS),
+    *(
+        Experiment(
+            f"handover-roberta-{m}", "loo", "transformer_handover", _FULL_HANDOVER + _latent(m)
+        )
+        for m in MODELS
+    ),
+    *(
+        Experiment(f"umass-roberta-elcrf-{s}", "test", "transformer_citation", "num_epochs:: 14", s)
+        for s in SEEDS
+    ),
+]
+PAPER = [
+    *(
+        Experiment(
+            f"paper-umass-{m}", "test", f"paper/{m}_citation", "vectors:: G, num_epochs:: 15"
+        )
+        for m in MODELS
+    ),
+    *(
+        Experiment(
+            f"paper-handover-{m}", "5-fold", f"paper/{m}_handover", "vectors:: G, num_epochs:: 20"
+        )
+        for m in MODELS
+    ),
+]
+LADDER = [
+    *(
+        Experiment(
+            f"umass-{b}", "test", f"baselines/{b}_citation", "" if b == "hmm" else "num_epochs:: 12"
+        )
+        for b in BASELINES
+    ),
+    *(
+        Experiment(
+            f"handover-{b}",
+            "5-fold",
+            f"baselines/{b}_handover",
+            "" if b == "hmm" else _FULL_HANDOVER,
+        )
+        for b in BASELINES
+    ),
+    Experiment("umass-crfsuite", "test", "crfsuite"),
+    Experiment("handover-crfsuite", "5-fold", "crfsuite"),
+]
+
+
+def trials() -> dict[str, Experiment]:
+    """The search that chose the defaults. Each trial is laid over the settings it began from."""
+    saved = json.loads(Path(__file__).with_name("trials.json").read_text("utf-8"))
+    return {
+        trial["name"]: Experiment(
+            trial["name"],
+            trial["protocol"],
+            trial["config"],
+            f"{saved['start'][trial['protocol']]} }} + {{ {trial['changes']}",
+        )
+        for trial in saved["trials"]
+    }
+
+
+def everything() -> list[Experiment]:
+    both = [*ablations("umass").values(), *ablations("handover").values()]
+    return [*MAIN, *PAPER, *LADDER, *both, *trials().values()]

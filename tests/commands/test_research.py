@@ -1,0 +1,157 @@
+import json
+
+import pytest
+
+from elcrf_allennlp.dataset_readers.citation import CitationReader
+from elcrf_allennlp.evaluation import cross_validation, predictions
+from elcrf_allennlp.training.fit import reader_of
+from tests.helpers import FIXTURES, config, elcrf, written
+from tests.records.test_records import record_of
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Seven documents, each with a word and a label of its own."""
+    text = "".join(f"<script> O\nword{'abcdefg'[i]} B-L{i}\nsame B-S\n\n" for i in range(7))
+    return written(tmp_path / "corpus", text)
+
+
+def config_file(corpus, changes=""):
+    settings = config(
+        "elcrf_columns", f"train_data_path: '{corpus}', learning_rate:: 0.05, {changes}"
+    )
+    return written(corpus.parent / "config.json", json.dumps(settings))
+
+
+def test_no_fold_sees_its_held_out_documents(corpus, tmp_path, monkeypatch):
+    fit, seen = cross_validation.fit, []
+
+    def spy(settings):
+        model, metrics = fit(settings)
+        paths = settings["train_data_path"], settings["validation_data_path"]
+        read = [{d.tags[1] for d in reader_of(settings).documents(path)} for path in paths]
+        seen.append((*read, model))
+        return model, metrics
+
+    monkeypatch.setattr(cross_validation, "fit", spy)
+    changes = f"trainer+: {{patience: 1}}, validation_data_path: '{corpus}'"
+    settings = json.loads(config_file(corpus, changes).read_text())
+    settings["train_data_path"] = {"path": str(corpus), "swapped_copies": 1}
+    cross_validation.cross_validate(settings, tmp_path / "run", None)
+    assert len(seen) == 7
+    for fold, (training, stopping, model) in enumerate(seen):
+        assert not training & stopping
+        assert training | stopping == {f"B-L{i}" for i in range(7) if i != fold}
+        assert set(model.label_space.labels) == {"O", "B-S", *training}
+        assert f"word{'abcdefg'[fold]}" not in model.vocab.get_token_to_index_vocabulary()
+
+
+def test_a_killed_run_resumes_and_a_changed_one_is_refused(corpus, tmp_path, monkeypatch, capsys):
+    run_fold, ran = cross_validation.run_fold, []
+
+    def dying(settings, fold, *rest):
+        ran.append(fold)
+        if ran == [0, 1]:
+            raise KeyboardInterrupt
+        return run_fold(settings, fold, *rest)
+
+    monkeypatch.setattr(cross_validation, "run_fold", dying)
+    command = ["cross-validate", config_file(corpus), "-s", tmp_path / "run", "-k", 3, "-j", 1]
+    with pytest.raises(KeyboardInterrupt):
+        elcrf(*command)
+    assert elcrf(*command, "--json") == 0
+    assert ran == [0, 1, 1, 2]
+    rows = predictions.load(tmp_path / "run/predictions.jsonl")
+    assert [row.gold[1] for row in rows] == [f"B-L{i}" for i in range(7)]
+    assert json.loads(capsys.readouterr().out) == predictions.score(rows).metrics(per_field=True)
+
+    assert elcrf(*command, "-o", '{"model.rank": 3}') == 2
+    assert "differs in config.model.rank" in capsys.readouterr().err
+    written(corpus, corpus.read_text().replace("same", "other"))
+    assert elcrf(*command) == 2
+    assert "differs in data" in capsys.readouterr().err
+
+
+def test_back_ends_agree(corpus, tmp_path):
+    found = []
+    for name, options in (
+        ("one", ["-j", 1]),
+        ("loky", ["-j", 2]),
+        ("dask", ["-j", 2, "--backend", "dask"]),
+    ):
+        assert (
+            elcrf("cross-validate", config_file(corpus), "-s", tmp_path / name, "-k", 2, *options)
+            == 0
+        )
+        found.append(predictions.load(tmp_path / name / "predictions.jsonl"))
+    assert found[0] == found[1] == found[2]
+
+
+def test_compare_runs(corpus, tmp_path, capsys):
+    for name, changes in (("a", "learning_rate:: 0"), ("b", "num_epochs:: 15")):
+        settings = json.loads(config_file(corpus).read_text())
+        settings["trainer"].update(
+            {"num_epochs": 15} if name == "b" else {"optimizer": {"type": "sgd", "lr": 0}}
+        )
+        cross_validation.cross_validate(settings, tmp_path / name, 2)
+    assert elcrf("compare", tmp_path / "a", tmp_path / "b", "--html", tmp_path / "page.html") == 0
+    out, page = capsys.readouterr().out, (tmp_path / "page.html").read_text()
+    assert "| S " in out.split("gain most")[1].split("lose most")[0]
+    assert "Gold" in page and "&lt;script&gt;" in page and "<script" not in page
+
+
+def test_compare_archives(handover_archive, capsys):
+    assert elcrf("compare", handover_archive, handover_archive.parent, "--json") == 0
+    found = json.loads(capsys.readouterr().out)["metrics"]["token_f1"]
+    best = json.loads((handover_archive.parent / "metrics.json").read_text())[
+        "best_validation_token_f1"
+    ]
+    assert (found["a"], found["difference"], found["p_value"]) == (pytest.approx(best), 0, 1)
+
+
+def test_inspect_states(handover_archive, tmp_path, capsys):
+    files = ["--html", tmp_path / "page.html", "--plot", tmp_path / "plot.png"]
+    assert elcrf("inspect-states", handover_archive, "--json", *files) == 0
+    usage = json.loads(capsys.readouterr().out)
+    documents = reader_of(config("elcrf_handover")).documents(FIXTURES / "handover/synthetic_dev")
+    assert sum(label["allotted"] for label in usage["labels"]) == len(usage["states"]) == 130
+    assert sum(s["tokens"] for s in usage["states"]) == pytest.approx(
+        sum(len(d.tags) for d in documents), rel=1e-4
+    )
+    busiest = max(
+        (s for s in usage["states"] if s["label"].endswith("CurrentBed")), key=lambda s: s["tokens"]
+    )
+    assert busiest["words"] and busiest["successors"]
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert "data:image/png" in (tmp_path / "page.html").read_text()
+
+
+def test_synthesize_a_users_bibtex(tmp_path, capsys):
+    source = written(
+        tmp_path / "refs.bib",
+        r"""@article{a, author = {M{\"u}ller, J.-P. and van Dam, Ann and others}, year = 2001,
+              title = {The {DNA} of <i>Mus</i> at 5\%}, journal = {Genes}, volume = 3, pages = {1--9}}
+            @book{b, author = {{Water Board}}, title = {Dams}, publisher = {Sage}, year = 1990}""",
+    )
+    assert elcrf("synthesize", source, "--copies", 40, "-o", tmp_path / "out.docs") == 0
+    documents = CitationReader().documents(tmp_path / "out.docs")
+    records = [record_of(document) for document in documents]
+    assert len({document.text for document in documents}) > 50
+    assert {r["author"][-1].get("family") for r in records[::2]} == {"van Dam"}
+    assert {r["author"][0]["family"] for r in records[::2]} == {"Müller"}
+    assert {r.get("title") for r in records[::2]} == {None, "The DNA of < i>Mus< /i> at 5%"}
+    assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
+    assert elcrf("synthesize", written(source, "\n@article{a, title = {x}\n year}")) == 2
+    assert "refs.bib, line 3" in capsys.readouterr().err
+
+
+def test_the_sample_citations_are_the_generators(capsys):
+    assert elcrf("synthesize", "--invent", 150, "--seed", 2) == 0
+    assert capsys.readouterr().out == (FIXTURES / "citations/synthetic_dev.docs").read_text("utf-8")
+
+
+def test_init_overwrites_nothing(tmp_path):
+    assert elcrf("init", tmp_path) == elcrf("init", tmp_path) == 0
+    assert len(list((tmp_path / "fixtures/handover").rglob("output*.txt"))) >= 30
+    mine = written(tmp_path / "training_config/elcrf_citation.jsonnet", "mine")
+    assert (elcrf("init", tmp_path), mine.read_text()) == (2, "mine")

@@ -1,0 +1,116 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from allennlp.modules.conditional_random_field import ConditionalRandomField, allowed_transitions
+from torch.testing import assert_close
+
+from elcrf_allennlp.crf import LowRankLatentCRF, chain
+from elcrf_allennlp.crf.torch_backend import TorchBackend
+from tests.crf.oracles import random_case
+from tests.helpers import ROOT
+
+
+@pytest.mark.parametrize("constrained", [False, True])
+def test_one_state_a_label_is_allennlps_crf(backend, constrained):
+    labels = dict(enumerate(["O", "B-a", "I-a", "B-b", "I-b"]))
+    constraints = allowed_transitions("BIO", labels) if constrained else None
+    ours, theirs = (
+        LowRankLatentCRF([1] * 5, None, constraints),
+        ConditionalRandomField(5, constraints),
+    )
+    ours.transitions, ours.start_scores = theirs.transitions, theirs.start_transitions
+    ours.end_scores = theirs.end_transitions
+    emissions = torch.randn(6, 9, 5, requires_grad=True)
+    mask = torch.arange(9) < torch.tensor([9, 1, 4, 9, 2, 7])[:, None]
+    paths = ours(emissions, mask).viterbi()
+    assert [row[row >= 0].tolist() for row in paths] == [
+        p for p, _ in theirs.viterbi_tags(emissions, mask)
+    ]
+    if not constrained:  # AllenNLP's loss ignores its constraints
+        gold, inputs = torch.randint(5, (6, 9)), [emissions, theirs.transitions, ours.end_scores]
+        a, b = ours(emissions, mask).log_prob(gold).sum(), theirs(emissions, gold, mask)
+        assert_close((a, torch.autograd.grad(a, inputs)), (b, torch.autograd.grad(b, inputs)))
+
+
+def test_transition_counts_are_the_gradient_of_log_z(backend):
+    case = random_case(1, [2, 3], time=6, rank=None)
+    (gradient,) = torch.autograd.grad(case.chain().log_partition.sum(), case.crf.transitions)
+    assert_close(case.chain().transition_counts, gradient)
+
+
+def every_answer(case, labels, spans, inside):
+    found = case.chain()
+    loss = found.log_prob(labels)
+    return [
+        *(loss, case.gradients(loss, loss.new_ones(3)), found.marginals, found.entropy),
+        *(found.viterbi(), found.posterior_decode(), found.constrained(labels).viterbi()),
+        *(found.span_probability(spans, inside), found.nbest(2)[0].labels),
+        found.sample(2, torch.Generator().manual_seed(0)),
+    ]
+
+
+@pytest.mark.skipif(not hasattr(torch, "set_default_device"), reason="needs torch 2")
+def test_the_torch_path_agrees_and_makes_every_tensor_on_its_inputs_device(monkeypatch):
+    case = random_case(3, [4, 20, 1, 9], time=12, dtype=torch.float32)
+    case.mask[:] = True
+    arguments = case.chain().viterbi(), torch.tensor([[1, 2, 4]]), torch.tensor([[1, 1, 0, 0]]) > 0
+    compiled = every_answer(case, *arguments)
+    monkeypatch.setattr(chain, "_backend_for", lambda device: TorchBackend)
+    with torch.device("meta"):  # a tensor made without a device would now be unusable
+        plain = every_answer(case, *arguments)
+    assert_close(plain, compiled, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([2, 0],), "at least one state"),
+        (([2], 0), "rank"),
+        (([1, 1], None, [(0, 4)]), r"constraint \(0, 4\)"),
+        (([20_000],), "over the limit"),
+    ],
+)
+def test_bad_construction(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        LowRankLatentCRF(*arguments)
+
+
+def test_the_documented_example_runs_without_allennlp_and_after_a_fork():
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/chain.md").read_text("utf-8"), re.S)[
+        1
+    ]
+    after = """
+import os, sys
+assert "allennlp" not in sys.modules
+expected = chain.viterbi().tolist()
+child = os.fork()
+if child == 0:
+    torch.set_num_threads(1)
+    again = crf(emissions.detach(), mask)
+    again.log_prob(labels).sum().backward()
+    os._exit(int(again.viterbi().tolist() != expected))
+assert os.waitpid(child, 0)[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", example + after], check=True, timeout=300)
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_an_install_that_cannot_be_written_to(tmp_path, home_is_writable):
+    copy = tmp_path / "elcrf_allennlp"
+    shutil.copytree(ROOT / "elcrf_allennlp", copy, ignore=shutil.ignore_patterns("__pycache__"))
+    blocker = copy / "crf/cpu/__pycache__"
+    blocker.touch()  # a file in the folder's place stops even root
+    home = str(tmp_path / "home" if home_is_writable else blocker)
+    code = (
+        "import torch, elcrf_allennlp.crf as c; print(c.__file__);"
+        "c.LowRankLatentCRF([2])(torch.zeros(1, 3, 2))"
+    )
+    environment = {**os.environ, "HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""}
+    found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+    assert found.decode().startswith(str(copy))
+    assert bool(list(tmp_path.rglob("*.nbi"))) == home_is_writable

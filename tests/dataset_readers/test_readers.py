@@ -1,0 +1,264 @@
+import gzip
+import re
+import unicodedata
+
+import pytest
+from allennlp.data import Vocabulary
+from allennlp.data.data_loaders import MultiProcessDataLoader
+from allennlp.data.tokenizers import WhitespaceTokenizer
+from hypothesis import given
+from hypothesis import strategies as st
+
+from elcrf_allennlp.dataset_readers.citation import CitationReader
+from elcrf_allennlp.dataset_readers.columns import ColumnsReader
+from elcrf_allennlp.dataset_readers.formats.markup import TAG, parse_markup
+from elcrf_allennlp.dataset_readers.nursing_handover import NursingHandoverReader
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.labels.partial import is_partial
+from elcrf_allennlp.labels.schemes import Scheme
+from tests.helpers import FIXTURES, written
+
+MARKUP = (
+    "<authors> <person> Núñez </person> <person> Li </person> & co </authors> in\n"
+    "<title> x < 2 </title><year>(1999).</year>\n"
+)
+XML = """<?xml version="1.0" encoding="UTF-8"?>
+<dataset>
+  <sequence> <author>Núñez &amp; Li</author>
+    <author>Wu</author>
+  </sequence>
+</dataset>
+"""
+HANDOVER = "Zoë\tPatientIntroduction_Lastname\tNA\n-LRB-\tNA\tMyShift_Status\n\n3\\/10\tMyShift_Status\tNA\n"
+COLUMNS = "Zoë\tB-PER\nLi\tI-PER\n#\tO\n\n#tag\tO\nOslo\tB-LOC\n"
+SAMPLES = {
+    "markup": (CitationReader, MARKUP),
+    "xml": (CitationReader, XML),
+    "handover": (NursingHandoverReader, HANDOVER),
+    "columns": (ColumnsReader, COLUMNS),
+}
+SAVED_AS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 without a bom": lambda text: text.encode("utf-16-be"),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "no final newline": str.rstrip,
+    "empty lines": lambda text: "\n \n" + text.replace("\n\n", "\n\t\n\n") + "\n\n",
+    "no-break spaces": lambda text: re.sub("[ \t]", "\xa0", text),
+    "decomposed": lambda text: unicodedata.normalize("NFD", text),
+    "spaces for tabs": lambda text: text.replace("\t", "  "),
+    "gzip": lambda text: gzip.compress(text.encode("utf-16")),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(reader, text, **source):
+        documents = reader.documents({"path": written(tmp_path / "data.txt", text), **source})
+        return [(" ".join(d.tokens), d.tags and " ".join(d.tags)) for d in documents]
+
+    return read
+
+
+def test_each_format(read):
+    assert read(CitationReader(), MARKUP) == [
+        ("Núñez Li & co in", "B-authors/B-person I-authors/B-person I-authors I-authors O"),
+        ("x < 2 ( 1999 ) .", "B-title I-title I-title B-year I-year I-year I-year"),
+    ]
+    assert read(CitationReader(scheme="iobes"), XML) == [
+        ("Núñez & Li Wu", "B-author I-author E-author S-author")
+    ]
+    assert read(NursingHandoverReader(), HANDOVER) == [
+        ("Zoë ( 3/10", "PatientIntroduction_Lastname NA MyShift_Status")
+    ]
+    assert read(ColumnsReader(), COLUMNS) == [
+        ("Zoë Li #", "B-PER I-PER O"),
+        ("#tag Oslo", "O B-LOC"),
+    ]
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(read, sample, way):
+    reader, text = SAMPLES[sample]
+    assert read(reader(), SAVED_AS[way](text)) == read(reader(), text)
+
+
+@pytest.mark.parametrize(
+    ("sample", "change"),
+    [
+        ("markup", lambda text: TAG.sub(lambda tag: tag[0].upper(), text)),
+        ("xml", lambda text: text.replace("author", "Author")),
+        ("handover", lambda text: text.replace("MyShift", "MYSHIFT").replace("NA", "na")),
+        ("handover", lambda text: "token\tgold\tprediction\n" + text),
+        ("columns", lambda text: text.replace("I-PER", "i-per").replace("\tO", "\to")),
+        ("columns", lambda text: "Word\tTag\n-DOCSTART- -X- O\n\n# id = 1\n" + text),
+    ],
+)
+def test_case_and_headers(read, sample, change):
+    reader, text = SAMPLES[sample]
+    assert read(reader(), change(text)) == read(reader(), text)
+
+
+@pytest.mark.parametrize(
+    "labels", ["I-A I-A B-A O", "B-A I-A B-A O", "B-A E-A S-A O", "B-A L-A U-A O"]
+)
+def test_every_scheme_becomes_iob(read, labels):
+    text = "".join(f"{i} w {label} x\n" for i, label in enumerate(labels.split()))
+    assert read(ColumnsReader(1, 2), text) == [("w w w w", "B-A I-A B-A O")]
+
+
+def test_bare_labels(read):
+    text = "New York\tCITY\nCity\tCITY\nis\t_\n"
+    assert read(ColumnsReader(outside="_"), text) == [("New York City is", "CITY CITY O")]
+    assert read(ColumnsReader(outside="_", scheme="iob"), text)[0][1] == "B-CITY I-CITY O"
+
+
+def test_partial_annotation(read):
+    assert (
+        read(CitationReader(), "<?> a </?> <v> <x|y> b </x|y> <?> c </?> </v>")[0][1]
+        == "? B-v/B-x|B-v/B-y I-v/?"
+    )
+    assert read(ColumnsReader(), "a ?\nb I-X\nc B-X|O")[0][1] == "? I-X B-X|O"
+    assert (
+        read(NursingHandoverReader(), "a ? NA\nb na|MyShift_Status NA")[0][1]
+        == "? NA|MyShift_Status"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "tags"),
+    [
+        ("<a> x <b> y", "B-a I-a/B-b"),
+        ("<a> x </b> y </a>", "B-a I-a"),
+        ("<a> <b> x </a> y </b>", "B-a/B-b B-b"),
+        ("<a> <b> x <a> y </a>", "B-a/B-b B-a"),
+        ("<a> x </<a> y", "B-a O"),
+    ],
+)
+def test_damaged_markup_is_repaired_with_a_warning(read, caplog, line, tags):
+    assert read(CitationReader(), f"<a> fine </a>\n{line}")[1] == ("x y", tags)
+    assert "data.txt, line 2: repaired" in caplog.text
+
+
+@given(
+    st.lists(
+        st.sampled_from(["<a>", "</a>", "<b>", "</b>", "<?>", "</<a>", "<", ">", " "])
+        | st.text(max_size=4)
+    )
+)
+def test_markup_loses_no_text_and_gives_legal_tags(parts):
+    line, reader = "".join(parts), CitationReader()
+    try:
+        document = parse_markup(line, reader.tokenize)
+    except InputError as error:
+        assert "<?> can't hold" in str(error)
+        return
+    text = TAG.sub(" ", line)
+    assert document.tokens == [text[start:end] for start, end in reader.tokenize(text)]
+    if not any(map(is_partial, document.tags)):
+        assert all(map(Scheme().may_follow, ["O", *document.tags], document.tags))
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        (CitationReader, COLUMNS, "line 1: .*`columns`"),
+        (CitationReader, "My references\n" + MARKUP, "line 1: .*heading"),
+        (CitationReader, "\n", "the corpus is empty"),
+        (CitationReader, "".join(f"<t{i}>" for i in range(99)), "line 1: .*nested more than"),
+        (CitationReader, "<a>" + "x " * 30_000, "line 1: 30,000 tokens"),
+        (CitationReader, XML.replace("</sequence>", ""), "line 6: the XML is damaged"),
+        (CitationReader, '<!DOCTYPE d [<!ENTITY e "x">]>\n<dataset/>', "line 1: .*not expanded"),
+        (ColumnsReader, MARKUP, "line 1: .*`citation`"),
+        (ColumnsReader, "Notes for May\n" + COLUMNS, "line 1: .*title"),
+        (ColumnsReader, COLUMNS + "alone\n", "line 7: 1 columns"),
+        (ColumnsReader, COLUMNS + "x\tPER\n", "line 7: .*no B- or I- prefix"),
+        (ColumnsReader, COLUMNS.replace("\t", ","), "line 1: .*CSV"),
+        (NursingHandoverReader, COLUMNS, "line 1: .*`columns`"),
+    ],
+    ids=lambda value: value[:25] if isinstance(value, str) else "",
+)
+def test_mistakes_name_the_file_line_and_cause(read, reader, text, message):
+    with pytest.raises(InputError, match=f"data.txt.*{message}"):
+        read(reader(), text)
+
+
+def test_digits_are_zeroed_in_features_only():
+    reader = CitationReader()
+    instance = reader.text_to_instance("1999 2024")
+    reader.apply_token_indexers(instance)
+    assert "0000" in Vocabulary.from_instances([instance]).get_token_to_index_vocabulary()
+    assert [token.text for token in instance["tokens"]] == ["1999", "2024"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "path"),
+    [
+        (CitationReader, "citations/synthetic_dev.docs"),
+        (NursingHandoverReader, "handover/synthetic_*/output1*.txt"),
+        (ColumnsReader, "columns/synthetic_dev.conll"),
+    ],
+)
+def test_workers_read_each_document_once(reader, path):
+    loader = MultiProcessDataLoader(reader(), str(FIXTURES / path), batch_size=2, num_workers=2)
+    found = sorted(instance["metadata"]["document"].where for instance in loader.iter_instances())
+    assert found == sorted(document.where for document in reader().documents(FIXTURES / path))
+
+
+def test_swapped_copies_keep_the_structure_and_change_the_words():
+    path = FIXTURES / "citations/synthetic_dev.docs"
+    documents = CitationReader().documents(
+        {"path": path, "documents": range(30), "swapped_copies": 1}
+    )
+    assert len(documents) == 60
+    for original, copy in zip(documents[:30], documents[30:], strict=True):
+        assert [s.path for s in Scheme().spans(copy.tags)] == [
+            s.path for s in Scheme().spans(original.tags)
+        ]
+    assert (
+        sum(a.tokens != b.tokens for a, b in zip(documents[:30], documents[30:], strict=True)) > 25
+    )
+
+
+def test_real_umass(real_data, caplog):
+    damaged = {
+        "training": [
+            144,
+            147,
+            280,
+            460,
+            510,
+            643,
+            650,
+            684,
+            848,
+            1386,
+        ],  # 650: <person> in <person>
+        "dev": [222, 249, 469, 495, 538],
+        "testing": [26, 34, 115, 240, 249, 337],
+    }
+    sizes = {"training": (1457, 37280), "dev": (660, 16249), "testing": (367, 9237)}
+    for part, lines in damaged.items():
+        caplog.clear()
+        path = real_data / "umass" / f"{part}.docs"
+        words = CitationReader(tokenizer=WhitespaceTokenizer()).documents(path)
+        assert [int(n) for n in re.findall(r"line (\d+): repaired", caplog.text)] == lines
+        assert (len(words), sum(len(d.tokens) for d in words)) == sizes[part]
+        pieces = CitationReader().documents(path)
+        assert ["".join(d.tokens) for d in pieces] == ["".join(d.tokens) for d in words]
+
+
+def test_other_real_corpora(real_data):
+    assert len(CitationReader().documents(real_data / "cora")) == 500
+    assert len(CitationReader().documents(real_data / "anystyle")) == 1514
+    notes = NursingHandoverReader().documents(real_data / "handover/documents")
+    assert (len(notes), sum(len(d.tags) for d in notes)) == (101, 8487)
+    (release,) = NursingHandoverReader().documents(
+        real_data / "handover/release_layout_output1.txt"
+    )
+    assert (release.tokens, release.tags) == (notes[1].tokens, notes[1].tags)
+    for path in (real_data / "wnut17").iterdir():
+        filled = sum(bool(line.strip()) for line in path.read_bytes().split(b"\n"))
+        assert sum(len(d.tags) for d in ColumnsReader().documents(path)) == filled

@@ -1,0 +1,186 @@
+import json
+import re
+from importlib.resources import files
+
+import pytest
+from citeproc import (
+    Citation,
+    CitationItem,
+    CitationStylesBibliography,
+    CitationStylesStyle,
+    formatter,
+)
+from citeproc.source.json import CiteProcJSON
+from hypothesis import given
+from hypothesis import strategies as st
+from pybtex.database import parse_string
+
+from elcrf_allennlp.dataset_readers.citation import CitationReader
+from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
+from elcrf_allennlp.records.bibtex import bibtex_entry
+from elcrf_allennlp.records.citation import citation_record
+from elcrf_allennlp.records.cleaning import trimmed
+from elcrf_allennlp.records.names import split_names
+from tests.helpers import FIXTURES
+
+
+def record_of(document):
+    spans = []
+    for span in document.scheme.spans(document.tags):
+        start, end = document.offsets[span.start][0], document.offsets[span.end - 1][1]
+        spans.append(
+            {"label": span.label, "text": document.text[start:end], "start": start, "end": end}
+        )
+    return citation_record(spans, document.text)
+
+
+def record(markup):
+    return record_of(parse_markup(markup, CitationReader().tokenize))
+
+
+def csl_terms(name):
+    """The values that CSL's own schema lists for a definition."""
+    schema = (files("citeproc") / "data/schema/schemas/styles/csl.rng").read_text("utf-8")
+    body = re.search(rf'<define name="{name}">(.*?)</define>', schema, re.S)[1]
+    return set(re.findall(r"<value>(.*?)</value>", body))
+
+
+TYPES, NAMES = csl_terms("item-types"), csl_terms("variables.names")
+STRINGS = (
+    csl_terms("variables.numbers") | csl_terms("variables.strings") | csl_terms("variables.titles")
+)
+
+
+def assert_valid(item):
+    assert item["type"] in TYPES and item["id"]
+    for key, value in item.items():
+        if key in NAMES:
+            assert value and all(
+                name and set(name) <= {"family", "given", "suffix", "literal"} for name in value
+            )
+        elif key == "issued":
+            ((*parts,),) = value["date-parts"]
+            assert 1 <= len(parts) <= 3 and all(type(part) is int for part in parts)
+        elif key not in ("id", "type"):
+            assert key in STRINGS and isinstance(value, str) and value == value.strip() != ""
+
+
+def rendered(item):
+    bibliography = CitationStylesBibliography(
+        CitationStylesStyle("harvard-cite-them-right", validate=False),
+        CiteProcJSON([item]),
+        formatter.plain,
+    )
+    bibliography.register(Citation([CitationItem(item["id"])]))
+    return str(bibliography.bibliography()[0])
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        """<authors> <person> <person-first> J. </person-first> <person-middle> R. </person-middle>
+        <person-last> de Wit </person-last> </person> and <person> <person-first> M. </person-first>
+        <person-last> Li , </person-last> </person> </authors> <title> " Why rivers bend ? " </title>
+        <venue> <journal> Water Res . Lett . , </journal> <volume> vol . 7 , </volume> <number> no . 3/4 ,
+        </number> <pages> pp . 12--19 , </pages> <date> <month> May </month> <year> 2003 . </year> </date>
+        <reference_id> doi:10.5555/a(1)b. </reference_id> </venue>""",
+        """<author> J. R. de Wit and M. Li. </author> <title> "Why rivers bend?" </title> <journal> Water
+        Res. Lett., </journal> <volume> 7(3/4), </volume> <pages> pages 12-19, </pages> <date> May 2003.
+        </date> <note> 10.5555/a(1)b </note>""",
+        """<author> de Wit, J. R., & Li, M. </author> <date> (2003, May). </date> <title> Why rivers bend?
+        </title> <journal> Water Res. Lett. </journal> <volume> Vol. 7, No. 3/4: </volume> <pages> 12 – 19.
+        </pages> <url> (https://doi.org/10.5555/a(1)b). </url>""",
+    ],
+    ids=["umass", "cora", "anystyle"],
+)
+def test_each_label_set_gives_the_same_record(markup):
+    found = record(markup)
+    assert "de Wit" in rendered(found) and "12–19" in rendered(found)
+    del found["id"]
+    assert found.pop("title").replace(" ?", "?") == "Why rivers bend?"
+    assert found == {
+        "type": "article-journal",
+        "author": [{"family": "de Wit", "given": "J. R."}, {"family": "Li", "given": "M."}],
+        "container-title": "Water Res. Lett.",
+        "volume": "7",
+        "issue": "3/4",
+        "page": "12-19",
+        "issued": {"date-parts": [[2003, 5]]},
+        "DOI": "10.5555/a(1)b",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Okada TN, van Dijk B, et al.", "Okada/T. N.; van Dijk/B."),
+        ("Smith, Anne, and Ed Jones.", "Smith/Anne; Jones/Ed"),
+        ("In A. B. Cole, Jr. and J.-P. Roy (Eds.),", "Cole/A. B./Jr.; Roy/J.-P."),
+        ("García López, M.; Wu, X.", "García López/M.; Wu/X."),
+        ("Ann Lee, Bo van der Berg, and Cy Tan, editors,", "Lee/Ann; van der Berg/Bo; Tan/Cy"),
+        ("World Health Organization.", "World Health Organization"),
+    ],
+)
+def test_lists_of_names(text, expected):
+    assert "; ".join("/".join(name.values()) for name in split_names(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("“A title,”", "A title"),
+        ("(Springer,", "Springer"),
+        ("Learning (again).", "Learning (again)"),
+        ('"Yes" and "no".', '"Yes" and "no"'),
+        ("The players' game.", "The players' game"),
+        ("[Translated title].", "Translated title"),
+    ],
+)
+def test_trimming(text, expected):
+    assert trimmed(text) == expected
+
+
+def test_the_samples_give_valid_records_that_render():
+    documents = CitationReader().documents(FIXTURES / "citations/synthetic_dev.docs")
+    items = [record_of(document) for document in documents]
+    for item in items:
+        assert_valid(item)
+    assert len({item["type"] for item in items}) >= 5
+    for item in items[:25]:
+        assert item["author"][0]["family"] in rendered(json.loads(json.dumps(item)))
+
+
+LABELS = "author authors/person/person-last title volume pages date journal editor note edition"
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(LABELS.split()),
+            st.text('aB1 .,-(){}%\\"&', min_size=1) | st.text(min_size=1),
+        ),
+        min_size=1,
+    )
+)
+def test_any_spans_give_a_valid_record_and_bibtex_that_parses(fields):
+    spans = [
+        {"label": label, "text": text, "start": i, "end": i + 1}
+        for i, (label, text) in enumerate(fields)
+    ]
+    item = citation_record(spans, "x")
+    assert_valid(item)
+    (entry,) = parse_string(bibtex_entry(item, "key"), "bibtex").entries.values()
+    assert len(entry.persons.get("author", ())) == len(item.get("author", ()))
+
+
+def test_bibtex_keeps_text_as_text():
+    item = {
+        "type": "book",
+        "title": "50% of } \\input{x} & co_1",
+        "author": [{"literal": "Tom and Co"}],
+    }
+    entry = parse_string(bibtex_entry(item, "key"), "bibtex").entries["key"]
+    assert entry.fields["title"] == (
+        r"50\% of \textbraceright{} \textbackslash{}input\textbraceleft{}x\textbraceright{} \& co\_1"
+    )
+    assert [str(person) for person in entry.persons["author"]] == ["{Tom and Co}"]

@@ -1,0 +1,65 @@
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
+from elcrf_allennlp.text import tokens
+from elcrf_allennlp.text.files import find_files, read_lines, replacing
+from tests.helpers import written
+
+UNSEEN = "\u200b\ufeff"
+
+
+@pytest.mark.parametrize("pattern", [tokens.CITATION, tokens.WORDS])
+@given(text=st.text() | st.text("ab1 .,'-/nts\xa0\u0301\u200d😀\n"))
+def test_no_character_is_lost_to_a_tokenizer(pattern, text):
+    kept = "".join(c for c in text if not c.isspace() and c not in UNSEEN)
+    assert "".join(pattern.findall(text)) == kept
+
+
+def test_spacing_around_marks_changes_no_citation_token():
+    spaced = tokens.CITATION.findall("Phys . Rev . D 27 ( 2 ) : 145-153 ;")
+    assert tokens.CITATION.findall("Phys. Rev. D 27(2):145-153;") == spaced
+
+
+def test_running_text():
+    found = tokens.WORDS.findall("He's on 83mls/hr (2:30), isn't 38.6. O'Neil")
+    assert " ".join(found) == "He 's on 83mls/hr ( 2:30 ) , is n't 38.6 . O'Neil"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"fine\n" + b"x" * (2 * MAX_LINE_BYTES), "line 2: the line is over"),
+        (b"fine and long enough\nnul\0here", "line 2: .*NUL"),
+        (b"fine\n\x81\x8d", "line 2: unknown encoding"),
+        (b"%PDF-1.4", "a PDF"),
+        (gzip.compress(b"line\n" * 9999)[:-20], "damaged or cut short"),
+    ],
+    ids=["long", "nul", "encoding", "pdf", "gzip"],
+)
+def test_unreadable_files(tmp_path, content, message):
+    with pytest.raises(InputError, match=f"bad.txt.*{message}"):
+        list(read_lines(str(written(tmp_path / "bad.txt", content))))
+
+
+def test_reading_can_go_on_past_a_long_line(tmp_path):
+    path = written(tmp_path / "a", "one\n" + "x" * (3 * MAX_LINE_BYTES) + "\nthree")
+    lines = [(x.number, x.text, bool(x.problem)) for x in read_lines(str(path), keep_going=True)]
+    assert lines == [(1, "one", False), (2, "", True), (3, "three", False)]
+
+
+def test_folders_come_in_natural_order_without_stray_files(tmp_path):
+    for name in ("o10.txt", "o9.txt", ".DS_Store", "Thumbs.db", "o9.txt~", "README.md"):
+        written(tmp_path / "a [1]" / name, "x")
+    assert [name[-6:] for name in find_files(tmp_path / "a [1]")] == ["o9.txt", "10.txt"]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = written(tmp_path / "out", "old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as file:
+        file.write("half")
+        raise KeyboardInterrupt
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]

@@ -1,0 +1,2 @@
+// The same encoder under an ordinary CRF: one state a label, full rank.
+(import 'elcrf_handover.jsonnet') { latent:: false }

@@ -1,0 +1,8 @@
+// The EL-CRF on reference strings. The sample corpus is synthetic; `make umass` uses the real one.
+(import 'common.libsonnet') {
+  num_epochs:: 20,
+  word_dropout:: 0.15,
+  dataset_reader+: { type: 'citation' },
+  train_data_path: 'fixtures/citations/synthetic_train.docs',
+  validation_data_path: 'fixtures/citations/synthetic_dev.docs',
+}
