@@ -3,8 +3,11 @@
 import logging
 import os
 import sys
+import tempfile
 import warnings
 from importlib import import_module
+
+from elcrf_allennlp.text.files import read_lines
 
 
 def main() -> None:
@@ -36,7 +39,20 @@ def main() -> None:
         if archive and "://" not in archive:
             with opened_archive(archive):  # AllenNLP's own commands would fail obscurely
                 pass
-        arguments.func(arguments)
+        with tempfile.TemporaryDirectory() as scratch:
+            if getattr(arguments, "use_dataset_reader", None) is False:
+                arguments.input_file = _as_utf8(arguments.input_file, scratch)
+            arguments.func(arguments)
+
+
+def _as_utf8(path: str, folder: str) -> str:
+    """A clean copy of `predict`'s input, since AllenNLP reads nothing but UTF-8."""
+    if not os.path.isfile(path) or path.endswith((".bz2", ".lzma")):
+        return path
+    copy = os.path.join(folder, "input.txt")
+    with open(copy, "w", encoding="utf-8") as file:
+        file.writelines(line.text + "\n" for line in read_lines(path))
+    return copy
 
 
 if __name__ == "__main__":

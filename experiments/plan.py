@@ -5,6 +5,7 @@ from pathlib import Path
 
 from experiments.protocols import Experiment
 
+TRIALS = Path(__file__).with_name("trials.json")
 MODELS = ("crf", "elcrf")
 SEEDS = (1, 2, 3)
 BASELINES = ("hmm", "softmax", "memm", "feature_crf", "ldcrf")
@@ -12,7 +13,12 @@ BASELINES = ("hmm", "softmax", "memm", "feature_crf", "ldcrf")
 # On 100 documents, 15 epochs make about as many updates as the 30 chosen on 40 documents.
 _FULL_HANDOVER = "num_epochs:: 15,"
 # Ablations compare with their own first row, and are cut short to fit 2 cores.
-_SHORT = {"umass": "num_epochs:: 8,", "handover": "num_epochs:: 20, hidden_size:: 64,"}
+_SHORT = {"umass": "num_epochs:: 6,", "handover": "num_epochs:: 20, hidden_size:: 64,"}
+_WORDS_ONLY = """
+    dataset_reader+: {token_indexers+: {spelling:: null}},
+    model+: {
+        text_field_embedder+: {token_embedders+: {spelling:: null}}, encoder+: {input_size: 64},
+    }"""
 _TASK = {"umass": "citation", "handover": "handover"}
 
 
@@ -30,12 +36,20 @@ def ablations(corpus: str) -> dict[str, Experiment]:
         "free emission weights for each state": "model+: {head: {type: 'per_state'}}",
         "no label-to-label term": "model+: {label_transitions: false}",
         "CRF": "latent:: false",
+        "no characters or shape": _WORDS_ONLY,
+        "no weight averaging": "trainer+: {moving_average: null}",
     }
     protocol, config = "dev" if corpus == "umass" else "early", f"elcrf_{_TASK[corpus]}"
-    return {
+    found = {
         title: Experiment(f"ablation-{corpus}-{i}", protocol, config, _SHORT[corpus] + change)
         for i, (title, change) in enumerate(changes.items())
     }
+    if corpus == "handover":
+        halves = "num_epochs:: 10, hidden_size:: 64"
+        found["a CRF for half the epochs, then its states split"] = Experiment(
+            "ablation-handover-split", "split", config, halves
+        )
+    return found
 
 
 def _latent(model: str) -> str:
@@ -73,7 +87,7 @@ PAPER = [
 LADDER = [
     *(
         Experiment(
-            f"umass-{b}", "test", f"baselines/{b}_citation", "" if b == "hmm" else "num_epochs:: 12"
+            f"umass-{b}", "test", f"baselines/{b}_citation", "" if b == "hmm" else "num_epochs:: 8"
         )
         for b in BASELINES
     ),
@@ -93,7 +107,7 @@ LADDER = [
 
 def trials() -> dict[str, Experiment]:
     """The search that chose the defaults. Each trial is laid over the settings it began from."""
-    saved = json.loads(Path(__file__).with_name("trials.json").read_text("utf-8"))
+    saved = json.loads(TRIALS.read_text("utf-8"))
     return {
         trial["name"]: Experiment(
             trial["name"],
@@ -108,3 +122,14 @@ def trials() -> dict[str, Experiment]:
 def everything() -> list[Experiment]:
     both = [*ablations("umass").values(), *ablations("handover").values()]
     return [*MAIN, *PAPER, *LADDER, *both, *trials().values()]
+
+
+# The CRF's runs and the EL-CRF's, for each comparison.
+PAIRS = {
+    "UMass test, defaults, mean of 3 seeds": (
+        "umass",
+        *([f"umass-{m}-{seed}" for seed in SEEDS] for m in MODELS),
+    ),
+    "Handover, RoBERTa, leave-one-out": ("handover", *([f"handover-roberta-{m}"] for m in MODELS)),
+    "Handover, defaults, 5-fold": ("handover", *([f"handover-{m}"] for m in MODELS)),
+}

@@ -1,15 +1,19 @@
 """How a config is trained and scored on the real corpora."""
 
+import copy
 import json
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import _jsonnet
+from allennlp.commands.train import train_model
+from allennlp.common import Params
 
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.evaluation.cross_validation import cross_validate
+from elcrf_allennlp.evaluation.cross_validation import cross_validate, fold_config
 from elcrf_allennlp.text.files import replacing
 from elcrf_allennlp.training.fit import fit, reader_of
 from experiments import crfsuite
@@ -20,14 +24,22 @@ RUNS = ROOT / "runs" / "reproduce"
 _UMASS = "train_data_path: D + '/umass/training.docs', validation_data_path: D + '/umass/dev.docs'"
 _HANDOVER = "train_data_path: { path: D + '/handover/documents' }"
 _EARLY = "train_data_path: { path: D + '/handover/documents', documents: std.range(0, 49) }"
-DATA = {"dev": _UMASS, "test": _UMASS, "early": _EARLY, "5-fold": _HANDOVER, "loo": _HANDOVER}
+DATA = {
+    "dev": _UMASS,
+    "test": _UMASS,
+    "early": _EARLY,
+    "split": _EARLY,
+    "5-fold": _HANDOVER,
+    "loo": _HANDOVER,
+}
 
 
 class Experiment(NamedTuple):
+    """The protocols on UMass are `dev` and `test`. On handover they are `5-fold`, `loo`, `early`
+    (5-fold within documents 0 to 49) and `split` (the same, starting from each fold's CRF)."""
+
     name: str
-    protocol: (
-        str  # UMass: dev or test. Handover: early (5-fold in documents 0 to 49), 5-fold or loo.
-    )
+    protocol: str
     config: str  # a file under training_config/ without its ending, or "crfsuite"
     changes: str = ""  # jsonnet fields laid over it. D is the data folder, and G the GloVe file.
     seed: int = 0  # 0 is AllenNLP's default seeds
@@ -45,7 +57,8 @@ class Experiment(NamedTuple):
         )
         snippet = (
             f"local D = {json.dumps(data)}, G = D + '/glove/glove.100d.subset.txt.gz';"
-            f"(import '{base}.jsonnet') + {{ {seeds} {DATA[self.protocol]} }} + {{ {self.changes} }}"
+            f"(import '{base}.jsonnet') + {{ {seeds} {DATA[self.protocol]} }}"
+            f" + {{ {self.changes} }}"
         )
         return json.loads(_jsonnet.evaluate_snippet(str(ROOT / "training_config" / "_"), snippet))
 
@@ -59,6 +72,8 @@ def run(experiment: Experiment) -> None:
         rows = _held_out(experiment, config, result)
     elif experiment.config == "crfsuite":
         rows = crfsuite.cross_validate(config, 5 if experiment.protocol != "loo" else None)
+    elif experiment.protocol == "split":
+        rows = _from_split_crfs(experiment, config)
     else:
         cross_validate(config, folder, 5 if experiment.protocol != "loo" else None)
         rows = predictions.load(folder / predictions.PREDICTIONS)
@@ -92,3 +107,19 @@ def _held_out(
         return rows
     result["dev"] = predictions.score(rows).metrics()
     return tag(reader.documents(data_folder() / "umass" / "testing.docs"))
+
+
+def _from_split_crfs(experiment: Experiment, config: dict[str, Any]) -> list[predictions.Tagged]:
+    crf = experiment._replace(changes=experiment.changes + "} + {latent:: false")
+    reader, rows = reader_of(config), []
+    documents = reader.documents(config["train_data_path"])
+    for fold in range(5):
+        first, second = (
+            fold_config(one, fold, 5, len(documents))
+            for one in (crf.resolved(str(data_folder())), copy.deepcopy(config))
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            train_model(Params(first), folder)
+            second["vocabulary"]["extend"] = second["model"]["pretrained_file"] = folder
+            rows += predictions.predict(fit(second)[0], reader, documents[fold::5])
+    return rows

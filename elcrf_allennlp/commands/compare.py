@@ -46,7 +46,9 @@ class Compare(Command):
             return
         with output(None) as file:
             file.write(f"A: {names[0]}\nB: {names[1]}\n")
-            file.writelines(f"\n{title}\n\n{text_table(*table)}" for title, *table in summary)
+            file.writelines(
+                f"\n{title}\n\n{text_table(head, rows)}" for title, head, rows in summary
+            )
 
 
 def _predictions(path: Path, data: str | None) -> list[predictions.Tagged]:

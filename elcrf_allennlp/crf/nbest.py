@@ -3,7 +3,7 @@
 A label sequence's weight is a sum over state paths, so ranking them is NP-hard. Moving the choice
 of each next label inside that sum gives an upper bound on the best completion of any prefix:
 
-    bound_t(i) = max over labels y of  log sum over j in y of exp(A[i, j] + emit_t+1(j) + bound_t+1(j))
+    bound_t-1(i) = max over y of log sum over j in y of exp(A[i, j] + emit_t(j) + bound_t(j))
 
 It is exact with one state a label. The search completes the most promising prefix greedily, queues
 the turns that it did not take, and stops once no queued prefix can beat the n-th sequence found.

@@ -27,8 +27,6 @@ _SOURCE_KEYS = ["path", "documents", "fields", "swapped_copies"]
 class TagsField(SequenceLabelField):
     """Gold tags. One that is partial, or missing from the vocabulary, has the index -1."""
 
-    __slots__ = ["scheme"]
-
     def __init__(self, tags: list[str], tokens: TextField, scheme: Scheme) -> None:
         super().__init__(tags, tokens)
         self.scheme = scheme
@@ -51,7 +49,7 @@ class TaggingReader(DatasetReader):
     """Reads documents into Instances with `tokens`, `tags` and `metadata`.
 
     A data path is a file, folder or glob; or an object with a `path` and any of `documents` (the
-    positions to keep), `fields` (new names) and `swapped_copies` (augmentation); or a list of these.
+    positions to keep), `fields` (new names) and `swapped_copies` (augmentation); or a list.
 
     # Parameters
 

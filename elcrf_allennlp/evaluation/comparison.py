@@ -19,7 +19,7 @@ def compare(
     scorers, fields = (score(a), score(b)), {}
     for unit in ("span", "token"):
         before, after = (scorer.by_field(unit) for scorer in scorers)
-        rows = []
+        rows: list[dict[str, Any]] = []
         for field in {*before, *after}:
             x, y = before.get(field, Tally(0, 0, 0)), after.get(field, Tally(0, 0, 0))
             if x.gold:

@@ -65,7 +65,7 @@ class Extractor:
                 yield from passages(_lines(name, report), layout)
 
     def _tagged(self, texts: Iterable[Passage], report: OnError) -> Iterator[Prediction]:
-        sized = {"get_len": lambda passage: len(passage.text), "strict": False}
+        sized: dict[str, Any] = {"get_len": lambda passage: len(passage.text), "strict": False}
         for window in constrained_batches(texts, _WINDOW_CHARACTERS, _WINDOW, **sized):
             requests: dict[int, Request] = {}
             for i, passage in enumerate(window):

@@ -35,7 +35,7 @@ def parse_request(inputs: Mapping[str, Any], reader: TaggingReader) -> Request:
     text, tokens, given = inputs.get("text", inputs.get("sentence")), inputs.get("tokens"), None
     if isinstance(text, str):
         if "\0" in text:
-            raise InputError("the text holds a NUL. If the file is UTF-16, use `elcrf extract`")
+            raise InputError("the text holds a NUL. If the file is UTF-16, use `elcrf predict`")
         document = Document(text, reader.tokenize(text))
     elif text is None and isinstance(tokens, list):
         if not all(isinstance(token, str) and reader.tokenize(token) for token in tokens):

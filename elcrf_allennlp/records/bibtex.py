@@ -57,7 +57,7 @@ def bibtex_entry(record: dict[str, Any], key: str) -> str:
         "container-title": "journal" if kind == "article" else "booktitle",
         "publisher": {"phdthesis": "school", "techreport": "institution"}.get(kind, "publisher"),
     }
-    fields = {
+    fields: dict[str, str] = {
         role: " and ".join(map(_person, record[role]))
         for role in ("author", "editor")
         if role in record

@@ -63,6 +63,7 @@ def citation_record(spans: Spans, text: str) -> dict[str, Any]:
     container = re.sub(r"(?i)^in\b\s*:?", "", trimmed(first["container-title"], abbreviated=True))
     date = cleaning.date_parts(" ".join(span["text"] for span in found["issued"]))
     doi, url = cleaning.link(_DOI, text), cleaning.link(_URL, text)
+    notes = (trimmed(span["text"]) for span in found["note"])
     record: dict[str, Any] = {
         "id": "ref-"
         + hashlib.sha256(cleaning.normal(text).encode("utf-8", "replace")).hexdigest()[:10],
@@ -77,7 +78,7 @@ def citation_record(spans: Spans, text: str) -> dict[str, Any]:
         "publisher": trimmed(first["publisher"] or first["institution"]),
         "edition": without("edition|edn|ed", first["edition"]),
         **{variable: trimmed(first[variable]) for variable in _PLAIN},
-        "note": "; ".join(trimmed(span["text"]) for span in found["note"]),
+        "note": "; ".join(note for note in notes if note and note not in (doi, url)),
         "number": "" if re.search(f"{_DOI}|{_URL}", first["number"]) else trimmed(first["number"]),
         "ISBN": without("isbn", first["ISBN"]),
         "DOI": doi,

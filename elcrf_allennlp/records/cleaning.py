@@ -8,6 +8,9 @@ _QUOTES = '"“”«»„'
 _MARKS = " ,;:"
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _ABBREVIATION = re.compile(r"(\b[^\W\d]\.|\b(?:Inc|Ltd|Co|Jr|Sr|etc|al)\.)$")
+_NUMBER_WORDS = (
+    r"vol(?:ume)?s?|[vs](?=\.)|band|bd|tome|n[or]s?|n°|num(?:ber)?|issue|heft|pp?|pages?|of"
+)
 _DASH = r"\s*[-‐‑‒–—−]+\s*"
 
 
@@ -55,8 +58,7 @@ def without(words: str, text: str) -> str:
 
 def number(text: str) -> str:
     """A volume, issue or page range."""
-    words = r"vol(?:ume)?s?|v(?=\.)|band|bd|tome|n[or]s?|n°|num(?:ber)?|issue|heft|pp?|pages?|s(?=\.)|of"
-    return re.sub(_DASH, "-", without(words, text))
+    return re.sub(_DASH, "-", without(_NUMBER_WORDS, text))
 
 
 def volume_and_issue(text: str) -> tuple[str, str]:

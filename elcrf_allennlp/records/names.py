@@ -22,7 +22,7 @@ _ORGANISATION = regex.compile(
 def name(family: str, given: str = "", suffix: str = "") -> Name:
     family = trimmed(without(r"et\.?\s*al", family))
     given = trimmed(without(r"et\.?\s*al", given)).replace(". -", ".-")
-    if regex.fullmatch(r"\p{Lu}{2,3}", given):  # Vancouver's fused initials
+    if regex.fullmatch(r"\p{Lu}{1,3}", given):  # Vancouver's bare initials
         given = " ".join(f"{letter}." for letter in given)
     parts = {"family": family or given, "given": given if family else "", "suffix": trimmed(suffix)}
     return {key: value for key, value in parts.items() if value} if family or given else {}

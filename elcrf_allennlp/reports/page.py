@@ -10,7 +10,8 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
        max-width: 76rem; margin: 1.5rem auto; padding: 0 1rem }
 h1 { font-size: 1.4rem } h2 { font-size: 1.1rem; margin-top: 2rem }
 table { border-collapse: collapse } img { max-width: 100% }
-th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left;
+         vertical-align: top }
 section { border-top: 1px solid #ddd; padding: .5rem 0 }
 .where { color: #666; font-size: .8rem }
 .text { line-height: 2.1; overflow-wrap: anywhere; margin: 0 }

@@ -48,7 +48,14 @@ def embedding_plot(embeddings: np.ndarray, fields: Sequence[str], tokens: Sequen
         if chosen.any():
             colour, layer = (f"C{i}", 2) if field else ("0.85", 1)
             handles.append(
-                axes.scatter(*points[chosen].T, sizes[chosen], colour, alpha=0.8, zorder=layer)
+                axes.scatter(
+                    points[chosen, 0],
+                    points[chosen, 1],
+                    sizes[chosen],
+                    colour,
+                    alpha=0.8,
+                    zorder=layer,
+                )
             )
     names = [name.replace("$", r"\$") for name in (*named, "others")][: len(handles)]
     axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)

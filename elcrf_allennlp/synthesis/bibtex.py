@@ -77,8 +77,9 @@ def _person(person: Any) -> Person:
 
 def _text(latex: str) -> str:
     """Accents become Unicode, and commands and braces go."""
+    escaped: Any = re.sub(r"(?<!\\)%", r"\\%", latex)  # this codec is from str to str
     try:
-        latex = codecs.decode(re.sub(r"(?<!\\)%", r"\\%", latex), "ulatex")
+        latex = codecs.getincrementaldecoder("ulatex")().decode(escaped, True)
     except ValueError:
         logger.warning("the LaTeX in %r was left as it is", latex)
     return " ".join(re.sub(r"\\[a-zA-Z]+\s*|[{}]", "", latex).replace("~", " ").split())

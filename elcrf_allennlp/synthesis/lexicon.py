@@ -31,7 +31,8 @@ ADJECTIVES = _words("""
     classical clinical cognitive compact comparative complex conformal continuous convex critical
     cultural discrete distributed dynamic early economic efficient elliptic empirical ergodic exact
     fast finite formal free generalized genetic geometric global higher human hyperbolic infinite
-    integrable invariant large linear local magnetic medieval minimal modern molecular natural neural
+    integrable invariant large linear local magnetic medieval minimal modern molecular natural
+    neural
     new nonlinear numerical optimal parallel partial periodic political positive public quantum
     random rational regular relativistic robust simple singular smooth social spatial spectral
     stable statistical stochastic strong symmetric thermal topological urban visual weak
@@ -47,7 +48,8 @@ NOUNS = _words("""
     methods migration models motion networks noise numbers operators optimization particles patients
     patterns performance policy polynomials populations power prices principles probability problems
     processes programs proteins reform representations rings risk scattering schools search
-    sequences sets signals society solutions spaces stability stars structure surfaces systems theory
+    sequences sets signals society solutions spaces stability stars structure surfaces systems
+    theory
     therapy time trade transport trees turbulence varieties walks water waves women work""")
 TITLES = [
     "A N", "A N and N", "A N of A N", "N in A N", "on the N of A N", "a A approach to N",
@@ -60,14 +62,14 @@ TITLES = [
 # In full, then abbreviated.
 SUBJECTS = [
     tuple(_words(pair.replace(":", " ")))
-    for pair in """
+    for pair in _words("""
     Physics:Phys. Physics:Phys. Mathematics:Math. Mathematics:Math. Statistics:Statist.
     Probability:Probab. Astronomy:Astron. Astrophysics:Astrophys. Chemistry:Chem. Biology:Biol.
     Medicine:Med. Economics:Econ. Finance:Financ. Geometry:Geom. Algebra:Algebra Analysis:Anal.
     Computing:Comput. Engineering:Eng. Science:Sci. Psychology:Psychol. Sociology:Sociol.
     History:Hist. Education:Educ. Mechanics:Mech. Optics:Opt. Systems:Syst. Topology:Topol.
     Ecology:Ecol. Linguistics:Linguist. Surgery:Surg. Gravity:Grav. Logic:Log. Theory:Theory
-    Geophysics:Geophys. Information:Inf. Management:Manag. Neuroscience:Neurosci.""".split()  # noqa: SIM905
+    Geophysics:Geophys. Information:Inf. Management:Manag. Neuroscience:Neurosci.""")
 ]
 QUALIFIERS = [
     tuple(pair.split(":"))

@@ -94,7 +94,8 @@ STYLES = {
         "$authors|($year).|$title.|$journal,|$volume|($number),|$pages.|https://doi.org/$doi"
         " / $authors|($year).|$title.|$journal,|$volume,|$pages.|Retrieved from ~$web",
         "$authors|($year).|$title|($edition ed.).|$address:|$publisher.",
-        "$authors|($year).|$title.|In ~$editor (Eds.),|In ~$booktitle|(pp. $pages).|$address:|$publisher.",
+        "$authors|($year).|$title.|In ~$editor (Eds.),|In ~$booktitle"
+        "|(pp. $pages).|$address:|$publisher.",
         _YEAR_OTHER, 0.0,
     ),
     "Harvard": Style(
@@ -106,7 +107,8 @@ STYLES = {
     ),
     "IEEE": Style(
         5, 0.85, "F.Last", "and",
-        "$authors,|“$title,”|$journal,|vol. $volume,|?no. $number,|pp. $pages,|$month|$year.|doi: $doi.",
+        "$authors,|“$title,”|$journal,|vol. $volume,|?no. $number,|pp. $pages,"
+        "|$month|$year.|doi: $doi.",
         "$authors,|$title,|$edition ed.|$address:|$publisher,|$year.",
         "$authors,|“$title,”|in ~$booktitle,|$editor, Eds.|$address,|$month|$year,|pp. $pages.",
         "$authors,|“$title,”|$source,|$year.", 0.6,
@@ -117,7 +119,8 @@ STYLES = {
         + " / $authors.|$title.|$journal|$year;|$volume:|$pages."
         " / $authors|($year)|$title.|$journal|$volume:|$pages",
         "$authors.|$title.|$edition ed.|$address:|$publisher;|$year.",
-        "$authors.|$title.|In: ~$editor, editors.|In: ~$booktitle.|$address:|$publisher;|$year.|p. $pages.",
+        "$authors.|$title.|In: ~$editor, editors.|In: ~$booktitle.|$address:"
+        "|$publisher;|$year.|p. $pages.",
         "$authors.|$title.|$source;|$year.", 0.9,
     ),
     "Springer LNCS": Style(
@@ -134,7 +137,8 @@ STYLES = {
         " / $authors.|$year.|“$title.”|$journal|$volume|($number):|$pages.",
         "$authors.|$title.|$edition ed.|$address:|$publisher,|$year."
         " / $authors.|$year.|$title.|$address:|$publisher.",
-        "$authors.|“$title.”|In ~$booktitle,|edited by $editor,|$pages.|$address:|$publisher,|$year.",
+        "$authors.|“$title.”|In ~$booktitle,|edited by $editor,|$pages."
+        "|$address:|$publisher,|$year.",
         "$authors.|“$title.”|$source,|$year.", 0.0,
     ),
     "MLA": Style(
@@ -146,11 +150,13 @@ STYLES = {
     ),
     "Nature": Style(
         3, 0.85, "Last,F.", "&", "$authors|$title.|$journal|$volume,|$pages|($year).",
-        "$authors|$title|($publisher,|$year).", _PHYSICS_CHAPTER, "$authors|$title.|$source|($year).", 0.9,
+        "$authors|$title|($publisher,|$year).", _PHYSICS_CHAPTER, "$authors"
+        "|$title.|$source|($year).", 0.9,
     ),
     "IOP": Style(
         2, 0.85, "Last_F", "and", "$authors|$year|?$title|$journal|$volume|$pages|($reference_id)",
-        "$authors|$year|$title|($address:|$publisher)", _ASTRO_CHAPTER, "$authors|$year|$title|$source", 0.9,
+        "$authors|$year|$title|($address:"
+        "|$publisher)", _ASTRO_CHAPTER, "$authors|$year|$title|$source", 0.9,
     ),
     "ACM": Style(
         2, 0.85, "First_Last", "and",

@@ -29,6 +29,7 @@ class _EvenShard:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         self.real = self.empty = 0
+        batch: dict[str, Any]
         for batch in itertools.chain(self._loader, itertools.repeat({})):
             busy = torch.tensor(int(bool(batch)), device=self._device)
             dist.all_reduce(busy)

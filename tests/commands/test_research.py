@@ -88,7 +88,7 @@ def test_back_ends_agree(corpus, tmp_path):
 
 
 def test_compare_runs(corpus, tmp_path, capsys):
-    for name, changes in (("a", "learning_rate:: 0"), ("b", "num_epochs:: 15")):
+    for name in "ab":
         settings = json.loads(config_file(corpus).read_text())
         settings["trainer"].update(
             {"num_epochs": 15} if name == "b" else {"optimizer": {"type": "sgd", "lr": 0}}

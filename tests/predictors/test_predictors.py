@@ -54,7 +54,8 @@ def test_given_tokens_keep_one_tag_each(predictor):
     assert found["spans"] == predictor.predict(REFERENCES[2])["spans"]
 
 
-def test_every_kind_of_input_line(citation_archive, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_every_kind_of_input_line(citation_archive, tmp_path, encoding):
     lines = [
         "\ufeff" + REFERENCES[0],
         '{"text": "a b"}',
@@ -64,7 +65,7 @@ def test_every_kind_of_input_line(citation_archive, tmp_path):
         "{Li} 1999",
         '{"text": " "}',
     ]
-    path, out = written(tmp_path / "in.txt", "\r\n".join(lines)), tmp_path / "out"
+    path, out = written(tmp_path / "in.txt", "\r\n".join(lines).encode(encoding)), tmp_path / "out"
     assert elcrf("predict", citation_archive, path, "--output-file", out, "--batch-size", 3) == 0
     rows = [json.loads(line) for line in out.read_text().splitlines()]
     assert [row["text"] for row in rows] == [REFERENCES[0], *["a b"] * 3, "[7]", "{Li} 1999", " "]

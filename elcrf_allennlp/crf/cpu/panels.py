@@ -29,7 +29,7 @@ def panel_layout(steps: np.ndarray, label_of_state: np.ndarray) -> PanelLayout:
     sparse = steps[label_of_state].sum(0) < states / 8
     columns = np.lexsort((group.reshape(-1)[label_of_state], sparse[label_of_state]))
     kept = [
-        np.flatnonzero(steps[:, label_of_state[columns[i : i + LANES]]].any(1)[label_of_state])
+        np.flatnonzero(steps[np.ix_(label_of_state, label_of_state[columns[i : i + LANES]])].any(1))
         for i in range(0, states, LANES)
     ]
     columns = np.concatenate([columns, np.arange(states, simd.padded(states))])

@@ -25,7 +25,9 @@ class ScaledPathSum:
         block = np.empty((3, len(packing.tokens), width), dtype)
         edge = np.zeros((size, width), dtype)
         edge[:, : factors.start.shape[1]] = factors.start
-        self.tables = tables = kernels.Tables(*block, edge, np.zeros(size), np.zeros(size))
+        self.tables = tables = kernels.Tables(
+            block[0], block[1], block[2], edge, np.zeros(size), np.zeros(size)
+        )
 
         limits = LIMITS[dtype]
         if not factors.narrow:

@@ -214,7 +214,7 @@ def run_probabilities(
                         continue
                     joint = np.float64(gamma[slot, i])  # P(z_t = i, and the run from t on)
                     if t < end - 1:
-                        joint = 0.0
+                        joint = np.float64(0)
                         for k in range(later):
                             joint += factors[i, states[1 - side, k]] * carried[1 - side, k]
                         joint *= alpha[slot, i]

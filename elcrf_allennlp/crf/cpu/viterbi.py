@@ -65,6 +65,6 @@ def best_paths(
             for k in range(layout.first[panel], layout.first[panel + 1]):
                 score = best[slot, layout.sources[k]] + values[k, lane]
                 if score > found:
-                    state, found = np.int64(layout.sources[k]), score
+                    state, found = int(layout.sources[k]), score
             labels[tokens[slot]] = label_of_state[state]
     return labels, dead_row
