@@ -48,14 +48,25 @@ class ColumnsReader(TaggingReader):
         sentences = [sentence for path in files for sentence in parse_table(read_lines(path))]
         labelled = [row for rows in sentences for row in rows if len(row.cells) > 1]
         tag_of, scheme = self._tags(labelled)
+        if scheme.kind == "bare":
+            self._check_columns(labelled)
         for rows in sentences:
             if len(rows[0].cells) == 1:
-                _refuse_csv(rows)
                 yield Document(*spaced([row.cells[0] for row in rows]), where=rows[0].where)
             else:
                 words = [self._cell(row, self._token_column) for row in rows]
                 tags = [tag_of[self._cell(row, self._label_column)] for row in rows]
                 yield Document(*spaced(words), tags, scheme, rows[0].where)
+
+    def _check_columns(self, rows: list[Row]) -> None:
+        """The labels are bare. If another column holds IOB tags, that one was probably meant."""
+        for column in range(min(len(row.cells) for row in rows)):
+            cells = {row.cells[column] for row in rows} - {self._outside}
+            if cells and all(map(has_prefix, cells)):
+                cause = f"column {column} looks like the labels; see token_column and label_column"
+                if column == self._token_column % len(rows[0].cells):
+                    raise InputError(cause, rows[0].where)
+                logger.warning("%s: %s", rows[0].where, cause)
 
     def _cell(self, row: Row, column: int) -> str:
         width = len(row.cells)
@@ -111,8 +122,3 @@ class ColumnsReader(TaggingReader):
             )
         options = (option for tag in tag_of.values() for option in tag.split("|"))
         return tag_of, Scheme.infer(option for option in options if option != UNKNOWN)
-
-
-def _refuse_csv(rows: list[Row]) -> None:
-    if all(re.search(r".[,;].", row.cells[0]) for row in rows):
-        raise InputError("this looks like CSV; separate columns by tabs or spaces", rows[0].where)

@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 _SPELLING = {label.lower(): label for label in (*handover.LABELS, UNKNOWN)}
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_LABELLED_WIDTHS = (2, 3, 19)
 _UNLABELLED_WIDTHS = (1, 17)  # the token alone, and the release's layout without its two labels
 
 
@@ -40,8 +41,14 @@ class NursingHandoverReader(TaggingReader):
                 logger.warning("%s: passed over, as it is empty", path)
                 continue
             words = [_unescaped(row.cells[0]) for row in rows]
-            labelled = len(rows[0].cells) not in _UNLABELLED_WIDTHS
-            tags = [_gold(row) for row in rows] if labelled else None
+            width = len(rows[0].cells)
+            if width not in (*_LABELLED_WIDTHS, *_UNLABELLED_WIDTHS):
+                raise InputError(
+                    f"{width} columns, where the release has 19 and the short layout 3, so the "
+                    "gold one can't be told. For other layouts use the `columns` reader",
+                    rows[0].where,
+                )
+            tags = [_gold(row) for row in rows] if width in _LABELLED_WIDTHS else None
             yield Document(*spaced(words), tags, Scheme("bare", handover.OUTSIDE), path)
 
 

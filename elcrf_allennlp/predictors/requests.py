@@ -1,6 +1,7 @@
 """Reads and checks what a line of prediction input asks for."""
 
 import json
+import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.chain_tagger import Query
 from elcrf_allennlp.models.label_space import Correction
 from elcrf_allennlp.text.documents import Document, Offsets, spaced
+
+logger = logging.getLogger(__name__)
 
 MAX_ALTERNATIVES = 10_000
 
@@ -26,12 +29,15 @@ def parse_line(line: str) -> dict[str, Any]:
     if line.lstrip().startswith("{"):
         try:
             return json.loads(line)
-        except (ValueError, RecursionError):
-            pass
+        except (ValueError, RecursionError) as error:
+            if line.lstrip().startswith('{"'):
+                logger.warning("read as plain text, since it is not JSON (%s): %.80s", error, line)
     return {"text": line}
 
 
-def parse_request(inputs: Mapping[str, Any], reader: TaggingReader) -> Request:
+def parse_request(
+    inputs: Mapping[str, Any], defaults: Mapping[str, Any], reader: TaggingReader
+) -> Request:
     text, tokens, given = inputs.get("text", inputs.get("sentence")), inputs.get("tokens"), None
     if isinstance(text, str):
         if "\0" in text:
@@ -43,9 +49,9 @@ def parse_request(inputs: Mapping[str, Any], reader: TaggingReader) -> Request:
         document, given = reader.document_of_tokens(tokens), spaced(tokens)[1]
     else:
         raise InputError(
-            f'the input needs a string "text" or a list "tokens"; got {str(dict(inputs))[:200]}'
+            f'the input needs a string "text" or a list "tokens"; got {str(inputs)[:200]}'
         )
-    return Request(document, parse_query(inputs, document), given)
+    return Request(document, parse_query({**defaults, **inputs}, document), given)
 
 
 def parse_query(inputs: Mapping[str, Any], document: Document) -> Query:

@@ -82,7 +82,7 @@ class TaggerPredictor(Predictor):
         return self.answer(requests, instances)
 
     def request(self, inputs: JsonDict) -> Request:
-        return parse_request({**self._defaults, **inputs}, self._text_reader)
+        return parse_request(inputs, self._defaults, self._text_reader)
 
     def answer(
         self, requests: Sequence[Request], instances: Sequence[Instance] | None = None

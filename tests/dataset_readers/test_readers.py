@@ -93,6 +93,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, sample, way):
         ("handover", lambda text: text.replace("MyShift", "MYSHIFT").replace("NA", "na")),
         ("handover", lambda text: "token\tgold\tprediction\n" + text),
         ("columns", lambda text: text.replace("I-PER", "i-per").replace("\tO", "\to")),
+        ("columns", lambda text: re.sub(r"\S+", r'"\g<0>"', text)),
         ("columns", lambda text: "Word\tTag\n-DOCSTART- -X- O\n\n# id = 1\n" + text),
     ],
 )
@@ -176,6 +177,9 @@ def test_markup_loses_no_text_and_gives_legal_tags(parts):
         (ColumnsReader, COLUMNS + "alone\n", "line 7: 1 columns"),
         (ColumnsReader, COLUMNS + "x\tPER\n", "line 7: .*no B- or I- prefix"),
         (ColumnsReader, COLUMNS.replace("\t", ","), "line 1: .*CSV"),
+        (ColumnsReader, "B-PER\tZoë\nO\tis", "line 1: column 0 looks like the labels"),
+        (NursingHandoverReader, HANDOVER.replace("\t", ";"), "line 1: .*CSV"),
+        (NursingHandoverReader, "a\tNA\tNA\tchecked", "line 1: 4 columns"),
         (NursingHandoverReader, COLUMNS, "line 1: .*`columns`"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "",

@@ -47,6 +47,11 @@ def parse_table(lines: Iterable[Line]) -> list[list[Row]]:
         return []
     if sum(len(TAG.findall(" ".join(row.cells))) > 1 for row in rows) > len(rows) / 2:
         raise InputError("this looks like inline markup; use the `citation` reader", rows[0].where)
+    if all(len(row.cells) == 1 and re.search(r".[,;].", row.cells[0]) for row in rows):
+        raise InputError("this looks like CSV; separate columns by tabs or spaces", rows[0].where)
+    if all(len(cell) > 1 and cell[0] == cell[-1] == '"' for row in rows for cell in row.cells):
+        for row in rows:  # as a spreadsheet may save them
+            row.cells[:] = [cell[1:-1].replace('""', '"') for cell in row.cells]
     widths = Counter(len(row.cells) for row in rows if row.where not in comments)
     width = max(widths, key=lambda n: (widths[n], n), default=0)
     # "# O" is the token "#" if it has the width of a row and the label of one.
