@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 QUIET := ALLENNLP_LOG_LEVEL=WARNING PYTHONWARNINGS=ignore::FutureWarning
 PLUGIN := --include-package elcrf_allennlp
+WORKERS ?= 2
 TEST := OMP_NUM_THREADS=1 PYTHONWARNINGS=ignore::FutureWarning
 
 # The first of some Pythons that runs and can make a virtual environment.
@@ -19,7 +20,7 @@ train: $(READY)
 	@$(BIN)/python -m experiments.show runs/citation/model.tar.gz fixtures/references.txt
 
 test: $(READY)
-	$(TEST) $(BIN)/pytest -q -n 2 --dist worksteal
+	$(TEST) $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -51,7 +52,7 @@ check-wheel: $(READY)
 	bash .ci/check-wheel $(VENV)
 
 test-classic: .venv-classic/.installed
-	$(TEST) .venv-classic/bin/pytest -q -n 2 --dist worksteal
+	$(TEST) .venv-classic/bin/pytest -q -n $(WORKERS) --dist worksteal
 
 classic-python:
 	@echo $(CLASSIC_PYTHON)

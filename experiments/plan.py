@@ -1,11 +1,7 @@
-"""Every experiment, by the table that shows it. Trials are in `trials.json`."""
-
-import json
-from pathlib import Path
+"""Every experiment, by the table that shows it."""
 
 from experiments.protocols import Experiment
 
-TRIALS = Path(__file__).with_name("trials.json")
 MODELS = ("crf", "elcrf")
 SEEDS = (1, 2, 3)
 BASELINES = ("hmm", "softmax", "memm", "feature_crf", "ldcrf")
@@ -73,7 +69,7 @@ MAIN = [
 PAPER = [
     *(
         Experiment(
-            f"paper-umass-{m}", "test", f"paper/{m}_citation", "vectors:: G, num_epochs:: 15"
+            f"paper-umass-{m}", "test", f"paper/{m}_citation", "vectors:: G, num_epochs:: 20"
         )
         for m in MODELS
     ),
@@ -105,23 +101,9 @@ LADDER = [
 ]
 
 
-def trials() -> dict[str, Experiment]:
-    """The search that chose the defaults. Each trial is laid over the settings it began from."""
-    saved = json.loads(TRIALS.read_text("utf-8"))
-    return {
-        trial["name"]: Experiment(
-            trial["name"],
-            trial["protocol"],
-            trial["config"],
-            f"{saved['start'][trial['protocol']]} }} + {{ {trial['changes']}",
-        )
-        for trial in saved["trials"]
-    }
-
-
 def everything() -> list[Experiment]:
     both = [*ablations("umass").values(), *ablations("handover").values()]
-    return [*MAIN, *PAPER, *LADDER, *both, *trials().values()]
+    return [*MAIN, *PAPER, *LADDER, *both]
 
 
 # The CRF's runs and the EL-CRF's, for each comparison.

@@ -1,6 +1,5 @@
 """Writes each table of docs/results.md between its `<!-- name -->` and `<!-- end -->` lines."""
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -122,16 +121,13 @@ def _development(runs: Results, experiments: Iterable[tuple[str, Experiment]]) -
 
 
 def write_tables(results: Results, path: Path) -> None:
-    runs, pairs, trials = results["runs"], results["pairs"], plan.trials()
-    titles = {t["name"]: t["title"] for t in json.loads(plan.TRIALS.read_text("utf-8"))["trials"]}
+    runs, pairs = results["runs"], results["pairs"]
     tables = {"differences": _differences(pairs), "rules": _rules(pairs)}
     for name, experiments in (("main", plan.MAIN), ("paper", plan.PAPER), ("ladder", plan.LADDER)):
         tables[f"umass-{name}"] = _umass(runs, experiments)
         tables[f"handover-{name}"] = _handover(runs, experiments, organisers=name == "ladder")
-    for corpus, protocol in (("umass", "dev"), ("handover", "early")):
+    for corpus in ("umass", "handover"):
         tables[f"{corpus}-ablations"] = _development(runs, plan.ablations(corpus).items())
-        tried = [(titles[name], e) for name, e in trials.items() if e.protocol == protocol]
-        tables[f"{corpus}-trials"] = _development(runs, tried)
     text = re.sub(
         r"(?s)<!-- ([\w-]+) -->\n.*?<!-- end -->",
         lambda block: f"<!-- {block[1]} -->\n{tables[block[1]]}<!-- end -->",

@@ -243,7 +243,8 @@ def test_real_umass(real_data, caplog):
         "dev": [222, 249, 469, 495, 538],
         "testing": [26, 34, 115, 240, 249, 337],
     }
-    sizes = {"training": (1457, 37280), "dev": (660, 16249), "testing": (367, 9237)}
+    # Training has 37,280 tokens if the `</` of line 643's misspelt closing tag counts as one.
+    sizes = {"training": (1457, 37279), "dev": (660, 16249), "testing": (367, 9237)}
     for part, lines in damaged.items():
         caplog.clear()
         path = real_data / "umass" / f"{part}.docs"

@@ -1,0 +1,45 @@
+"""What a release stored must open in every later one. These fixtures are never rebuilt."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+import elcrf_allennlp
+from elcrf_allennlp.archives import FORMAT_VERSION
+from tests.helpers import FIXTURES, elcrf
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request, tmp_path, monkeypatch):
+    folder = shutil.copytree(FIXTURES / f"released/format_{request.param}", tmp_path / "stored")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.mark.parametrize("task", ["citation", "handover"])
+def test_an_archive_predicts_what_it_did(stored, task):
+    extract = elcrf_allennlp.load(f"{task}.tar.gz")
+    for line in (stored / f"{task}.jsonl").read_text("utf-8").splitlines():
+        expected = json.loads(line, parse_float=lambda x: pytest.approx(float(x), abs=1e-3))
+        (found,) = extract(expected["text"])
+        assert {key: found[key] for key in expected} == expected
+
+
+def test_a_checkpoint_resumes(stored):
+    """It was stopped before the last of 12 epochs."""
+    assert elcrf("train", "checkpoint/config.json", "-s", "checkpoint", "--recover") == 0
+    assert [path.name for path in stored.glob("checkpoint/metrics_*")] == ["metrics_epoch_11.json"]
+    state = torch.load("checkpoint/training_state_e12_b0.th")
+    assert {int(weight["step"]) for weight in state["optimizer"]["state"].values()} == {12 * 4}
+
+
+def test_a_cross_validation_is_compared_and_resumed(stored, capsys):
+    folder = stored / "cross_validation"
+    expected = json.loads((folder / "metrics.json").read_text("utf-8"))
+    assert elcrf("compare", folder, folder, "--json") == 0
+    assert json.loads(capsys.readouterr().out)["metrics"]["token_f1"]["a"] == expected["token_f1"]
+    (folder / "predictions.jsonl").unlink()
+    assert elcrf("cross-validate", "checkpoint/config.json", "-s", folder, "-k", 2, "--json") == 0
+    assert json.loads(capsys.readouterr().out) == expected
