@@ -10,6 +10,7 @@
   num_epochs:: 30,
   learning_rate:: 0.004,
   chain_learning_rate:: $.learning_rate,  // for full transition matrices
+  weight_decay:: 0,
   vectors:: null,  // a file of word vectors in GloVe's format, used frozen beside the rest
   vectors_dim:: 100,
   transformer:: null,  // a Hugging Face model whose vectors are used frozen beside the rest
@@ -77,6 +78,7 @@
     optimizer: {
       type: 'fused_adam',
       lr: $.learning_rate,
+      weight_decay: $.weight_decay,
       parameter_groups: [[[@'\bcrf\.(label_)?transitions'], { lr: $.chain_learning_rate }]],
     },
     grad_norm: 5,

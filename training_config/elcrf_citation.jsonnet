@@ -2,6 +2,7 @@
 (import 'common.libsonnet') {
   num_epochs:: 20,
   word_dropout:: 0.15,
+  weight_decay:: 0.1,
   dataset_reader+: { type: 'citation' },
   train_data_path: 'fixtures/citations/synthetic_train.docs',
   validation_data_path: 'fixtures/citations/synthetic_dev.docs',

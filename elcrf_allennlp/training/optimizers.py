@@ -10,8 +10,8 @@ _FUSED: dict[str, Any] = {"fused": True} if TorchVersion(torch.__version__) >= "
 
 
 @Optimizer.register("fused_adam")
-class FusedAdam(Optimizer, torch.optim.Adam):
-    """AllenNLP's `adam`, with torch's fused kernel where there is one."""
+class FusedAdam(Optimizer, torch.optim.AdamW):
+    """Adam with decoupled weight decay (AdamW), on torch's fused kernel where there is one."""
 
     def __init__(
         self,
