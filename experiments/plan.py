@@ -69,7 +69,7 @@ MAIN = [
 PAPER = [
     *(
         Experiment(
-            f"paper-umass-{m}", "test", f"paper/{m}_citation", "vectors:: G, num_epochs:: 20"
+            f"paper-umass-{m}", "test", f"paper/{m}_citation", "vectors:: G, num_epochs:: 40"
         )
         for m in MODELS
     ),

@@ -1,5 +1,6 @@
 // The recipe of Thai et al. (CoNLL 2018). The paper gives no number of states, epochs or patience.
-// "500 hidden units" is read as 500 in each direction.
+// "500 hidden units" is read as 500 in each direction. Nor does it say how the unknown word is
+// learned: here, as in our recipe, a word seen once stands in for it half of the time.
 {
   vectors:: 'data/glove/glove.6B.100d.txt',
   num_epochs:: 100,
@@ -14,7 +15,7 @@
     type: 'latent_crf_tagger',
     text_field_embedder: {
       token_embedders: {
-        tokens: { type: 'word', embedding_dim: 100, pretrained_file: $.vectors, rare_dropout: 0 },
+        tokens: { type: 'word', embedding_dim: 100, pretrained_file: $.vectors },
       },
     },
     encoder: { type: 'bilstm', input_size: 100, hidden_size: 500 },
