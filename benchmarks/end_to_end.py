@@ -84,7 +84,9 @@ def main() -> None:
         sys.exit(f"error: {error}")
     # Only this module: the whole package imports libraries that we don't have.
     runpy.run_path(str(Path(sys.argv[1], "allennlp_models/tagging/models/crf_tagger.py")))
-    config = Experiment("", "dev", "elcrf_citation").resolved(str(data_folder()))
+    config = Experiment("", "dev", "elcrf_citation", "swapped_copies:: 0").resolved(
+        str(data_folder())
+    )
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
         epochs(config, folder)
         prediction(config, folder)

@@ -27,6 +27,7 @@ for _module in (
     "modules.spelling",
     "predictors.tagger",
     "training.checkpointer",
+    "training.data_loaders",
     "training.moving_average",
     "training.optimizers",
     "training.schedulers",

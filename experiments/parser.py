@@ -79,7 +79,7 @@ def train(folder: Path, held_out: Sequence[Document]) -> None:
         _jsonnet.evaluate_file(str(ROOT / "training_config/elcrf_citation.jsonnet"))
     )
     config.update(train_data_path=sources, validation_data_path=None)
-    config["trainer"]["num_epochs"] = 12
+    config["trainer"]["num_epochs"] = 8
     train_model(Params(config), str(folder), force=True)
 
 

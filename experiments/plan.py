@@ -9,7 +9,7 @@ BASELINES = ("hmm", "softmax", "memm", "feature_crf", "ldcrf")
 # On 100 documents, 15 epochs make about as many updates as the 30 chosen on 40 documents.
 _FULL_HANDOVER = "num_epochs:: 15,"
 # Ablations compare with their own first row, and are cut short to fit 2 cores.
-_SHORT = {"umass": "num_epochs:: 6,", "handover": "num_epochs:: 20, hidden_size:: 64,"}
+_SHORT = {"umass": "num_epochs:: 3,", "handover": "num_epochs:: 20, hidden_size:: 64,"}
 _WORDS_ONLY = """
     dataset_reader+: {token_indexers+: {spelling:: null}},
     model+: {
@@ -40,7 +40,11 @@ def ablations(corpus: str) -> dict[str, Experiment]:
         title: Experiment(f"ablation-{corpus}-{i}", protocol, config, _SHORT[corpus] + change)
         for i, (title, change) in enumerate(changes.items())
     }
-    if corpus == "handover":
+    if corpus == "umass":
+        found["no field swapping, for three times the epochs"] = Experiment(
+            "ablation-umass-unswapped", protocol, config, "num_epochs:: 9, swapped_copies:: 0"
+        )
+    else:
         halves = "num_epochs:: 10, hidden_size:: 64"
         found["a CRF for half the epochs, then its states split"] = Experiment(
             "ablation-handover-split", "split", config, halves
@@ -61,10 +65,7 @@ MAIN = [
         )
         for m in MODELS
     ),
-    *(
-        Experiment(f"umass-roberta-elcrf-{s}", "test", "transformer_citation", "num_epochs:: 14", s)
-        for s in SEEDS
-    ),
+    *(Experiment(f"umass-roberta-elcrf-{s}", "test", "transformer_citation", "", s) for s in SEEDS),
 ]
 PAPER = [
     *(
@@ -83,7 +84,7 @@ PAPER = [
 LADDER = [
     *(
         Experiment(
-            f"umass-{b}", "test", f"baselines/{b}_citation", "" if b == "hmm" else "num_epochs:: 8"
+            f"umass-{b}", "test", f"baselines/{b}_citation", "" if b == "hmm" else "num_epochs:: 4"
         )
         for b in BASELINES
     ),

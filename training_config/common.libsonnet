@@ -8,6 +8,7 @@
   dropout:: 0.5,
   batch_size:: 16,
   num_epochs:: 30,
+  swapped_copies:: 0,  // of each training document, with fields swapped between documents
   learning_rate:: 0.004,
   chain_learning_rate:: $.learning_rate,  // for full transition matrices
   weight_decay:: 0,
@@ -68,7 +69,7 @@
   },
   data_loader: {
     batch_sampler: { type: 'bucket', batch_size: $.batch_size, sorting_keys: ['tokens'] },
-  },
+  } + if $.swapped_copies > 0 then { type: 'field_swapping', copies: $.swapped_copies } else {},
   validation_data_loader: {
     batch_sampler: { type: 'bucket', batch_size: 64, sorting_keys: ['tokens'], padding_noise: 0, shuffle: false },
   },

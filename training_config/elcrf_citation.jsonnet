@@ -1,6 +1,7 @@
 // The EL-CRF on reference strings. The sample corpus is synthetic; `make umass` uses the real one.
 (import 'common.libsonnet') {
-  num_epochs:: 20,
+  num_epochs:: 10,
+  swapped_copies:: 2,
   word_dropout:: 0.15,
   weight_decay:: 0.1,
   dataset_reader+: { type: 'citation' },

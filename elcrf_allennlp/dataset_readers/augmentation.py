@@ -3,11 +3,20 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from elcrf_allennlp.labels.partial import is_partial
 from elcrf_allennlp.labels.schemes import Span
 from elcrf_allennlp.text.documents import Document, spaced
+
+
+@dataclass(frozen=True)
+class Swapped:
+    """A data path whose documents are followed by copies of them."""
+
+    data_path: Any
+    copies: int
 
 
 def swap_fields(documents: Sequence[Document], copies: int) -> Iterator[Document]:

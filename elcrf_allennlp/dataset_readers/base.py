@@ -11,7 +11,7 @@ from allennlp.data import DatasetReader, Instance, Token, TokenIndexer, Tokenize
 from allennlp.data.fields import MetadataField, SequenceLabelField, TextField
 from overrides import overrides
 
-from elcrf_allennlp.dataset_readers.augmentation import swap_fields
+from elcrf_allennlp.dataset_readers.augmentation import Swapped, swap_fields
 from elcrf_allennlp.dataset_readers.tokenizers import RunningTextTokenizer, token_offsets
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels.partial import is_partial, recode, relabel
@@ -21,7 +21,7 @@ from elcrf_allennlp.text.documents import Document, Offsets, spaced
 from elcrf_allennlp.text.files import find_files
 
 SCHEME_NAMESPACE = "scheme_labels"
-_SOURCE_KEYS = ["path", "documents", "fields", "swapped_copies"]
+_SOURCE_KEYS = ["path", "documents", "fields"]
 
 
 class TagsField(SequenceLabelField):
@@ -49,7 +49,7 @@ class TaggingReader(DatasetReader):
     """Reads documents into Instances with `tokens`, `tags` and `metadata`.
 
     A data path is a file, folder or glob; or an object with a `path` and any of `documents` (the
-    positions to keep), `fields` (new names) and `swapped_copies` (augmentation); or a list.
+    positions to keep) and `fields` (new names); or a list.
 
     # Parameters
 
@@ -86,6 +86,9 @@ class TaggingReader(DatasetReader):
 
     def documents(self, data_path: Any) -> list[Document]:
         """Every document under a data path, unsharded."""
+        if isinstance(data_path, Swapped):
+            found = self.documents(data_path.data_path)
+            return [*found, *swap_fields(found, data_path.copies)]
         if isinstance(data_path, list | tuple):
             return [document for part in data_path for document in self.documents(part)]
         source = data_path.as_dict(quiet=True) if isinstance(data_path, Params) else data_path
@@ -103,9 +106,7 @@ class TaggingReader(DatasetReader):
             if not all(0 <= index < len(found) for index in source["documents"]):
                 raise InputError(f"`documents` must be from 0 to {len(found) - 1}", str(path))
             found = [found[index] for index in source["documents"]]
-        found = [self._recoded(document, source.get("fields")) for document in found]
-        copies = source.get("swapped_copies")
-        return [*found, *swap_fields(found, copies)] if copies else found
+        return [self._recoded(document, source.get("fields")) for document in found]
 
     def _recoded(self, document: Document, fields: Mapping[str, str] | None) -> Document:
         if document.tags is None:

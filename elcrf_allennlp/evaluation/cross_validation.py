@@ -27,21 +27,10 @@ FORMAT_VERSION = 1
 _VALIDATION_SHARE = 0.1
 
 
-def _original_data(config: dict[str, Any]) -> tuple[Any, dict[str, int]]:
-    """The data path without its augmentation, which must wait until a fold has been held out."""
-    data, augmentation = config["train_data_path"], {}
-    if isinstance(data, dict) and "swapped_copies" in data:
-        data = dict(data)
-        augmentation["swapped_copies"] = data.pop("swapped_copies")
-    if '"swapped_copies"' in json.dumps(data):
-        raise InputError("to cross-validate, put `swapped_copies` at the top of train_data_path")
-    return data, augmentation
-
-
 def fold_config(config: dict[str, Any], fold: int, folds: int, size: int) -> dict[str, Any]:
     """Document i is held out in fold i mod k, and the config's own validation and test data are
     left out. A config with `patience` stops on a tenth of the fold's training documents."""
-    data, augmentation = _original_data(config)
+    data = config["train_data_path"]
     training = [i for i in range(size) if i % folds != fold]
     kept = {k: v for k, v in config.items() if k not in ("validation_data_path", "test_data_path")}
     if config["trainer"].get("patience"):
@@ -51,7 +40,7 @@ def fold_config(config: dict[str, Any], fold: int, folds: int, size: int) -> dic
         stopping = sorted(random.Random(fold).sample(training, count))
         training = sorted(set(training) - set(stopping))
         kept["validation_data_path"] = {"path": data, "documents": stopping}
-    train_data = {"path": data, "documents": training, **augmentation}
+    train_data = {"path": data, "documents": training}
     return {**kept, "train_data_path": train_data, "datasets_for_vocab_creation": ["train"]}
 
 
@@ -64,7 +53,7 @@ def run_fold(
         import_module_and_submodules(package)
     logging.getLogger("allennlp").setLevel(logging.ERROR)
     reader = reader_of(config)
-    documents = reader.documents(_original_data(config)[0])
+    documents = reader.documents(config["train_data_path"])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
         model, _ = fit(fold_config(config, fold, folds, len(documents)))
@@ -82,7 +71,7 @@ def cross_validate(
 
     The folds run on whichever joblib back end is active.
     """
-    documents = reader_of(config).documents(_original_data(config)[0])
+    documents = reader_of(config).documents(config["train_data_path"])
     predictions.require_labels(documents)
     folds = len(documents) if folds is None else folds
     if not 2 <= folds <= len(documents):

@@ -34,9 +34,8 @@ def test_no_fold_sees_its_held_out_documents(corpus, tmp_path, monkeypatch):
         return model, metrics
 
     monkeypatch.setattr(cross_validation, "fit", spy)
-    changes = f"trainer+: {{patience: 1}}, validation_data_path: '{corpus}'"
+    changes = f"swapped_copies:: 1, trainer+: {{patience: 1}}, validation_data_path: '{corpus}'"
     settings = json.loads(config_file(corpus, changes).read_text())
-    settings["train_data_path"] = {"path": str(corpus), "swapped_copies": 1}
     cross_validation.cross_validate(settings, tmp_path / "run", None)
     assert len(seen) == 7
     for fold, (training, stopping, model) in enumerate(seen):

@@ -16,6 +16,7 @@ from elcrf_allennlp.dataset_readers.nursing_handover import NursingHandoverReade
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels.partial import is_partial
 from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.training.data_loaders import FieldSwappingLoader
 from tests.helpers import FIXTURES, written
 
 MARKUP = (
@@ -213,9 +214,10 @@ def test_workers_read_each_document_once(reader, path):
 
 def test_swapped_copies_keep_the_structure_and_change_the_words():
     path = FIXTURES / "citations/synthetic_dev.docs"
-    documents = CitationReader().documents(
-        {"path": path, "documents": range(30), "swapped_copies": 1}
+    loader = FieldSwappingLoader(
+        CitationReader(), {"path": path, "documents": range(30)}, copies=1, batch_size=2
     )
+    documents = [instance["metadata"]["document"] for instance in loader.iter_instances()]
     assert len(documents) == 60
     for original, copy in zip(documents[:30], documents[30:], strict=True):
         assert [s.path for s in Scheme().spans(copy.tags)] == [

@@ -13,6 +13,7 @@ local on_bilstm(type) = {
   hmm: {
     latent:: false,
     num_epochs:: 1,  // one pass counts everything
+    swapped_copies:: 0,
     dataset_reader+: { token_indexers: { tokens: { type: 'word', lowercase: false } } },
     vocabulary+: { min_count: { tokens: 2 } },
     model: { type: 'hmm_tagger', decoder: { type: 'viterbi' }, per_field_metrics: false },
