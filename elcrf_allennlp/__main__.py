@@ -1,11 +1,13 @@
 """`elcrf`: AllenNLP's command line with this plugin loaded, so that it works from any folder."""
 
+import json
 import logging
 import os
 import sys
 import tempfile
 import warnings
 from importlib import import_module
+from pathlib import Path
 
 from elcrf_allennlp.text.files import read_lines
 
@@ -20,10 +22,12 @@ def main() -> None:
         sys.exit(f"error: {error}")
 
     from allennlp.commands import parse_args
+    from allennlp.commands.evaluate import evaluate_from_args
+    from allennlp.commands.train import train_model_from_args
     from allennlp.common.util import import_module_and_submodules, install_sigterm_handler
 
     from elcrf_allennlp.archives import opened_archive
-    from elcrf_allennlp.commands.base import one_clear_message
+    from elcrf_allennlp.commands.base import one_clear_message, write_json
 
     install_sigterm_handler()
     parser, arguments = parse_args("elcrf")
@@ -42,7 +46,21 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             if getattr(arguments, "use_dataset_reader", None) is False:
                 arguments.input_file = _as_utf8(arguments.input_file, scratch)
-            arguments.func(arguments)
+            result = arguments.func(arguments)
+        # AllenNLP gives the scores only in its log, which is quiet here.
+        if arguments.func is evaluate_from_args:
+            write_json(result, None)
+        elif arguments.func is train_model_from_args and not arguments.dry_run:
+            _report_training(Path(arguments.serialization_dir))
+
+
+def _report_training(folder: Path) -> None:
+    if not (folder / "metrics.json").exists():  # a distributed run keeps it on its first node
+        return
+    for name, value in json.loads((folder / "metrics.json").read_text("utf-8")).items():
+        if name.startswith("best_validation_") and name.endswith("_f1"):
+            print(f"{name}: {value:.4f}")
+    print(f"The model is {folder / 'model.tar.gz'}")
 
 
 def _as_utf8(path: str, folder: str) -> str:

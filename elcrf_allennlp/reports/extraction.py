@@ -21,7 +21,7 @@ def write_page(predictions: Iterable[dict[str, Any]], file: IO[str], task: str |
         file.write(page.highlighted(one["text"], [_mark(span, task) for span in one["spans"]]))
         if task == "nursing_handover":
             rows = (
-                (section, field, value["text"], f"{value['confidence']:.0%}")
+                (section, field, value["text"], _percent(value["confidence"]))
                 for section, fields in one["record"].items()
                 for field, values in fields.items()
                 for value in values
@@ -31,9 +31,14 @@ def write_page(predictions: Iterable[dict[str, Any]], file: IO[str], task: str |
     file.write(page.FOOT)
 
 
+def _percent(confidence: float) -> str:
+    """Rounded down, so that a doubtful field never shows the threshold."""
+    return f"{int(100 * confidence)}%"
+
+
 def _mark(span: dict[str, Any], task: str | None) -> page.Mark:
     label, doubtful = span["label"], span["confidence"] < DOUBTFUL
     name = label.rpartition("/")[2] if task == "citation" else label
     name = name.partition("_")[2] if task == "nursing_handover" else name.removeprefix("person-")
-    note = f" {int(100 * span['confidence'])}%" if doubtful else ""
+    note = f" {_percent(span['confidence'])}" if doubtful else ""
     return page.Mark(span["start"], span["end"], label, name, doubtful, note)

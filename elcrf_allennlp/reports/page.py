@@ -19,7 +19,7 @@ section { border-top: 1px solid #ddd; padding: .5rem 0 }
 .field::after { content: attr(data-name); font-size: .65rem; margin-left: .35rem; color: #444 }
 .group { border-bottom: 2px solid hsl(var(--hue) 55% 60%); padding-bottom: .3rem }
 .group .group { border: 0 }
-.flagged { outline: 2px dashed #c0262d; outline-offset: 1px }
+.flagged { outline: 2px dashed #c0262d; outline-offset: 1px; margin: 0 4px }
 .sides { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1.2rem }
 """
 FOOT = "</body>\n</html>\n"

@@ -74,7 +74,7 @@ def test_the_papers_decay():
     assert rates == pytest.approx([0.01, 0.01 / 1.05, 0.01 / 1.1])
 
 
-def test_two_workers_drop_nothing_and_sum_their_metrics(tmp_path):
+def test_two_workers_drop_nothing_and_sum_their_metrics(tmp_path, capsys):
     """Five documents in batches of one, and a validation set that leaves one worker idle."""
     data = written(tmp_path / "train", "".join(f"a B-L{i}\nb O\n\n" for i in range(5)))
     dev = written(tmp_path / "dev", "a B-L0\nb B-L1\n")
@@ -86,12 +86,12 @@ def test_two_workers_drop_nothing_and_sum_their_metrics(tmp_path):
     path = written(tmp_path / "config.json", json.dumps(config("elcrf_columns", changes)))
     command = [sys.executable, "-m", "elcrf_allennlp", "train", path, "-s", tmp_path / "run"]
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"}
-    subprocess.run(command, check=True, timeout=400, cwd=tmp_path, env=environment)
+    said = subprocess.check_output(command, timeout=400, cwd=tmp_path, env=environment, text=True)
     metrics = json.loads((tmp_path / "run/metrics.json").read_text())
+    assert f"best_validation_span_f1: {metrics['best_validation_span_f1']:.4f}" in said
     assert [metrics[f"training_span_support/L{i}"] for i in range(5)] == [1] * 5
     assert [metrics[f"validation_span_support/L{i}"] for i in range(2)] == [1] * 2
-    scores = tmp_path / "scores.json"
-    assert elcrf("evaluate", tmp_path / "run/model.tar.gz", dev, "--output-file", scores) == 0
-    assert json.loads(scores.read_text())["loss"] == pytest.approx(
+    assert elcrf("evaluate", tmp_path / "run/model.tar.gz", dev) == 0
+    assert json.loads(capsys.readouterr().out)["loss"] == pytest.approx(
         metrics["best_validation_loss"], rel=1e-4
     )
