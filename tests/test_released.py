@@ -39,7 +39,8 @@ def test_a_cross_validation_is_compared_and_resumed(stored, capsys):
     folder = stored / "cross_validation"
     expected = json.loads((folder / "metrics.json").read_text("utf-8"))
     assert elcrf("compare", folder, folder, "--json") == 0
-    assert json.loads(capsys.readouterr().out)["metrics"]["token_f1"]["a"] == expected["token_f1"]
+    compared = json.loads(capsys.readouterr().out)["metrics"]
+    assert compared["span_f1"]["a"] == expected["span_f1"] > 0
     (folder / "predictions.jsonl").unlink()
-    assert elcrf("cross-validate", "checkpoint/config.json", "-s", folder, "-k", 2, "--json") == 0
+    assert elcrf("cross-validate", "folds.json", "-s", folder, "-k", 2, "--json") == 0
     assert json.loads(capsys.readouterr().out) == expected
