@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -79,6 +80,9 @@ class ResumableTrainer(GradientDescentTrainer):
     @overrides
     def _maybe_restore_checkpoint(self) -> None:
         super()._maybe_restore_checkpoint()
+        if self._primary and self._checkpointer is not None:
+            for cut_short in Path(self._serialization_dir).glob(".*.th.*.partial"):
+                cut_short.unlink()
         sharded = self._ddp_wrapped_model is not None and self._ddp_wrapped_model.is_sharded
         if not self._start_after_epochs_completed or sharded:
             return

@@ -38,7 +38,9 @@ def test_a_run_killed_while_writing_any_file_resumes(tmp_path, monkeypatch, fata
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(torch, "save", dying_save)
         train(settings, tmp_path)
+    left_by_sigkill = written(tmp_path / ".best.th.77.partial", "half a file")
     assert train(settings, tmp_path, recover=True).exists()
+    assert not left_by_sigkill.exists()
     assert json.loads((tmp_path / "metrics.json").read_text())["epoch"] == 2
     # So few steps in, the average trails the live weights closely, unless it follows a stale copy.
     name = "head.by_label.weight"
