@@ -59,10 +59,10 @@ class Runs(NamedTuple):
 
 
 def span_probability(runs: Runs, mask: Tensor, of_runs: Callable[[Runs], Tensor]) -> Tensor:
-    widen = runs.bounds.new_tensor([[0, 0, 0, 0], [0, -1, 0, 0], [0, 0, 1, 0], [0, -1, 1, 0]])
-    bounds = runs.bounds + widen[:, None]  # (4, spans, 4)
+    widen = runs.bounds.new_tensor([[0, -1, 0, 0], [0, 0, 0, 0], [0, -1, 1, 0], [0, 0, 1, 0]])
+    bounds = runs.bounds[:, None] + widen  # (spans, 4, 4), in the order that the CPU kernel likes
     fits = (bounds[..., 1] >= 0) & (bounds[..., 2] <= mask.sum(1)[bounds[..., 0]])
     found = of_runs(runs._replace(bounds=bounds[fits]))
     terms = found.new_zeros(fits.shape)
     terms[fits] = found
-    return (terms[0] - terms[1] - terms[2] + terms[3]).clamp(0, 1)
+    return (terms[:, 1] - terms[:, 0] - terms[:, 3] + terms[:, 2]).clamp(0, 1)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 _PAIRS = dict(zip("([{“‘«„\"'`", ")]}”’»“\"''", strict=True))
 _QUOTES = '"“”«»„'
@@ -11,12 +12,13 @@ _ABBREVIATION = re.compile(r"(\b[^\W\d]\.|\b(?:Inc|Ltd|Co|Jr|Sr|etc|al)\.)$")
 _NUMBER_WORDS = (
     r"vol(?:ume)?s?|[vs](?=\.)|band|bd|tome|n[or]s?|n°|num(?:ber)?|issue|heft|pp?|pages?|of"
 )
-_DASH = r"\s*[-‐‑‒–—−]+\s*"
+_DASH = re.compile(r"\s*[-‐‑‒–—−]+\s*")
+_LOOSE_SPACE = re.compile(r" (?:(?<=[(\[] )|(?=[.,;:)\]](?: |$)))")
 
 
 def normal(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
-    return re.sub(r"(?<=[(\[]) | (?=[.,;:)\]](?: |$))", "", text)
+    return _LOOSE_SPACE.sub("", text)
 
 
 def trimmed(text: str, abbreviated: bool = False) -> str:
@@ -24,10 +26,12 @@ def trimmed(text: str, abbreviated: bool = False) -> str:
 
     A final full stop stays if it ends an initial, or the last of several `abbreviated` words.
     """
+    if not text or (text.isascii() and text.isalnum()):
+        return text
     text, before = normal(text), None
     while text and text != before:
         before, text = text, text.strip(_MARKS).lstrip(".")
-        stays = _ABBREVIATION.search(text) or (
+        stays = (text.endswith(".") and _ABBREVIATION.search(text[-5:])) or (
             abbreviated and ". " in text[:-1] and text[-2].isalpha()
         )
         text = _unwrapped(text if stays else text.rstrip("."))
@@ -53,12 +57,18 @@ def _partners(mark: str) -> str:
 
 def without(words: str, text: str) -> str:
     """Drops the given words, a regular expression, wherever they stand."""
-    return trimmed(re.sub(rf"(?i)(?<![^\W\d])(?:{words})(?![^\W\d])\.?\s*:?", " ", trimmed(text)))
+    text, dropped = _whole(words).subn(" ", trimmed(text))
+    return trimmed(text) if dropped else text
+
+
+@cache
+def _whole(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![^\W\d])(?:{words})(?![^\W\d])\.?\s*:?")
 
 
 def number(text: str) -> str:
     """A volume, issue or page range."""
-    return re.sub(_DASH, "-", without(_NUMBER_WORDS, text))
+    return _DASH.sub("-", without(_NUMBER_WORDS, text))
 
 
 def volume_and_issue(text: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ _ROLES = (
     r"(?<=\()ed|(?<=, )ed(?=\.)|^ed(?=\.)|hrsg|hg|dir(?=\.)"
 )
 _INITIALS = regex.compile(r"(?:-?\s*\p{Lu}\p{Ll}?\.\s*|-?\s*\p{Lu}(?!\p{Ll})\s*){1,4}")
+_BARE_INITIALS = regex.compile(r"\p{Lu}{1,3}")  # as in Vancouver style
 _SUFFIX = regex.compile(r"(?:Jr|Sr)\.?|II|III")
 _ORGANISATION = regex.compile(
     r"(?i)\b(association|agency|bank|bureau|cent(er|re)|collaboration|commission|committee|"
@@ -20,9 +21,9 @@ _ORGANISATION = regex.compile(
 
 
 def name(family: str, given: str = "", suffix: str = "") -> Name:
-    family = trimmed(without(r"et\.?\s*al", family))
-    given = trimmed(without(r"et\.?\s*al", given)).replace(". -", ".-")
-    if regex.fullmatch(r"\p{Lu}{1,3}", given):  # Vancouver's bare initials
+    family = without(r"et\.?\s*al", family)
+    given = without(r"et\.?\s*al", given).replace(". -", ".-")
+    if _BARE_INITIALS.fullmatch(given):
         given = " ".join(f"{letter}." for letter in given)
     parts = {"family": family or given, "given": given if family else "", "suffix": trimmed(suffix)}
     return {key: value for key, value in parts.items() if value} if family or given else {}

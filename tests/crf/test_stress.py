@@ -54,6 +54,13 @@ def test_large_transitions(scale, dtype):
     check(case, 2e-5 if dtype == torch.float32 else 1e-9)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_a_batch_that_fills_the_kernels_blocks_of_rows(dtype):
+    """Products take eight rows at a time where they can, then four, then what is left."""
+    case = random_case(3, SIZES, time=8, batch=23, dtype=dtype)
+    check(case, 2e-5 if dtype == torch.float32 else 1e-9)
+
+
 def test_impossible_emissions():
     case = random_case(4, SIZES, time=12, batch=5, dtype=torch.float32)
     case.emissions.data[..., 1:][torch.rand(5, 12, 35) < 0.6] = -math.inf

@@ -229,24 +229,13 @@ def test_swapped_copies_keep_the_structure_and_change_the_words():
 
 
 def test_real_umass(real_data, caplog):
-    damaged = {
-        "training": [
-            144,
-            147,
-            280,
-            460,
-            510,
-            643,
-            650,
-            684,
-            848,
-            1386,
-        ],  # 650: <person> in <person>
-        "dev": [222, 249, 469, 495, 538],
+    damaged = {  # with training 650 and dev 246, which have a person inside a person
+        "training": [144, 147, 280, 460, 510, 643, 650, 684, 848, 1386],
+        "dev": [222, 246, 249, 469, 495, 538],
         "testing": [26, 34, 115, 240, 249, 337],
     }
-    # Training has 37,280 tokens if the `</` of line 643's misspelt closing tag counts as one.
-    sizes = {"training": (1457, 37279), "dev": (660, 16249), "testing": (367, 9237)}
+    # The `</` of a misspelt closing tag (training 643, dev 249) is markup, not a token.
+    sizes = {"training": (1457, 37279), "dev": (660, 16248), "testing": (367, 9237)}
     for part, lines in damaged.items():
         caplog.clear()
         path = real_data / "umass" / f"{part}.docs"

@@ -63,6 +63,30 @@ def pack(matrix: np.ndarray, layout: PanelLayout, transposed: bool, nothing: flo
 
 
 @kernel
+def _multiply_by_eights(
+    table: np.ndarray, layout: PanelLayout, values: np.ndarray, out: np.ndarray
+) -> None:
+    first, sources = layout.first, layout.sources
+    for panel in range(len(first) - 1):
+        for row in range(0, len(table), 8):
+            rows = table[row : row + 8]
+            a: Any = simd.full(values, 0.0)
+            b = c = d = e = f = g = h = a
+            for k in range(first[panel], first[panel + 1]):
+                i, entries = sources[k], simd.load(values, k, 0)
+                a = simd.sum_product(a, rows[0, i], entries)
+                b = simd.sum_product(b, rows[1, i], entries)
+                c = simd.sum_product(c, rows[2, i], entries)
+                d = simd.sum_product(d, rows[3, i], entries)
+                e = simd.sum_product(e, rows[4, i], entries)
+                f = simd.sum_product(f, rows[5, i], entries)
+                g = simd.sum_product(g, rows[6, i], entries)
+                h = simd.sum_product(h, rows[7, i], entries)
+            for offset, total in enumerate((a, b, c, d, e, f, g, h)):
+                simd.store(out, row + offset, panel * LANES, total)
+
+
+@kernel
 def multiply(
     table: np.ndarray,
     top: int,
@@ -78,8 +102,11 @@ def multiply(
     With `maximise`, "times" is max-plus.
     """
     _, lane_of, first, sources, in_order = layout
+    eights = rows // 8 * 8 if simd.WIDE and not maximise else 0
+    if eights:
+        _multiply_by_eights(table[top : top + eights], layout, values, out[out_top:])
     for panel in range(len(first) - 1):
-        for row in range(0, rows, 4):
+        for row in range(eights, rows, 4):
             # Past the last row, it is computed again.
             r1, r2, r3 = min(row + 1, rows - 1), min(row + 2, rows - 1), min(row + 3, rows - 1)
             a: Any = simd.full(values, -np.inf if maximise else 0.0)

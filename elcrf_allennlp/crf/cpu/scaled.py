@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from llvmlite import binding
 from torch import Tensor
 
 from elcrf_allennlp.crf.cpu import scaled_kernels as kernels
@@ -14,6 +15,8 @@ from elcrf_allennlp.crf.scores import Scores
 # Our one-thread product beats a call to torch's threaded one until a step has about this many
 # multiplications for each thread, counting only those that the constraints leave.
 _LIBRARY_FROM = 1_500_000
+# On AMD processors torch's library leaves AVX-512 unused, so our thread is worth two of its own.
+_LEAD = 2 if simd.WIDE and binding.get_host_cpu_name().startswith("znver") else 1
 
 
 class ScaledPathSum:
@@ -60,7 +63,8 @@ class ScaledPathSum:
         if dense < _LIBRARY_FROM * threads or threads == 1:
             return False
         kept = len(structure.forward_panels.sources) + len(structure.backward_panels.sources)
-        return rows * kept * simd.LANES / 2 > dense / threads * 1.3
+        lead = _LEAD if rows >= 8 else 1
+        return rows * kept * simd.LANES / 2 / lead > dense / threads * 1.3
 
     def _run_with_library_products(self) -> None:
         batch, tables = self._batch, self.tables

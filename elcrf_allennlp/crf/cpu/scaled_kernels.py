@@ -192,22 +192,30 @@ def run_probabilities(
 ) -> np.ndarray:
     """See `runs.py`; `bounds` holds ranks. Carries a run's probability back from its last token.
 
-    States whose marginal is under `least` can't move the answer, and are passed over.
+    States whose marginal is under `least` can't move the answer, and are passed over. If the next
+    run is this one less its first token, it is answered on the way.
     """
     gamma, alpha, after = tables.gamma, tables.alpha, tables.after
     inside, opens, closes = label_sets
+    labels = np.empty(inside.shape[1], np.uint32)
     states = np.empty((2, len(factors)), np.uint32)
     carried = np.empty((2, len(factors)), np.float64)
-    found = np.zeros(len(bounds))
-    for run in range(len(bounds)):
+    found, run = np.zeros(len(bounds)), 0
+    while run < len(bounds):
         rank, start, end, kind = bounds[run, 0], bounds[run, 1], bounds[run, 2], bounds[run, 3]
-        later = 0
+        paired = run + 1 < len(bounds)
+        for column in range(4):
+            paired = paired and bounds[run + 1, column] == bounds[run, column] + (column == 1)
+        last_start, kept, later = start + paired, 0, 0
+        for label in range(inside.shape[1]):
+            labels[kept] = label
+            kept += inside[kind, label]
         for t in range(end - 1, start - 1, -1):
             slot, side, count = first[t] + rank, t % 2, 0
-            for label in range(inside.shape[1]):
-                if not inside[kind, label]:
-                    continue
-                if (t > start and opens[kind, label]) or (t < end - 1 and closes[kind, label]):
+            for index in range(kept):
+                label = labels[index]
+                opening = opens[kind, label]
+                if (t > last_start and opening) or (t < end - 1 and closes[kind, label]):
                     continue
                 for i in range(first_state[label], first_state[label + 1]):
                     if gamma[slot, i] <= least:
@@ -218,9 +226,9 @@ def run_probabilities(
                         for k in range(later):
                             joint += factors[i, states[1 - side, k]] * carried[1 - side, k]
                         joint *= alpha[slot, i]
-                    if t == start:
-                        found[run] += joint
-                    elif joint > least:
+                    if t <= last_start:
+                        found[run + t - start] += joint
+                    if t > start and joint > least and not opening:
                         states[side, count] = i
                         carried[side, count] = (
                             joint / gamma[slot, i] * after[first[t - 1] + rank, i]
@@ -229,4 +237,5 @@ def run_probabilities(
             later = count
             if count == 0:
                 break
+        run += 1 + paired
     return found

@@ -8,12 +8,14 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
+# With AVX-512 a vector is one register, so twice as many sums must be under way to fill the core.
+WIDE = "+avx512f" in binding.get_host_cpu_features().flatten()
 
 
 def padded(size: int) -> int:
