@@ -232,7 +232,7 @@ def test_real_umass(real_data, caplog):
     damaged = {  # with training 650 and dev 246, which have a person inside a person
         "training": [144, 147, 280, 460, 510, 643, 650, 684, 848, 1386],
         "dev": [222, 246, 249, 469, 495, 538],
-        "testing": [26, 34, 115, 240, 249, 337],
+        "testing": [26, 34, 240, 249, 337],  # 115 has a literal `<`, which needs no repair
     }
     # The `</` of a misspelt closing tag (training 643, dev 249) is markup, not a token.
     sizes = {"training": (1457, 37279), "dev": (660, 16248), "testing": (367, 9237)}
