@@ -7,7 +7,7 @@ from typing import Any
 
 from elcrf_allennlp.records import cleaning
 from elcrf_allennlp.records.cleaning import trimmed, without
-from elcrf_allennlp.records.names import Name, name, split_names
+from elcrf_allennlp.records.names import Name, is_organisation, name, split_names
 
 Spans = list[dict[str, Any]]
 
@@ -105,7 +105,11 @@ def _people(span: dict[str, Any], spans: Spans) -> list[Name]:
         return split_names(span["text"])
     names: list[Name] = []
     for parts in people:
-        if "person-last" in parts:
+        whole = trimmed(parts.get("person", ""))
+        # UMass has no label for an organisation. Two words may still be a person, as in Ann Bank.
+        if whole.count(" ") > 1 and is_organisation(whole):
+            names.append({"literal": whole})
+        elif "person-last" in parts:
             given = parts.get("person-first", "") + parts.get("person-middle", "")
             names.append(name(parts["person-last"], given, parts.get("person-affix", "")))
         elif "person" in parts:

@@ -29,10 +29,14 @@ def name(family: str, given: str = "", suffix: str = "") -> Name:
     return {key: value for key, value in parts.items() if value} if family or given else {}
 
 
+def is_organisation(text: str) -> bool:
+    return bool(_ORGANISATION.search(text)) and not regex.search(r"\b\p{Lu}\.", text)
+
+
 def split_names(text: str) -> list[Name]:
     """Reads `A. Smith and B. Jones`, `Smith, A., & Jones, B.`, `Smith AB, Jones C` and the like."""
     text = trimmed(regex.sub(r"\(\s*\)", "", without(_ROLES, normal(text))))
-    if _ORGANISATION.search(text) and not regex.search(r"\b\p{Lu}\.", text):
+    if is_organisation(text):
         return [{"literal": text}]
     names: list[Name] = []
     for group in regex.split(r"\s*(?:;|&|\s(?:and|und|et)\s)\s*", text):

@@ -184,3 +184,15 @@ def test_bibtex_keeps_text_as_text():
         r"50\% of \textbraceright{} \textbackslash{}input\textbraceleft{}x\textbraceright{} \& co\_1"
     )
     assert [str(person) for person in entry.persons["author"]] == ["{Tom and Co}"]
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        ("Survey Group,", {"literal": "Harbour Survey Group"}),
+        ("Bank,", {"family": "Bank", "given": "Harbour"}),
+    ],
+)
+def test_an_organisation_tagged_as_a_person_keeps_its_name(last, expected):
+    parts = f"<person-first> Harbour </person-first> <person-last> {last} </person-last>"
+    assert record(f"<authors> <person> {parts} </person> </authors>")["author"] == [expected]
