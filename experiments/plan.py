@@ -76,7 +76,7 @@ PAPER = [
     ),
     *(
         Experiment(
-            f"paper-handover-{m}", "5-fold", f"paper/{m}_handover", "vectors:: G, num_epochs:: 20"
+            f"paper-handover-{m}", "5-fold", f"paper/{m}_handover", "vectors:: G, num_epochs:: 50"
         )
         for m in MODELS
     ),
