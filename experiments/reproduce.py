@@ -111,7 +111,7 @@ def main() -> None:
             pass
     results = gather(json.loads(RESULTS.read_text("utf-8")))
     with replacing(RESULTS) as file:
-        rounded = json.loads(json.dumps(results), parse_float=lambda x: round(float(x), 5))
+        rounded = json.loads(json.dumps(results), parse_float=lambda x: round(float(x), 7))
         file.write(json.dumps(rounded, indent=1, sort_keys=True) + "\n")
     write_tables(rounded, ROOT / "docs" / "results.md")
     if paths := sorted({path for paths in lacking.values() for path in paths}):
