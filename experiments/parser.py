@@ -88,12 +88,7 @@ def field_table(extract: Any, documents: Sequence[Document]) -> str:
     counts: Counter[tuple[str, int]] = Counter()
     found = extract("\n".join(document.text for document in documents), layout="lines")
     for document, prediction in zip(documents, found, strict=True):
-        spans = []
-        for span in document.scheme.spans(document.tags or ()):
-            start, end = document.offsets[span.start][0], document.offsets[span.end - 1][1]
-            spans.append(
-                {"label": span.label, "text": document.text[start:end], "start": start, "end": end}
-            )
+        spans = [document.placed(span) for span in document.scheme.spans(document.tags or ())]
         gold = citation_record(spans, document.text)
         for variable in VARIABLES:
             ours, theirs = (

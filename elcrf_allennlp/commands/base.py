@@ -15,7 +15,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import Archive
 from overrides import overrides
 
-from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.text.documents import Document
 from elcrf_allennlp.text.files import replacing
@@ -90,9 +90,7 @@ def positive(text: str) -> int:
 
 def labelled_data(archive: Archive, data: str | None) -> tuple[TaggingReader, list[Document]]:
     """The archive's reader, and the documents of `data` or else of its validation data."""
-    reader = archive.validation_dataset_reader
-    if not isinstance(reader, TaggingReader):
-        raise InputError("this needs the `citation`, `nursing_handover` or `columns` reader")
+    reader = tagging_reader(archive.validation_dataset_reader)
     path = data or archive.config.get("validation_data_path", None)
     if path is None:
         raise InputError("the archive names no validation data; pass --data")

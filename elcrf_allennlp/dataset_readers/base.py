@@ -7,7 +7,16 @@ from typing import Any, Optional
 
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import DatasetReader, Instance, Token, TokenIndexer, Tokenizer, Vocabulary
+from allennlp.data import (
+    Batch,
+    DatasetReader,
+    Instance,
+    TextFieldTensors,
+    Token,
+    TokenIndexer,
+    Tokenizer,
+    Vocabulary,
+)
 from allennlp.data.fields import MetadataField, SequenceLabelField, TextField
 from overrides import overrides
 
@@ -150,3 +159,20 @@ class TaggingReader(DatasetReader):
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:
         instance["tokens"].token_indexers = self._token_indexers
+
+
+def tagging_reader(reader: DatasetReader) -> TaggingReader:
+    if not isinstance(reader, TaggingReader):
+        raise InputError("this needs the `citation`, `nursing_handover` or `columns` reader")
+    return reader
+
+
+def token_tensors(
+    instances: Iterable[Instance], reader: DatasetReader, vocab: Vocabulary
+) -> TextFieldTensors:
+    """The `tokens` of some Instances as one padded batch. Their other fields are not read."""
+    batch = Batch(Instance({"tokens": instance["tokens"]}) for instance in instances)
+    for instance in batch:
+        reader.apply_token_indexers(instance)
+    batch.index_instances(vocab)
+    return batch.as_tensor_dict()["tokens"]

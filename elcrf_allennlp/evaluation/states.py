@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from allennlp.data import Batch
 from allennlp.nn.util import get_text_field_mask
 from more_itertools import chunked
 from torch import Tensor
 from tqdm import tqdm
 
-from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 from elcrf_allennlp.text.documents import Document
 
@@ -30,12 +29,7 @@ def state_usage(
     tokens, pairs = torch.zeros(crf.num_states), torch.zeros(crf.num_states, crf.num_states)
     words: dict[int, Counter[str]] = defaultdict(Counter)
     for group in chunked(tqdm(documents, "documents", disable=None), 32):
-        instances = [reader.document_to_instance(Document(d.text, d.offsets)) for d in group]
-        for instance in instances:
-            reader.apply_token_indexers(instance)
-        batch = Batch(instances)
-        batch.index_instances(model.vocab)
-        text = batch.as_tensor_dict()["tokens"]
+        text = token_tensors(map(reader.document_to_instance, group), reader, model.vocab)
         chain = model.eval().chain(text, get_text_field_mask(text))
         marginals = chain.state_marginals
         tokens += marginals.sum((0, 1))

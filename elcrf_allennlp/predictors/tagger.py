@@ -7,12 +7,12 @@ from typing import Any
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import JsonDict
-from allennlp.data import Batch, DatasetReader, Instance
+from allennlp.data import DatasetReader, Instance
 from allennlp.nn.util import move_to_device
 from allennlp.predictors import Predictor
 from overrides import overrides
 
-from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
 from elcrf_allennlp.labels.schemes import Span
 from elcrf_allennlp.models.chain_tagger import ChainTagger, Tagging
@@ -96,11 +96,9 @@ class TaggerPredictor(Predictor):
         ]
         rows = [row for row, request in enumerate(requests) if request.document.offsets]
         if rows:
-            batch = Batch(Instance({"tokens": instances[row]["tokens"]}) for row in rows)
-            for instance in batch:
-                self._dataset_reader.apply_token_indexers(instance)
-            batch.index_instances(self._model.vocab)
-            tokens = move_to_device(batch.as_tensor_dict()["tokens"], self.cuda_device)
+            filled = (instances[row] for row in rows)
+            tokens = token_tensors(filled, self._dataset_reader, self._model.vocab)
+            tokens = move_to_device(tokens, self.cuda_device)
             found = self._model.tag(tokens, [requests[row].query for row in rows])
             for row, tagging in zip(rows, found, strict=True):
                 taggings[row] = tagging
@@ -114,7 +112,7 @@ class TaggerPredictor(Predictor):
             "tokens": [document.text[start:end] for start, end in offsets],
             "tags": self._tags(tagging.tags, request),
             "probability": tagging.probability,
-            "spans": [_placed(span, document, confidence=p) for span, p in tagging.spans],
+            "spans": [{**document.placed(span), "confidence": p} for span, p in tagging.spans],
         }
         if self.task is not None:
             output["record"] = RECORDS[self.task](output["spans"], document.text)
@@ -131,7 +129,7 @@ class TaggerPredictor(Predictor):
 
     def _reading(self, tags: list[str], request: Request) -> JsonDict:
         spans = self._model.label_space.scheme.spans(tags)
-        placed = [_placed(span, request.document) for span in spans]
+        placed = [request.document.placed(span) for span in spans]
         return {"tags": self._tags(tags, request), "spans": placed}
 
     def _tags(self, tags: list[str], request: Request) -> list[str]:
@@ -168,9 +166,3 @@ def _document_of(instance: Instance) -> Document:
     if "document" in metadata:
         return metadata["document"]
     return Document(*spaced([token.text for token in instance["tokens"]]))
-
-
-def _placed(span: Span, document: Document, **more: float) -> JsonDict:
-    start, end = document.offsets[span.start][0], document.offsets[span.end - 1][1]
-    text = document.text[start:end]
-    return {"label": span.label, "text": text, "start": start, "end": end, **more}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
-from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.labels.schemes import Scheme, Span
 
 Offsets = list[tuple[int, int]]
 
@@ -29,6 +29,11 @@ class Document:
     @property
     def tokens(self) -> list[str]:
         return [self.text[start:end] for start, end in self.offsets]
+
+    def placed(self, span: Span) -> dict[str, Any]:
+        """A span of tokens as predictions give it: with its text and character offsets."""
+        start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
+        return {"label": span.label, "text": self.text[start:end], "start": start, "end": end}
 
     def to_json(self) -> dict[str, Any]:
         """For AllenNLP, which calls this when it writes a batch's metadata."""

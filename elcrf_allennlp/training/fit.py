@@ -11,15 +11,12 @@ from allennlp.common import Params
 from allennlp.common.util import prepare_environment
 from allennlp.data import DatasetReader
 
-from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
 
 
 def reader_of(config: dict[str, Any]) -> TaggingReader:
-    reader = DatasetReader.from_params(Params(copy.deepcopy(config["dataset_reader"])))
-    if not isinstance(reader, TaggingReader):
-        raise InputError("this needs the `citation`, `nursing_handover` or `columns` reader")
-    return reader
+    params = Params(copy.deepcopy(config["dataset_reader"]))
+    return tagging_reader(DatasetReader.from_params(params))
 
 
 def fit(config: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -25,12 +25,7 @@ from tests.helpers import FIXTURES
 
 
 def record_of(document):
-    spans = []
-    for span in document.scheme.spans(document.tags):
-        start, end = document.offsets[span.start][0], document.offsets[span.end - 1][1]
-        spans.append(
-            {"label": span.label, "text": document.text[start:end], "start": start, "end": end}
-        )
+    spans = [document.placed(span) for span in document.scheme.spans(document.tags)]
     return citation_record(spans, document.text)
 
 
