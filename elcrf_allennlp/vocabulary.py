@@ -84,10 +84,18 @@ class ByEntityCount(_Proportional):
 
 @Allocation.register("tag_count")
 class ByTagCount(_Proportional):
+    """By how often each tag occurs, raised to `power`. Under 1, rare tags get a larger share."""
+
+    def __init__(self, num_states: int, outside_states: int = 4, power: float = 1.0) -> None:
+        super().__init__(num_states, outside_states)
+        if not 0 < power <= 1:
+            raise ConfigurationError(f"power must be above 0 and at most 1; got {power}")
+        self._power = power
+
     def weights(
         self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
     ) -> dict[str, float]:
-        return {label: counts.tags[label] for label in labels}
+        return {label: counts.tags[label] ** self._power for label in labels}
 
 
 @Allocation.register("per_label")

@@ -8,8 +8,8 @@ from typing import Any
 import pycrfsuite
 
 from elcrf_allennlp.evaluation.predictions import Tagged
-from elcrf_allennlp.modules.hand_made import window_features
 from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.text.features import window_features
 from elcrf_allennlp.training.fit import reader_of
 
 

@@ -6,13 +6,14 @@ They go in `$ELCRF_DATA`, or else `data/`. A file that is there already is only 
 import hashlib
 import os
 import sys
-import urllib.request
 from collections.abc import Mapping
-from http.client import HTTPException
+from functools import cache
 from pathlib import Path
 
+import pooch
+
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.text.files import find_files
 
 ROOT = Path(__file__).parent.parent
 _GITHUB = "https://raw.githubusercontent.com"
@@ -31,30 +32,31 @@ CORPORA = {
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("ELCRF_DATA") or ROOT / "data")
+    return Path(os.environ.get("ELCRF_DATA") or ROOT / "data").absolute()
+
+
+@cache
+def digest(path: str | Path) -> str:
+    """Of the contents of a file or folder."""
+    contents = (Path(name).read_bytes() for name in find_files(path))
+    return hashlib.sha256(b"".join(hashlib.sha256(c).digest() for c in contents)).hexdigest()
 
 
 def fetch(base_url: str, checksums: Mapping[str, str], folder: Path) -> None:
     for name, checksum in checksums.items():
         path, url = folder / name, f"{base_url}/{name}"
-        if path.exists():
-            if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
+        if path.exists():  # pooch would replace a copy that the user has changed
+            if pooch.file_hash(str(path)) != checksum:
                 raise InputError(f"its checksum is not that of {url}; remove it", str(path))
             continue
         try:
-            with urllib.request.urlopen(url, timeout=30) as response:
-                content = response.read()
-            if hashlib.sha256(content).hexdigest() != checksum:
-                raise OSError("the download has the wrong checksum")
-        except (OSError, HTTPException) as error:
+            pooch.retrieve(url, checksum, name, folder)
+        except (OSError, ValueError) as error:
             wanted = "".join(f"  {base_url}/{n}\n" for n in checksums if not (folder / n).exists())
             raise InputError(
                 f"could not download {name} ({error}). Fetch\n{wanted}and put them in {folder}, "
                 f"or set ELCRF_DATA to a folder that holds {folder.name}/"
             ) from error
-        folder.mkdir(parents=True, exist_ok=True)
-        with replacing(path, "wb") as file:
-            file.write(content)
 
 
 if __name__ == "__main__":

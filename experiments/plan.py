@@ -1,118 +1,167 @@
-"""Every experiment, by the table that shows it."""
+"""Every experiment, by the table that shows it. A row is a title and its runs, one a seed."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from experiments.protocols import Experiment
 
-MODELS = ("crf", "elcrf")
+MODELS = {"CRF": "+ {latent:: false}", "EL-CRF": ""}
 SEEDS = (1, 2, 3)
-BASELINES = ("hmm", "softmax", "memm", "feature_crf", "ldcrf")
+REACHES = {"1 word": "1", "3 words": "3", "15 words": "15", "BiLSTM": "null"}
+RATES = (0.01, 0.02)  # tried on development data, with the first seed, for each model and reach
 
-# On 100 documents, 15 epochs make about as many updates as the 30 chosen on 40 documents.
-_FULL_HANDOVER = "num_epochs:: 15,"
-# Ablations compare with their own first row, and are cut short to fit 2 cores.
-_SHORT = {"umass": "num_epochs:: 3,", "handover": "num_epochs:: 20, hidden_size:: 64,"}
-_WORDS_ONLY = """
-    dataset_reader+: {token_indexers+: {spelling:: null}},
-    model+: {
-        text_field_embedder+: {token_embedders+: {spelling:: null}}, encoder+: {input_size: 64},
-    }"""
-_TASK = {"umass": "citation", "handover": "handover"}
+Rows = dict[str, list[Experiment]]
 
 
-def ablations(corpus: str) -> dict[str, Experiment]:
-    states = 400 if corpus == "umass" else 230
-    changes = {
-        f"rank 20, {states} states by entity count, posterior decoding": "",
-        **{f"rank {rank}": f"model+: {{rank: {rank}}}" for rank in (10, 30, 40)},
-        "full rank": "model+: {rank: null}",
-        **{f"{n} states": f"num_states:: {n}" for n in (states // 2, states * 2)},
-        "by tag count": "vocabulary+: {allocation+: {type: 'tag_count'}}",
-        "equal shares": "vocabulary+: {allocation: {type: 'equal', states_per_label: "
-        f"{3 if corpus == 'umass' else 6}}}}}",
-        "Viterbi over states": "model+: {decoder: {type: 'viterbi'}}",
-        "free emission weights for each state": "model+: {head: {type: 'per_state'}}",
-        "no label-to-label term": "model+: {label_transitions: false}",
-        "CRF": "latent:: false",
-        "no characters or shape": _WORDS_ONLY,
-        "no weight averaging": "trainer+: {moving_average: null}",
-    }
-    protocol, config = "dev" if corpus == "umass" else "early", f"elcrf_{_TASK[corpus]}"
-    found = {
-        title: Experiment(f"ablation-{corpus}-{i}", protocol, config, _SHORT[corpus] + change)
-        for i, (title, change) in enumerate(changes.items())
-    }
-    if corpus == "umass":
-        found["no field swapping, for three times the epochs"] = Experiment(
-            "ablation-umass-unswapped", protocol, config, "num_epochs:: 9, swapped_copies:: 0"
-        )
-    else:
-        halves = "num_epochs:: 10, hidden_size:: 64"
-        found["a CRF for half the epochs, then its states split"] = Experiment(
-            "ablation-handover-split", "split", config, halves
-        )
-    return found
+class Pair(NamedTuple):
+    a: list[Experiment]
+    b: list[Experiment]
 
 
-def _latent(model: str) -> str:
-    return f"latent:: {str(model == 'elcrf').lower()},"
+def _seeded(experiment: Experiment, seeds: Iterable[int] = SEEDS) -> list[Experiment]:
+    return [experiment._replace(seed=seed) for seed in seeds]
 
 
-MAIN = [
-    *(Experiment(f"umass-{m}-{s}", "test", f"{m}_citation", "", s) for s in SEEDS for m in MODELS),
-    *(Experiment(f"handover-{m}", "5-fold", f"{m}_handover", _FULL_HANDOVER) for m in MODELS),
-    *(
-        Experiment(
-            f"handover-roberta-{m}", "loo", "transformer_handover", _FULL_HANDOVER + _latent(m)
-        )
-        for m in MODELS
-    ),
-    *(Experiment(f"umass-roberta-elcrf-{s}", "test", "transformer_citation", "", s) for s in SEEDS),
-]
-PAPER = [
-    *(
-        Experiment(
-            f"paper-umass-{m}", "test", f"paper/{m}_citation", "vectors:: G, num_epochs:: 40"
-        )
-        for m in MODELS
-    ),
-    *(
-        Experiment(
-            f"paper-handover-{m}", "5-fold", f"paper/{m}_handover", "vectors:: G, num_epochs:: 50"
-        )
-        for m in MODELS
-    ),
-]
-LADDER = [
-    *(
-        Experiment(
-            f"umass-{b}", "test", f"baselines/{b}_citation", "" if b == "hmm" else "num_epochs:: 4"
-        )
-        for b in BASELINES
-    ),
-    *(
-        Experiment(
-            f"handover-{b}",
-            "5-fold",
-            f"baselines/{b}_handover",
-            "" if b == "hmm" else _FULL_HANDOVER,
-        )
-        for b in BASELINES
-    ),
-    Experiment("umass-crfsuite", "test", "crfsuite"),
-    Experiment("handover-crfsuite", "5-fold", "crfsuite"),
-]
+def _pooled(config: str, changes: str, folds: int) -> list[Experiment]:
+    return [Experiment("handover", config, changes, scored_on="folds", folds=folds)]
 
 
-def everything() -> list[Experiment]:
-    both = [*ablations("umass").values(), *ablations("handover").values()]
-    return [*MAIN, *PAPER, *LADDER, *both]
-
-
-# The CRF's runs and the EL-CRF's, for each comparison.
-PAIRS = {
-    "UMass test, defaults, mean of 3 seeds": (
-        "umass",
-        *([f"umass-{m}-{seed}" for seed in SEEDS] for m in MODELS),
-    ),
-    "Handover, RoBERTa, leave-one-out": ("handover", *([f"handover-roberta-{m}"] for m in MODELS)),
-    "Handover, defaults, 5-fold": ("handover", *([f"handover-{m}"] for m in MODELS)),
+_GLOVE = "+ {vectors:: G}"
+_READINGS = {
+    "Each element clipped at 5": "",
+    "The norm clipped at 5, with momentum 0.9": """+ {
+        trainer+: {grad_norm: 5, grad_clipping: null, optimizer+: {momentum: 0.9}},
+        model+: {text_field_embedder+: {token_embedders+: {tokens+: {sparse: false}}}}}""",
 }
+READINGS = {
+    title: [
+        Experiment("umass-500", "paper/elcrf_citation", f"{_GLOVE} + {{num_epochs:: 8}} {change}"),
+        Experiment("handover-40", "paper/elcrf_handover", _GLOVE + change),
+    ]
+    for title, change in _READINGS.items()
+}
+READINGS = {title: [e._replace(scored_on="dev") for e in row] for title, row in READINGS.items()}
+
+_WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 4}")
+UMASS: Rows = {
+    **{
+        f"The paper's recipe, {model}": _seeded(
+            Experiment("umass", "paper/elcrf_citation", _GLOVE + change), (1, 2)
+        )
+        for model, change in MODELS.items()
+    },
+    **{
+        f"Our defaults, {model}": _seeded(Experiment("umass", "elcrf_citation", change))
+        for model, change in MODELS.items()
+    },
+    "Our EL-CRF, with the open corpora as partial labels": _seeded(_WITH_OPEN),
+}
+
+# On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.
+_SHORT = "+ {num_epochs:: 15}"
+HANDOVER: Rows = {
+    f"{title}, {model}": _pooled(config, settings + change, 10)
+    for title, config, settings in (
+        ("The paper's recipe", "paper/elcrf_handover", _GLOVE),
+        ("Our defaults", "elcrf_handover", _SHORT),
+        ("With frozen RoBERTa", "transformer_handover", _SHORT),
+    )
+    for model, change in MODELS.items()
+}
+
+_BASELINES = {
+    "hmm": "HMM",
+    "softmax": "Softmax tagger",
+    "memm": "MEMM",
+    "feature_crf": "CRF on hand-made features",
+    "ldcrf": "Latent-Dynamic CRF",
+}
+LADDER: Rows = {
+    title: [
+        Experiment("umass", f"baselines/{b}_citation", "" if b == "hmm" else "+ {num_epochs:: 4}"),
+        *_pooled(f"baselines/{b}_handover", "" if b == "hmm" else _SHORT, 5),
+    ]
+    for b, title in _BASELINES.items()
+}
+LADDER["python-crfsuite on those features"] = [
+    experiment._replace(peer=True) for experiment in LADDER[_BASELINES["feature_crf"]]
+]
+
+_ON_OPEN = "+ {num_states:: 128, swapped_copies:: 0, num_epochs:: 4}"
+_WINDOWED = {
+    "umass": Experiment("umass", "window_citation"),
+    "open": Experiment("open", "window_citation", _ON_OPEN),
+    "handover": _pooled(
+        "elcrf_handover", "+ (import 'window.libsonnet') + {batch_size:: 4, num_epochs:: 15}", 5
+    )[0],
+    "wnut17": Experiment(
+        "wnut17",
+        "elcrf_columns",
+        "+ (import 'window.libsonnet') + {num_states:: 64, num_epochs:: 6}",
+    ),
+}
+TUNED = ("umass", "open")
+
+
+def _changed(experiment: Experiment, changes: str) -> Experiment:
+    return experiment._replace(changes=experiment.changes + changes)
+
+
+def _windowed(corpus: str, reach: str, model: str) -> Experiment:
+    return _changed(_WINDOWED[corpus], f"+ {{reach:: {REACHES[reach]}}}{MODELS[model]}")
+
+
+def candidates(corpus: str, reach: str, model: str) -> list[Experiment]:
+    base = _windowed(corpus, reach, model)._replace(scored_on="dev")
+    return [_changed(base, f"+ {{learning_rate:: {rate}}}") for rate in RATES]
+
+
+def reach_runs(corpus: str, reach: str, model: str) -> list[Experiment]:
+    """None until the candidates have been scored on development data."""
+    if corpus not in TUNED:
+        return [_windowed(corpus, reach, model)]
+    tried = {e: e.result for e in candidates(corpus, reach, model)}
+    scores = {e: result["metrics"]["span_f1"] for e, result in tried.items() if result}
+    if len(scores) < len(tried):
+        return []
+    return _seeded(max(scores, key=scores.__getitem__)._replace(scored_on="test"))
+
+
+def reaches() -> dict[tuple[str, str], Pair]:
+    return {
+        (corpus, reach): Pair(*(reach_runs(corpus, reach, model) for model in MODELS))
+        for corpus in _WINDOWED
+        for reach in REACHES
+    }
+
+
+def sweeps() -> dict[tuple[str, str], Pair]:
+    """By states and rank: the runs on a small training set, and on the whole one."""
+    large = _changed(_windowed("open", "1 word", "EL-CRF"), f"+ {{learning_rate:: {RATES[0]}}}")
+    small = _changed(large, "+ {num_epochs:: 10, batch_size:: 16}")._replace(corpus="open-1000")
+    shapes = [(128, rank) for rank in (2, 10, 20, 40, "null")]
+    shapes += [(48, 20), (384, 20), (384, "null")]
+    changes = {("23 (the CRF)", "full"): MODELS["CRF"]}
+    for states, rank in shapes:
+        name = str(states), "full" if rank == "null" else str(rank)
+        changes[name] = f"+ {{num_states:: {states}, model+: {{rank: {rank}}}}}"
+    return {
+        name: Pair(
+            _seeded(_changed(small, change)._replace(scored_on="dev")),
+            [_changed(large, change)._replace(scored_on="dev")],
+        )
+        for name, change in changes.items()
+    }
+
+
+def everything() -> Iterator[Experiment]:
+    """What can be run now. More follows once the candidates are scored."""
+    for corpus in TUNED:
+        for reach in REACHES:
+            for model in MODELS:
+                yield from candidates(corpus, reach, model)
+    for rows in (READINGS, UMASS, HANDOVER, LADDER):
+        for row in rows.values():
+            yield from row
+    for pair in (*reaches().values(), *sweeps().values()):
+        yield from (*pair.a, *pair.b)

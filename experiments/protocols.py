@@ -1,10 +1,15 @@
-"""How a config is trained and scored on the real corpora."""
+"""How a config is trained and scored on the real corpora.
 
-import copy
+A run's folder is named by a hash of its resolved config and of the contents of its data, so a
+change to either is a new run, and experiments that differ only in name share one.
+"""
+
+import hashlib
 import json
-import tempfile
+import shutil
 import time
-from collections.abc import Callable
+from contextlib import redirect_stderr
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,114 +17,138 @@ import _jsonnet
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 
+from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.evaluation.cross_validation import cross_validate, fold_config
+from elcrf_allennlp.evaluation.cross_validation import cross_validate
 from elcrf_allennlp.text.files import replacing
-from elcrf_allennlp.training.fit import fit, reader_of
+from elcrf_allennlp.training.fit import reader_of
 from experiments import crfsuite
-from experiments.data import ROOT, data_folder
-
-RUNS = ROOT / "runs" / "reproduce"
-
-_UMASS = "train_data_path: D + '/umass/training.docs', validation_data_path: D + '/umass/dev.docs'"
-_HANDOVER = "train_data_path: { path: D + '/handover/documents' }"
-_EARLY = "train_data_path: { path: D + '/handover/documents', documents: std.range(0, 49) }"
-DATA = {
-    "dev": _UMASS,
-    "test": _UMASS,
-    "early": _EARLY,
-    "split": _EARLY,
-    "5-fold": _HANDOVER,
-    "loo": _HANDOVER,
-}
+from experiments.corpora import BUILT, CORPORA, RUNS
+from experiments.data import ROOT, data_folder, digest
 
 
 class Experiment(NamedTuple):
-    """The protocols on UMass are `dev` and `test`. On handover they are `5-fold`, `loo`, `early`
-    (5-fold within documents 0 to 49) and `split` (the same, starting from each fold's CRF)."""
+    corpus: str  # a key of CORPORA
+    config: str  # a file under training_config/ without its ending
+    changes: str = ""  # jsonnet laid over it, as in `+ {...}`. G is the GloVe file.
+    seed: int = 1
+    scored_on: str = "test"  # or "dev", or "folds"
+    folds: int = 0
+    peer: bool = False  # python-crfsuite, on this config's tokens
 
-    name: str
-    protocol: str
-    config: str  # a file under training_config/ without its ending, or "crfsuite"
-    changes: str = ""  # jsonnet fields laid over it. D is the data folder, and G the GloVe file.
-    seed: int = 0  # 0 is AllenNLP's default seeds
+    @property
+    def key(self) -> str:
+        trained = [_by_content(resolved(self)[0]), self.folds, self.peer]
+        return hashlib.sha256(json.dumps(trained, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
     def folder(self) -> Path:
-        return RUNS / self.name
+        return RUNS / self.key
 
-    def resolved(self, data: str) -> dict[str, Any]:
-        base = self.config
-        if base == "crfsuite":
-            base = "crf_citation" if self.protocol in ("dev", "test") else "crf_handover"
-        seeds = "".join(
-            f"{n}_seed: {self.seed}," for n in ("random", "numpy", "pytorch") if self.seed
-        )
-        snippet = (
-            f"local D = {json.dumps(data)}, G = D + '/glove/glove.100d.subset.txt.gz';"
-            f"(import '{base}.jsonnet') + {{ {seeds} {DATA[self.protocol]} }}"
-            f" + {{ {self.changes} }}"
-        )
-        return json.loads(_jsonnet.evaluate_snippet(str(ROOT / "training_config" / "_"), snippet))
+    def stored(self, part: str) -> Path:
+        """The predictions on some data, with their scores beside them as `.json`."""
+        data = json.dumps(_by_content(resolved(self)[1] if part == "test" else None))
+        return self.folder / f"{part}-{hashlib.sha256(data.encode()).hexdigest()[:8]}.jsonl"
+
+    @property
+    def result(self) -> dict[str, Any] | None:
+        if self.lacking:
+            return None
+        path = self.stored(self.scored_on).with_suffix(".json")
+        return json.loads(path.read_text("utf-8")) if path.exists() else None
+
+    @property
+    def lacking(self) -> list[str]:
+        return [path for path in _paths(resolved(self)) if not Path(path).exists()]
+
+
+@cache
+def resolved(experiment: Experiment) -> list[Any]:
+    """The config, and the test data."""
+    corpus = CORPORA[experiment.corpus]
+    seeds = "".join(f"{n}_seed: {experiment.seed}," for n in ("random", "numpy", "pytorch"))
+    snippet = (
+        f"local D = {json.dumps(str(data_folder()))}, B = {json.dumps(str(BUILT))},"
+        "G = D + '/glove/glove.100d.subset.txt.gz';"
+        f"[(import '{experiment.config}.jsonnet') {experiment.changes} + {{ {seeds}"
+        f"train_data_path: {corpus.train}, validation_data_path: {corpus.dev} }}, {corpus.test}]"
+    )
+    return json.loads(_jsonnet.evaluate_snippet(str(ROOT / "training_config" / "_"), snippet))
+
+
+def _is_data(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith((str(data_folder()), str(BUILT)))
+
+
+def _paths(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return [path for part in parts for path in _paths(part)]
+    return [value] if _is_data(value) else []
+
+
+def _by_content(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _by_content(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_by_content, value))
+    return digest(value) if _is_data(value) else value
 
 
 def run(experiment: Experiment) -> None:
-    """Leaves `predictions.jsonl`, for the set that the protocol reports, and then `result.json`."""
-    folder, config = experiment.folder, experiment.resolved(str(data_folder()))
-    began, began_working = time.time(), time.process_time()
-    result: dict[str, Any] = {"experiment": experiment._asdict()}
-    if experiment.protocol in ("dev", "test"):
-        rows = _held_out(experiment, config, result)
-    elif experiment.config == "crfsuite":
-        rows = crfsuite.cross_validate(config, 5 if experiment.protocol != "loo" else None)
-    elif experiment.protocol == "split":
-        rows = _from_split_crfs(experiment, config)
-    else:
-        cross_validate(config, folder, 5 if experiment.protocol != "loo" else None)
-        rows = predictions.load(folder / predictions.PREDICTIONS)
+    folder, (config, test) = experiment.folder, resolved(experiment)
     folder.mkdir(parents=True, exist_ok=True)
-    predictions.save(rows, folder / predictions.PREDICTIONS)
-    result["metrics"] = predictions.score(rows).metrics()
-    if experiment.protocol in ("5-fold", "loo"):
-        result["late"] = predictions.score(rows[50:]).metrics()
-    result["wall_seconds"] = round(time.time() - began)
-    result["cpu_seconds"] = round(time.process_time() - began_working)
-    with replacing(folder / "result.json") as file:
-        json.dump(result, file, indent=1)
+    began = time.process_time()
+    with open(folder / "log.txt", "a", encoding="utf-8") as log, redirect_stderr(log):
+        if experiment.scored_on == "folds":
+            rows = {"folds": _pooled(experiment, config)}
+        else:
+            data = {"dev": config["validation_data_path"]}
+            data.update({"test": test} if experiment.scored_on == "test" else {})
+            rows = _held_out(experiment, config, data)
+    training = folder / "training" / "metrics.json"
+    metrics = json.loads(training.read_text("utf-8")) if training.exists() else None
+    for part, tagged in rows.items():
+        if experiment._replace(scored_on=part).result:
+            continue
+        result: dict[str, Any] = {"metrics": predictions.score(tagged).metrics()}
+        result["seconds"] = round(time.process_time() - began) if part != "test" else 0
+        if metrics:
+            result.update(best_epoch=metrics["best_epoch"] + 1, epochs=metrics["epoch"] + 1)
+        predictions.save(tagged, experiment.stored(part))
+        with replacing(experiment.stored(part).with_suffix(".json")) as file:
+            json.dump(result, file, indent=1)
+
+
+def _pooled(experiment: Experiment, config: dict[str, Any]) -> list[predictions.Tagged]:
+    if experiment.peer:
+        return crfsuite.cross_validate(config, experiment.folds)
+    folder = experiment.folder / "folds"
+    cross_validate(config, folder, experiment.folds)
+    return predictions.load(folder / predictions.PREDICTIONS)
 
 
 def _held_out(
-    experiment: Experiment, config: dict[str, Any], result: dict[str, Any]
-) -> list[predictions.Tagged]:
+    experiment: Experiment, config: dict[str, Any], data: dict[str, Any]
+) -> dict[str, list[predictions.Tagged]]:
     reader = reader_of(config)
-    tag: Callable[[Any], list[predictions.Tagged]]
-    if experiment.config == "crfsuite":
-        tag = crfsuite.Baseline(reader.documents(config["train_data_path"])).tagged
-    else:
-        model, metrics = fit(config)
-        result["best_epoch"], result["epochs"] = metrics["best_epoch"] + 1, metrics["epoch"] + 1
-
-        def tag(documents: Any) -> list[predictions.Tagged]:
-            return predictions.predict(model, reader, documents)
-
-    rows = tag(reader.documents(config["validation_data_path"]))
-    if experiment.protocol == "dev":
-        return rows
-    result["dev"] = predictions.score(rows).metrics()
-    return tag(reader.documents(data_folder() / "umass" / "testing.docs"))
+    if experiment.peer:
+        peer = crfsuite.Baseline(reader.documents(config["train_data_path"]))
+        return {part: peer.tagged(reader.documents(path)) for part, path in data.items()}
+    model = load_archive(_trained(config, experiment.folder)).model
+    return {
+        part: predictions.predict(model, reader, reader.documents(path))
+        for part, path in data.items()
+    }
 
 
-def _from_split_crfs(experiment: Experiment, config: dict[str, Any]) -> list[predictions.Tagged]:
-    crf = experiment._replace(changes=experiment.changes + "} + {latent:: false")
-    reader, rows = reader_of(config), []
-    documents = reader.documents(config["train_data_path"])
-    for fold in range(5):
-        first, second = (
-            fold_config(one, fold, 5, len(documents))
-            for one in (crf.resolved(str(data_folder())), copy.deepcopy(config))
-        )
-        with tempfile.TemporaryDirectory() as folder:
-            train_model(Params(first), folder)
-            second["vocabulary"]["extend"] = second["model"]["pretrained_file"] = folder
-            rows += predictions.predict(fit(second)[0], reader, documents[fold::5])
-    return rows
+def _trained(config: dict[str, Any], folder: Path) -> Path:
+    archive, training = folder / "model.tar.gz", folder / "training"
+    if not archive.exists():
+        resumable = any(training.glob("model_state_*"))
+        params = Params(json.loads(json.dumps(config)))
+        train_model(params, training, recover=resumable, force=not resumable)
+        shutil.move(training / "model.tar.gz", archive)
+        for weights in training.glob("*.th"):
+            weights.unlink()
+    return archive

@@ -8,7 +8,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 import elcrf_allennlp.plugin  # noqa: F401
-from tests.helpers import ROOT, config, train
+from tests.helpers import config, train
 
 os.environ["ALLENNLP_LOG_LEVEL"] = "WARNING"
 
@@ -26,10 +26,13 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session")
 def real_data():
-    folder = Path(os.environ.get("ELCRF_DATA", ROOT.parent / "shared" / "data"))
-    if not (folder / "umass").is_dir():
-        pytest.skip("the real corpora are absent: point ELCRF_DATA at them")
-    return folder
+    def find(name):
+        folder = os.environ.get("ELCRF_DATA")
+        if not folder or not Path(folder, name).exists():
+            pytest.skip(f"$ELCRF_DATA holds no {name}")
+        return Path(folder, name)
+
+    return find
 
 
 @pytest.fixture(autouse=True)

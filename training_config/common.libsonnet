@@ -18,6 +18,8 @@
   transformer_dim:: 768,
   projection_dim:: 128,
 
+  swapping:: if $.swapped_copies > 0 then { type: 'field_swapping', copies: $.swapped_copies } else {},
+  chain_group:: [[[@'\bcrf\.(label_)?transitions'], { lr: $.chain_learning_rate }]],
   local has_vectors = $.vectors != null,
   local has_transformer = $.transformer != null,
   dataset_reader: {
@@ -69,7 +71,7 @@
   },
   data_loader: {
     batch_sampler: { type: 'bucket', batch_size: $.batch_size, sorting_keys: ['tokens'] },
-  } + if $.swapped_copies > 0 then { type: 'field_swapping', copies: $.swapped_copies } else {},
+  } + $.swapping,
   validation_data_loader: {
     batch_sampler: { type: 'bucket', batch_size: 64, sorting_keys: ['tokens'], padding_noise: 0, shuffle: false },
   },
@@ -80,7 +82,7 @@
       type: 'fused_adam',
       lr: $.learning_rate,
       weight_decay: $.weight_decay,
-      parameter_groups: [[[@'\bcrf\.(label_)?transitions'], { lr: $.chain_learning_rate }]],
+      parameter_groups: $.chain_group,
     },
     grad_norm: 5,
     moving_average: { type: 'resumable', decay: 0.998 },

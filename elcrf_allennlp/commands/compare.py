@@ -1,6 +1,7 @@
 """`elcrf compare`."""
 
 import argparse
+import glob
 from pathlib import Path
 
 from allennlp.commands import Subcommand
@@ -16,7 +17,10 @@ from elcrf_allennlp.reports.tables import text_table
 
 @Subcommand.register("compare")
 class Compare(Command):
-    """Compare two cross-validation runs, or two archives, on the same data."""
+    """Compare two models on the same data, with one run or several a side.
+
+    A side is a run, several joined by commas, or a quoted glob: compare 'runs/crf-*' a,b,c
+    """
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("a", help="a cross-validation folder, a training folder or an archive")
@@ -34,13 +38,14 @@ class Compare(Command):
         parser.add_argument("--seed", type=int, default=0, help="of the bootstrap")
 
     def run(self, arguments: argparse.Namespace) -> None:
-        names = arguments.a, arguments.b
-        a, b = (_predictions(Path(name), arguments.data) for name in names)
+        sides = _runs(arguments.a), _runs(arguments.b)
+        a, b = ([_predictions(Path(name), arguments.data) for name in side] for side in sides)
+        names = [" ".join(side) for side in sides]
         comparison = compare(a, b, arguments.samples, arguments.seed)
         summary = list(tables(comparison, arguments.unit, arguments.top))
         if arguments.html:
             with output(arguments.html) as file:
-                file.write(comparison_page(names, summary, a, b))
+                file.write(comparison_page(names, summary, a[0], b[0]))
         if arguments.json:
             write_json({"a": names[0], "b": names[1], **comparison}, None)
             return
@@ -51,11 +56,18 @@ class Compare(Command):
             )
 
 
+def _runs(side: str) -> list[str]:
+    if Path(side).exists():
+        return [side]
+    return [run for part in side.split(",") for run in sorted(glob.glob(part)) or [part]]
+
+
 def _predictions(path: Path, data: str | None) -> list[predictions.Tagged]:
+    if path.suffix == ".jsonl":
+        return predictions.load(path)
     if (path / predictions.PREDICTIONS).is_file():
         return predictions.load(path / predictions.PREDICTIONS)
     if (path / "plan.json").is_file():
         raise InputError("this cross-validation is unfinished; run it again to resume", str(path))
     archive = load_archive(path)
-
     return predictions.predict(archive.model, *labelled_data(archive, data))

@@ -9,7 +9,14 @@ from elcrf_allennlp.commands.base import Command, labelled_data, output, write_j
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
-from elcrf_allennlp.reports.states import LABEL_HEADER, embedding_plot, label_rows, states_page
+from elcrf_allennlp.reports.states import (
+    LABEL_HEADER,
+    MEMORY_HEADER,
+    embedding_plot,
+    label_rows,
+    memory_rows,
+    states_page,
+)
 from elcrf_allennlp.reports.tables import text_table
 from elcrf_allennlp.text.files import replacing
 
@@ -51,3 +58,5 @@ class InspectStates(Command):
             file.write(text_table(LABEL_HEADER, label_rows(usage)))
             used = sum(label["used"] for label in usage["labels"])
             file.write(f"\n{used} of {model.crf.num_states} states are used\n")
+            if memories := memory_rows(usage)[:15]:
+                file.write("\n" + text_table(MEMORY_HEADER, memories))

@@ -1,10 +1,13 @@
 """What the readers share: data paths, sharding and Instances."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Optional
 
+import numpy as np
+import torch
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import (
@@ -42,9 +45,9 @@ class TagsField(SequenceLabelField):
 
     @overrides
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
-        for tag in self.labels:
+        for tag, count in Counter(self.labels).items():
             if not is_partial(tag):
-                counter["labels"][tag] += 1
+                counter["labels"][tag] += count
         if any(tag not in (self.scheme.outside, "?") for tag in self.labels):
             counter[SCHEME_NAMESPACE][f"{self.scheme.kind} {self.scheme.outside}"] += 1
 
@@ -52,6 +55,13 @@ class TagsField(SequenceLabelField):
     def index(self, vocab: Vocabulary) -> None:
         known = vocab.get_token_to_index_vocabulary("labels")
         self._indexed_labels = [known.get(tag, -1) for tag in self.labels]
+
+    @overrides
+    def as_tensor(self, padding_lengths: dict[str, int]) -> torch.Tensor:
+        """The stock method pads by calling a function for each place."""
+        padded = np.zeros(padding_lengths["num_tokens"], np.int64)
+        padded[: len(self.labels)] = self._indexed_labels
+        return torch.from_numpy(padded)
 
 
 class TaggingReader(DatasetReader):

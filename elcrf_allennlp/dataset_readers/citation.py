@@ -1,6 +1,7 @@
 """The `citation` reader."""
 
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
@@ -8,19 +9,21 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.dataset_readers.formats.anystyle import parse_anystyle
 from elcrf_allennlp.dataset_readers.formats.markup import TAG, parse_markup
+from elcrf_allennlp.dataset_readers.formats.xml_corpus import parse_xml
 from elcrf_allennlp.dataset_readers.tokenizers import CitationTokenizer
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.text.documents import Document
 from elcrf_allennlp.text.files import read_lines
 
-_XML_STARTS = ("<?xml", "<!doctype", "<!--", "<dataset")
+_XML_START = re.compile(
+    r"(?i)\s*<(\?xml|!doctype|!--|(dataset|tei|teicorpus|citations|listbibl)\b)"
+)
 
 
 @DatasetReader.register("citation")
 class CitationReader(TaggingReader):
-    """Reference strings: UMass's nested markup, Cora's flat markup, or AnyStyle's XML."""
+    """References in UMass's nested markup, Cora's flat markup, AnyStyle's XML or GROBID's TEI."""
 
     default_tokenizer = CitationTokenizer
     task = "citation"
@@ -37,8 +40,8 @@ class CitationReader(TaggingReader):
             if first is None:
                 continue
             rest = itertools.chain([first], lines)
-            if first.text.lstrip().lower().startswith(_XML_STARTS):
-                yield from parse_anystyle(rest, path, self.tokenize)
+            if _XML_START.match(first.text):
+                yield from parse_xml(rest, path, self.tokenize)
                 continue
             for line in rest:
                 if not TAG.search(line.text):

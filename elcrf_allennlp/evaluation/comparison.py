@@ -1,48 +1,53 @@
 """Whether B beats A on the same documents, by how much, and in which fields."""
 
 from collections.abc import Sequence
+from statistics import mean
 from typing import Any
 
 import numpy as np
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.predictions import Tagged, score
-from elcrf_allennlp.evaluation.scoring import METRICS, UNITS, Tally
+from elcrf_allennlp.evaluation.scoring import METRICS, UNITS, Scorer, Tally
 from elcrf_allennlp.labels.partial import is_partial
 
+Runs = Sequence[Sequence[Tagged]]  # one side's, each on the same documents
 
-def compare(
-    a: Sequence[Tagged], b: Sequence[Tagged], samples: int = 10_000, seed: int = 0
-) -> dict[str, Any]:
-    """B minus A for each metric and field."""
-    check_same_data(a, b)
-    scorers, fields = (score(a), score(b)), {}
-    for unit in ("span", "token"):
-        before, after = (scorer.by_field(unit) for scorer in scorers)
-        rows: list[dict[str, Any]] = []
-        for field in {*before, *after}:
-            x, y = before.get(field, Tally(0, 0, 0)), after.get(field, Tally(0, 0, 0))
-            if x.gold:
-                rows.append(
-                    {
-                        "field": field,
-                        "support": x.gold,
-                        "a": x.f1,
-                        "b": y.f1,
-                        "difference": y.f1 - x.f1,
-                    }
-                )
-        fields[unit] = sorted(rows, key=lambda row: (-row["difference"], row["field"]))
-    metrics = paired_bootstrap([a], [b], samples, seed)
-    return {"documents": len(a), "samples": samples, "metrics": metrics, "fields": fields}
+
+def compare(a: Runs, b: Runs, samples: int = 10_000, seed: int = 0) -> dict[str, Any]:
+    """B minus A for each metric and field. A side's score is the mean over its runs."""
+    for run in (*a[1:], *b):
+        check_same_data(a[0], run)
+    scorers = [[score(run) for run in side] for side in (a, b)]
+    return {
+        "documents": len(a[0]),
+        "samples": samples,
+        "metrics": paired_bootstrap(a, b, samples, seed),
+        "fields": {unit: _fields(scorers, unit) for unit in ("span", "token")},
+        "runs": {n: [s.metrics() for s in side] for n, side in zip("ab", scorers, strict=True)},
+    }
+
+
+def _fields(scorers: list[list[Scorer]], unit: str) -> list[dict[str, Any]]:
+    tables = [[scorer.by_field(unit) for scorer in side] for side in scorers]
+    rows: list[dict[str, Any]] = []
+    for field, tally in tables[0][0].items():
+        x, y = (mean(run.get(field, Tally(0, 0, 0)).f1 for run in side) for side in tables)
+        if tally.gold:
+            rows.append(
+                {"field": field, "support": tally.gold, "a": x, "b": y, "difference": y - x}
+            )
+    return sorted(rows, key=lambda row: (-row["difference"], row["field"]))
 
 
 def check_same_data(a: Sequence[Tagged], b: Sequence[Tagged]) -> None:
     if len(a) != len(b):
-        raise InputError(f"A has {len(a)} documents and B has {len(b)}; they must be the same")
+        raise InputError(f"one run has {len(a)} documents and another {len(b)}; they must agree")
     for x, y in zip(a, b, strict=True):
         if _content(x) != _content(y):
-            raise InputError(f"A's text or gold labels differ from B's ({y.where})", x.where)
+            raise InputError(
+                f"the text or gold labels differ from another run's ({y.where})", x.where
+            )
 
 
 def _content(row: Tagged) -> tuple[str, list[tuple[int, int, tuple[str, ...]]]]:
@@ -54,10 +59,8 @@ def _content(row: Tagged) -> tuple[str, list[tuple[int, int, tuple[str, ...]]]]:
     ]
 
 
-def paired_bootstrap(
-    a: Sequence[Sequence[Tagged]], b: Sequence[Sequence[Tagged]], samples: int, seed: int = 0
-) -> dict[str, dict[str, float]]:
-    """Resamples documents, alike for both sides. A side's score is the mean over its runs.
+def paired_bootstrap(a: Runs, b: Runs, samples: int, seed: int = 0) -> dict[str, dict[str, float]]:
+    """Resamples the documents, alike for both sides, and the runs within each side.
 
     The interval holds the middle 95% of the differences. The p-value is two-sided: twice the
     share of differences on the far side of 0.
@@ -65,14 +68,15 @@ def paired_bootstrap(
     rng, size = np.random.default_rng(seed), len(a[0])
     tables = [[_counts(run) for run in side] for side in (a, b)]
 
-    def scores(weights: np.ndarray) -> list[np.ndarray]:
-        return [np.mean([_metrics(weights, t) for t in side], 0) for side in tables]
+    def drawn_score(weights: np.ndarray, side: list[np.ndarray]) -> np.ndarray:
+        shares = _resampled(rng, len(side), len(weights)) / len(side)
+        return np.einsum("dr,rdm->dm", shares, [_metrics(weights, table) for table in side])
 
     differences = []
     for done in range(0, samples, 500):
-        x, y = scores(rng.multinomial(size, np.full(size, 1 / size), min(500, samples - done)))
-        differences.append(y - x)
-    x, y = scores(np.ones((1, size)))
+        weights = _resampled(rng, size, min(500, samples - done))
+        differences.append(drawn_score(weights, tables[1]) - drawn_score(weights, tables[0]))
+    x, y = (np.mean([_metrics(np.ones((1, size)), t) for t in side], 0) for side in tables)
     found = {}
     for i, (name, drawn) in enumerate(zip(METRICS, np.concatenate(differences).T, strict=True)):
         beyond = min((drawn <= 0).sum(), (drawn >= 0).sum())
@@ -82,6 +86,11 @@ def paired_bootstrap(
         )
         found[name]["p_value"] = min(1.0, 2 * float(beyond + 1) / (samples + 1))
     return found
+
+
+def _resampled(rng: np.random.Generator, size: int, draws: int) -> np.ndarray:
+    """(draws, size): how often each of `size` things is picked, with replacement."""
+    return rng.multinomial(size, np.full(size, 1 / size), draws)
 
 
 def _counts(run: Sequence[Tagged]) -> np.ndarray:

@@ -6,7 +6,8 @@ I-authors/?          this, with anything or nothing nested inside it
 ?-venue/?-journal    these fields, whether they begin here or not
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 
 from elcrf_allennlp.labels.schemes import Level, Scheme, continuing, joined
 
@@ -14,6 +15,7 @@ UNKNOWN = "?"
 _AS_IOB = {"S": "B", "E": "I"}
 
 
+@lru_cache(maxsize=1 << 16)
 def is_partial(tag: str) -> bool:
     return "|" in tag or tag == UNKNOWN or tag.endswith("/?") or tag[:2] == "?-" or "/?-" in tag
 
@@ -38,26 +40,30 @@ def _covers(wanted: Level, level: Level) -> bool:
 
 def recode(tags: Sequence[str], source: Scheme, target: Scheme) -> list[str]:
     """The same spans in another scheme. IOB1 and other loose spellings come out strict."""
-    recoded = []
     padded = [source.outside, *tags, source.outside]
-    for before, tag, after in zip(padded, tags, padded[2:], strict=False):
-        if is_partial(tag):
-            options = (_option(option, source, target) for option in tag.split("|"))
-            recoded.append("|".join(options))
-            continue
-        levels = source.levels(tag)
-        # Beside a partial tag, the token's own prefixes say all that is known.
-        old = continuing(_neutral(levels) if is_partial(before) else source.levels(before), levels)
-        kept = continuing(levels, _neutral(levels) if is_partial(after) else source.levels(after))
-        unsure_start = is_partial(before) and source.kind == "bare"
-        unsure_end = is_partial(after) and source.kind != "iobes"
-        spellings = {
-            joined((target.prefix(d >= a, d >= b), level.name) for d, level in enumerate(levels))
-            for a in ({0, old} if unsure_start else {old})
-            for b in (range(kept + 1) if unsure_end else [kept])
-        }
-        recoded.append("|".join(sorted(spellings)) or target.outside)
-    return recoded
+    return list(map(_recoder(source, target), padded, tags, padded[2:]))
+
+
+@cache
+def _recoder(source: Scheme, target: Scheme) -> Callable[[str, str, str], str]:
+    return lru_cache(maxsize=1 << 16)(partial(_recoded, source, target))
+
+
+def _recoded(source: Scheme, target: Scheme, before: str, tag: str, after: str) -> str:
+    if is_partial(tag):
+        return "|".join(_option(option, source, target) for option in tag.split("|"))
+    levels = source.levels(tag)
+    # Beside a partial tag, the token's own prefixes say all that is known.
+    old = continuing(_neutral(levels) if is_partial(before) else source.levels(before), levels)
+    kept = continuing(levels, _neutral(levels) if is_partial(after) else source.levels(after))
+    unsure_start = is_partial(before) and source.kind == "bare"
+    unsure_end = is_partial(after) and source.kind != "iobes"
+    spellings = {
+        joined((target.prefix(d >= a, d >= b), level.name) for d, level in enumerate(levels))
+        for a in ({0, old} if unsure_start else {old})
+        for b in (range(kept + 1) if unsure_end else [kept])
+    }
+    return "|".join(sorted(spellings)) or target.outside
 
 
 def _neutral(levels: Sequence[Level]) -> list[Level]:
@@ -78,16 +84,14 @@ def relabel(tags: Sequence[str], fields: Mapping[str, str]) -> list[str]:
     A field becomes a path such as `venue/journal` or `authors/?`, several joined by `|`, `?` or
     `O`. With one path the field keeps its boundaries; with several it may be divided among them.
     """
-    relabelled = []
-    for tag in tags:
-        target = fields.get(tag[2:]) if tag != "O" and not is_partial(tag) else None
-        if target is None:
-            relabelled.append(tag)
-            continue
-        paths = target.split("|")
-        prefix = tag[0] if len(paths) == 1 else UNKNOWN
-        relabelled.append("|".join(_pattern(path, prefix) for path in paths))
-    return relabelled
+    targets = (fields.get(tag[2:]) if tag != "O" and not is_partial(tag) else None for tag in tags)
+    return [_patterns(to, tag[0]) if to else tag for tag, to in zip(tags, targets, strict=True)]
+
+
+@cache
+def _patterns(target: str, prefix: str) -> str:
+    paths = target.split("|")
+    return "|".join(_pattern(path, prefix if len(paths) == 1 else UNKNOWN) for path in paths)
 
 
 def _pattern(path: str, prefix: str) -> str:

@@ -38,6 +38,7 @@ class LabelSpace:
         sets = [scheme.span_sets(labels, path) for path in sorted(paths)]
         self._span_sets = np.array(sets, bool).reshape(len(paths), 3, len(labels))
         self._label_sets: dict[str, np.ndarray] = {}
+        self._steps: dict[tuple[bytes, str], tuple[np.ndarray, bytes]] = {}
 
     def respelled(self, tags: Iterable[str]) -> list[str]:
         """A tag that differs from one of ours only in case is that one."""
@@ -47,9 +48,8 @@ class LabelSpace:
         """(batch, time, labels): the labels that each gold tag allows. An unseen one allows all."""
         allowed = np.ones((len(rows), time, len(self.labels)), bool)
         for row, tags in zip(allowed, rows, strict=True):
-            row[: len(tags)] = [self._label_set(tag) for tag in tags]
-            if any(tag not in self._ids for tag in tags):
-                self._reconnect(row[: len(tags)])
+            known = all(tag in self._ids for tag in tags)
+            row[: len(tags)] = list(map(self._label_set, tags)) if known else self._connected(tags)
         return torch.from_numpy(allowed)
 
     def _label_set(self, tag: str) -> np.ndarray:
@@ -61,16 +61,18 @@ class LabelSpace:
             self._label_sets[tag] = found if found.any() else ~found
         return self._label_sets[tag]
 
-    def _reconnect(self, allowed: np.ndarray) -> None:
+    def _connected(self, tags: Sequence[str]) -> list[np.ndarray] | bool:
         """Frees tokens that no legal path reaches: the only way in may be an unseen label."""
-        n = len(self.labels)
-        reached = self._legal[n]
-        for here in allowed:
-            if not (here & reached[:n]).any():
-                here[:] = True
-            reached = self._legal[:n][here & reached[:n]].any(0)
-        if not reached[n + 1]:
-            allowed[:] = True
+        n, sets = len(self.labels), []
+        reached = self._legal[n].tobytes()
+        for tag in tags:
+            if (reached, tag) not in self._steps:
+                here, open_now = self._label_set(tag), np.frombuffer(reached, bool)[:n]
+                here = here if (here & open_now).any() else np.ones(n, bool)
+                self._steps[reached, tag] = here, self._legal[:n][here & open_now].any(0).tobytes()
+            here, reached = self._steps[reached, tag]
+            sets.append(here)
+        return sets if reached[n + 1] else True
 
     def span_sets(self, spans: Iterable[Span]) -> Tensor:
         """(3, spans, labels): the `inside`, `opens` and `closes` of `Chain.span_probability`."""

@@ -16,8 +16,8 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from elcrf_allennlp.modules.dropout import Dropout
-from elcrf_allennlp.modules.spelling import RowIndexer
-from elcrf_allennlp.modules.words import plain
+from elcrf_allennlp.modules.rows import RowIndexer
+from elcrf_allennlp.text.features import plain
 
 
 @lru_cache(maxsize=2)

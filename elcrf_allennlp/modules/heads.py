@@ -1,6 +1,7 @@
 """emit(x_t, z): from the encoder's output to a score for each state."""
 
 import math
+from typing import Optional
 
 import torch
 from allennlp.common import Registrable
@@ -32,7 +33,8 @@ class SharedHead(EmissionHead):
 
     # Parameters
 
-    state_rank : the rank of that term. At 0, states differ in their transitions alone.
+    state_rank : the rank of that term. At 0, states differ in their transitions alone; with
+        `null`, each has free weights on top of its label's.
     state_dropout : the chance that a state is switched off for one training sequence. Each label
         keeps at least one.
     """
@@ -41,21 +43,23 @@ class SharedHead(EmissionHead):
         self,
         input_dim: int,
         states_per_label: list[int],
-        state_rank: int = 16,
+        state_rank: Optional[int] = 16,
         state_dropout: float = 0.0,
     ) -> None:
         super().__init__()
-        if state_rank < 0 or not 0 <= state_dropout < 1:
+        if (state_rank or 0) < 0 or not 0 <= state_dropout < 1:
             raise ConfigurationError("state_rank must be 0 or more, and state_dropout in [0, 1)")
         sizes = torch.tensor(states_per_label)
         self._latent, self._state_dropout = max(states_per_label) > 1, state_dropout
         self.register_buffer("_sizes", sizes, persistent=False)
         self.register_buffer("_label_of_state", torch.repeat_interleave(sizes), persistent=False)
         self.by_label = nn.Linear(input_dim, len(sizes))
-        self.summary = self.by_state = None
-        if self._latent and state_rank:
-            self.summary = nn.Linear(input_dim, state_rank, bias=False)
-            self.by_state = nn.Linear(state_rank, sum(states_per_label), bias=False)
+        self.summary: nn.Module = nn.Identity()
+        self.by_state = None
+        if self._latent and state_rank != 0:
+            if state_rank is not None:
+                self.summary = nn.Linear(input_dim, state_rank, bias=False)
+            self.by_state = nn.Linear(state_rank or input_dim, sum(states_per_label), bias=False)
 
     def forward(self, encoded: Tensor) -> Tensor:
         scores = self.by_label(encoded)
@@ -63,7 +67,7 @@ class SharedHead(EmissionHead):
             return scores
         label = self.get_buffer("_label_of_state")
         scores = scores.gather(2, label.expand(*scores.shape[:2], -1))
-        if self.summary is not None and self.by_state is not None:
+        if self.by_state is not None:
             scores = scores + self.by_state(self.summary(encoded))
         if self.training and self._state_dropout:
             sizes = self.get_buffer("_sizes")

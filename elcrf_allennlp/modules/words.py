@@ -1,8 +1,5 @@
 """Word identity as a feature."""
 
-import re
-import unicodedata
-from functools import lru_cache
 from typing import Any, Optional
 
 import torch
@@ -14,21 +11,9 @@ from allennlp.modules.token_embedders.embedding import parse_embeddings_file_uri
 from overrides import overrides
 from torch import Tensor
 
+from elcrf_allennlp.text.features import word_form
+
 RARE_NAMESPACE = "rare_tokens"
-_DIGIT = re.compile(r"\d")
-_PLAIN = str.maketrans("‘’“”„‐‑‒–—−", '\'\'"""------')
-
-
-@lru_cache(maxsize=1 << 16)
-def plain(text: str) -> str:
-    """One spelling for what differs only in typesetting: ligatures, quotes, dashes."""
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN).replace("--", "-")
-
-
-@lru_cache(maxsize=1 << 16)
-def _feature(text: str, lowercase: bool, zero_digits: bool) -> str:
-    text = plain(text).lower() if lowercase else plain(text)
-    return _DIGIT.sub("0", text) if zero_digits else text
 
 
 def require_vectors(path: str) -> None:
@@ -51,14 +36,14 @@ class WordIndexer(TokenIndexer):
 
     @overrides
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
-        counter[self._namespace][_feature(token.text, *self._options)] += 1
+        counter[self._namespace][word_form(token.text, *self._options)] += 1
 
     @overrides(check_signature=False)
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
         ids = vocabulary.get_token_to_index_vocabulary(self._namespace)
         unknown, (lowercase, zero) = ids[vocabulary._oov_token], self._options
         # `or`: a token spelt like the padding entry must not be masked.
-        return {"tokens": [ids.get(_feature(t.text, lowercase, zero)) or unknown for t in tokens]}
+        return {"tokens": [ids.get(word_form(t.text, lowercase, zero)) or unknown for t in tokens]}
 
     @overrides(check_signature=False)
     def get_empty_token_list(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ Spans = list[dict[str, Any]]
 _VARIABLES = {
     label: variable
     for variable, labels in {
-        "author": "authors author",
+        "author": "authors author collaboration",
         "editor": "editor",
         "translator": "translator",
         "director": "director",
@@ -26,7 +26,7 @@ _VARIABLES = {
         "container-title": "booktitle container-title",
         "collection-title": "series collection-title",
         "volume": "volume",
-        "issue": "number",
+        "issue": "number issue",
         "page": "pages",
         "issued": "date",
         "publisher": "publisher",
@@ -39,7 +39,7 @@ _VARIABLES = {
         "source": "source",
         "note": "note",
         "ISBN": "isbn",
-        "number": "reference_id",
+        "number": "reference_id identifier",
         "citation-number": "ref-marker citation-number",
     }.items()
     for label in labels.split()

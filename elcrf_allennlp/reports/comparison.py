@@ -25,6 +25,13 @@ def tables(comparison: dict[str, Any], unit: str, top: int) -> Iterator[Table]:
     ]
     title = f"Paired bootstrap over {comparison['documents']} documents"
     yield title, ["Metric", "A", "B", "B - A", "95% interval", "p"], rows
+    if sum(map(len, comparison["runs"].values())) > 2:
+        rows = [
+            [f"{side.upper()}{number}", *(percent(run[name]) for name in comparison["metrics"])]
+            for side, runs in comparison["runs"].items()
+            for number, run in enumerate(runs, 1)
+        ]
+        yield "Each run", ["Run", *comparison["metrics"]], rows
     fields = comparison["fields"][unit]
     for verb, sign in (("gain", 1), ("lose", -1)):
         rows = [

@@ -11,6 +11,7 @@ import numpy as np
 from elcrf_allennlp.reports import page
 
 LABEL_HEADER = ["Label", "Tokens", "Allotted", "Used", "Effective"]
+MEMORY_HEADER = ["State", "Tokens", "Remembers", "Holds", "For its label", "Typical words"]
 _COLOURED = 10  # more colours than this can't be told apart
 
 
@@ -26,6 +27,21 @@ def label_rows(usage: dict[str, Any]) -> list[list[Any]]:
         ]
         for row in labels
     ]
+
+
+def memory_rows(usage: dict[str, Any]) -> list[list[Any]]:
+    """Each state's most telling memory, for the busiest states first."""
+    rows = []
+    for state in sorted(usage["states"], key=lambda state: -state["tokens"]):
+        for memory in state["remembers"][:1]:
+            over = memory["behind"] > 0.5
+            fact = f"{memory['field']} is behind us" if over else f"no {memory['field']} so far"
+            shares = (
+                f"{memory[key] if over else 1 - memory[key]:.0%}" for key in ("behind", "usual")
+            )
+            words = " ".join(state["words"][:4])
+            rows.append([state["state"], f"{state['tokens']:.0f}", fact, *shares, words])
+    return rows
 
 
 def embedding_plot(embeddings: np.ndarray, fields: Sequence[str], tokens: Sequence[float]) -> bytes:
@@ -83,6 +99,8 @@ def states_page(name: str, usage: dict[str, Any], plot: bytes) -> str:
             page.element("h2", "Labels"),
             page.element("p", "Effective is the perplexity of a label's tokens over its states."),
             page.table(LABEL_HEADER, label_rows(usage)),
+            page.element("h2", "What states remember"),
+            page.table(MEMORY_HEADER, memory_rows(usage)),
             page.element("h2", "States"),
             page.table(("State", "Tokens", "Typical words", "Usual successors"), states),
             page.FOOT,

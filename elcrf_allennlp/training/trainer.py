@@ -73,6 +73,20 @@ class ResumableTrainer(GradientDescentTrainer):
         return metrics
 
     @overrides
+    def clip_gradient(self) -> None:
+        """The stock clipping fails on sparse gradients, which spare a pass over every word."""
+        limit = self._grad_clipping
+        if limit is None or self._scaler is not None:
+            super().clip_gradient()
+            return
+        for parameter in self.model.parameters():
+            if parameter.grad is not None and parameter.grad.is_sparse:
+                parameter.grad = parameter.grad.coalesce()
+                parameter.grad._values().clamp_(-limit, limit)
+            elif parameter.grad is not None:
+                parameter.grad.clamp_(-limit, limit)
+
+    @overrides
     def _save_model_state(self, path: str) -> None:
         with replacing(path, "wb") as file:
             torch.save((self._ddp_wrapped_model or self.model).state_dict(), file)

@@ -99,6 +99,23 @@ def test_compare_runs(corpus, tmp_path, capsys):
     assert "Gold" in page and "&lt;script&gt;" in page and "<script" not in page
 
 
+def test_compare_takes_several_runs_a_side(tmp_path, capsys):
+    """All documents are alike, so only the choice of runs can widen the interval."""
+    for name, right in {"a1": 1, "a2": 1, "b1": 1, "b2": 4}.items():
+        gold = ["B-X"] * 4
+        row = predictions.Tagged(
+            "", list("wxyz"), gold, gold[:right] + ["B-Y"] * (4 - right), "iob", "O"
+        )
+        (tmp_path / name).mkdir()
+        predictions.save([row] * 5, tmp_path / name / "predictions.jsonl")
+    assert elcrf("compare", tmp_path / "a*", f"{tmp_path}/b1,{tmp_path}/b2", "--json") == 0
+    found = json.loads(capsys.readouterr().out)
+    assert [run["span_f1"] for run in found["runs"]["b"]] == [0.25, 1]
+    span = found["metrics"]["span_f1"]
+    assert [span[key] for key in ("a", "b", "low", "high")] == [0.25, 0.625, 0, 0.75]
+    assert found["fields"]["span"][0]["b"] == pytest.approx((0.4 + 1) / 2)
+
+
 def test_compare_archives(handover_archive, capsys):
     assert elcrf("compare", handover_archive, handover_archive.parent, "--json") == 0
     found = json.loads(capsys.readouterr().out)["metrics"]["token_f1"]

@@ -30,11 +30,20 @@ XML = """<?xml version="1.0" encoding="UTF-8"?>
   </sequence>
 </dataset>
 """
+TEI = """<TEI xmlns="http://www.tei-c.org/ns/1.0">
+<teiHeader><fileDesc><sourceDesc><bibl>The paper itself</bibl></sourceDesc></fileDesc></teiHeader>
+<text><back><listBibl>
+<bibl><author>Núñez<lb/>Li</author>. <title level="a">On <hi>Mus</hi></title> In <title level="m">Mice</title>
+  <biblScope type="vol">3</biblScope> pp <biblScope unit="page">1-9</biblScope></bibl>
+<bibl><title level="m">Rats</title> <idno type="DOI">10</idno> <shelf>B</shelf></bibl>
+</listBibl></back></text></TEI>
+"""
 HANDOVER = "Zoë\tPatientIntroduction_Lastname\tNA\n-LRB-\tNA\tMyShift_Status\n\n3\\/10\tMyShift_Status\tNA\n"
 COLUMNS = "Zoë\tB-PER\nLi\tI-PER\n#\tO\n\n#tag\tO\nOslo\tB-LOC\n"
 SAMPLES = {
     "markup": (CitationReader, MARKUP),
     "xml": (CitationReader, XML),
+    "tei": (CitationReader, TEI),
     "handover": (NursingHandoverReader, HANDOVER),
     "columns": (ColumnsReader, COLUMNS),
 }
@@ -77,6 +86,17 @@ def test_each_format(read):
         ("Zoë Li #", "B-PER I-PER O"),
         ("#tag Oslo", "O B-LOC"),
     ]
+
+
+def test_tei(read, caplog):
+    assert read(CitationReader(), TEI) == [
+        (
+            "Núñez Li . On Mus In Mice 3 pp 1-9",
+            "B-author I-author O B-title I-title O B-container-title B-volume O B-pages",
+        ),
+        ("Rats 10 B", "B-title B-doi ?"),
+    ]
+    assert "line 6: <shelf> is no known field" in caplog.text
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -238,7 +258,7 @@ def test_real_umass(real_data, caplog):
     sizes = {"training": (1457, 37279), "dev": (660, 16248), "testing": (367, 9237)}
     for part, lines in damaged.items():
         caplog.clear()
-        path = real_data / "umass" / f"{part}.docs"
+        path = real_data(f"umass/{part}.docs")
         words = CitationReader(tokenizer=WhitespaceTokenizer()).documents(path)
         assert [int(n) for n in re.findall(r"line (\d+): repaired", caplog.text)] == lines
         assert (len(words), sum(len(d.tokens) for d in words)) == sizes[part]
@@ -246,15 +266,23 @@ def test_real_umass(real_data, caplog):
         assert ["".join(d.tokens) for d in pieces] == ["".join(d.tokens) for d in words]
 
 
-def test_other_real_corpora(real_data):
-    assert len(CitationReader().documents(real_data / "cora")) == 500
-    assert len(CitationReader().documents(real_data / "anystyle")) == 1514
-    notes = NursingHandoverReader().documents(real_data / "handover/documents")
+@pytest.mark.parametrize(("name", "size"), [("cora", 500), ("anystyle/core.xml", 1514)])
+def test_real_references(real_data, name, size):
+    assert len(CitationReader().documents(real_data(name))) == size
+
+
+def test_real_handover(real_data):
+    notes = NursingHandoverReader().documents(real_data("handover/documents"))
     assert (len(notes), sum(len(d.tags) for d in notes)) == (101, 8487)
-    (release,) = NursingHandoverReader().documents(
-        real_data / "handover/release_layout_output1.txt"
-    )
+    (release,) = NursingHandoverReader().documents(real_data("handover/release_layout_output1.txt"))
     assert (release.tokens, release.tags) == (notes[1].tokens, notes[1].tags)
-    for path in (real_data / "wnut17").iterdir():
+
+
+def test_real_wnut(real_data):
+    for path in real_data("wnut17").iterdir():
         filled = sum(bool(line.strip()) for line in path.read_bytes().split(b"\n"))
         assert sum(len(d.tags) for d in ColumnsReader().documents(path)) == filled
+
+
+def test_real_grobid(real_data):
+    assert len(CitationReader().documents(real_data("grobid/citations"))) == 7586

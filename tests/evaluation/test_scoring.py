@@ -36,10 +36,10 @@ def test_partial_tokens_count_for_nothing():
 
 
 def test_reproduces_conlleval(real_data):
-    sentences = (real_data / "conlleval/output.txt").read_text().strip().split("\n\n")
+    sentences = real_data("conlleval/output.txt").read_text().strip().split("\n\n")
     columns = [list(zip(*map(str.split, rows.splitlines()), strict=True)) for rows in sentences]
     scorer = Scorer.of(((c[-2], c[-1]) for c in columns), Scheme())
-    report, metrics = (real_data / "conlleval/result.txt").read_text(), scorer.metrics()
+    report, metrics = real_data("conlleval/result.txt").read_text(), scorer.metrics()
     rows = re.findall(
         r"(?:(\w+): )?precision: +([\d.]+)%; recall: +([\d.]+)%; FB1: +([\d.]+)", report
     )
@@ -52,7 +52,7 @@ def test_reproduces_conlleval(real_data):
 
 def test_scores_the_handover_organisers_predictions(real_data):
     scorer = Scorer(Scheme("bare", "NA"))
-    for path in (real_data / "handover/documents").iterdir():
+    for path in real_data("handover/documents").iterdir():
         rows = [line.split("\t") for line in path.read_text().splitlines() if line]
         scorer.add([row[1] for row in rows], [row[2] for row in rows])
     found = [round(100 * scorer.metrics()[name], 2) for name in ("span_f1", "token_f1", "macro_f1")]
@@ -69,7 +69,7 @@ def run(right):
 def test_bootstrap_matches_the_binomial():
     """B mends 20 of 200 documents and breaks none, so the difference is Binomial(200, 0.1) / 200."""
     a, b = run([True] * 100 + [False] * 100), run([True] * 120 + [False] * 80)
-    found = compare(a, b, 4000)
+    found = compare([a], [b], 4000)
     span = found["metrics"]["span_f1"]
     assert (span["difference"], span["low"], span["high"]) == approx((0.1, 0.06, 0.145), abs=0.006)
     assert span["p_value"] < 0.001
@@ -81,7 +81,7 @@ def test_bootstrap_matches_the_binomial():
 
 def test_equal_runs_do_not_differ_and_other_data_is_refused():
     a, b = run([True, False] * 20), run([False, True] * 20)
-    assert compare(a, b, 1000)["metrics"]["span_f1"]["p_value"] > 0.8
+    assert compare([a], [b], 1000)["metrics"]["span_f1"]["p_value"] > 0.8
     b[3].tokens = ["other"]
     with pytest.raises(InputError, match="doc 3"):
-        compare(a, b)
+        compare([a], [b])

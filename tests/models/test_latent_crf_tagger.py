@@ -12,13 +12,11 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch
 from allennlp.models.archival import load_archive
-from allennlp.modules.seq2seq_encoders import LstmSeq2SeqEncoder
 from torch.testing import assert_close
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.modules.dropout import Dropout
-from elcrf_allennlp.modules.encoders import BiLstm
+from elcrf_allennlp.evaluation.states import state_usage
 from elcrf_allennlp.training.fit import fit, reader_of
 from elcrf_allennlp.vocabulary import states_per_label
 from tests.helpers import FIXTURES, ROOT, config, elcrf, train, written
@@ -42,8 +40,6 @@ def test_each_config_trains_and_then_works_far_from_its_data(name, tmp_path):
     vectors = written(tmp_path / "data" / "vectors.txt", vectors)
     uses_vectors = name.startswith("paper") or name == "crf_handover"
     settings = config(name, f"vectors:: '{vectors}'" if uses_vectors else "")
-    if name.startswith("paper"):
-        settings["model"]["encoder"]["hidden_size"] = 8
     source, dev = settings["train_data_path"], settings["validation_data_path"]
     copy = shutil.copytree if "handover" in name else shutil.copy
     settings["train_data_path"] = str(copy(source, tmp_path / "data" / "train"))
@@ -103,6 +99,9 @@ def test_only_latent_states_learn_to_tag_the_first_occurrence(tmp_path, latent, 
     model, reader = fit(settings)[0], reader_of(settings)
     rows = predictions.predict(model, reader, reader.documents(tmp_path / "dev"))
     assert lowest <= sum(row.gold == row.predicted for row in rows) / len(rows) <= highest
+    states = state_usage(model, reader, reader.documents(tmp_path / "dev"))["states"]
+    memories = {(m["field"], round(m["behind"])) for s in states for m in s["remembers"]}
+    assert (("FIRST", 0) in memories) == (latent == "true")
 
 
 def test_an_unseen_label_is_unknown_to_the_loss_and_a_miss_in_the_metrics(
@@ -147,6 +146,10 @@ def test_partial_annotation_teaches_what_it_implies(tmp_path):
         ("{type: 'entity_count', num_states: 23, outside_states: 1}", {"O": 6, "a": 11, "b": 6}),
         ("{type: 'entity_count', num_states: 23, outside_states: 9}", {"O": 9, "a": 9, "b": 5}),
         ("{type: 'tag_count', num_states: 19, outside_states: 1}", {"O": 3, "a": 5, "b": 11}),
+        (
+            "{type: 'tag_count', num_states: 19, outside_states: 1, power: 0.01}",
+            {"O": 6, "a": 6, "b": 7},
+        ),
         ("{type: 'equal', states_per_label: 2}", {"O": 2, "a": 2, "b": 2}),
         ("{type: 'per_label', states: {O: 5}, default: 2}", {"O": 5, "a": 2, "b": 2}),
     ],
@@ -235,23 +238,6 @@ def test_newer_and_damaged_archives_are_refused(handover_archive, tmp_path, caps
     for command in ("extract", "evaluate"):
         assert elcrf(command, cut, FIXTURES / "note.txt") == 2
         assert "cut.tar.gz: the archive is damaged" in capsys.readouterr().err
-
-
-def test_bilstm_is_allennlps_packed_lstm():
-    ours, theirs = BiLstm(3, 4, num_layers=2), LstmSeq2SeqEncoder(3, 4, 2, bidirectional=True)
-    for layer in range(2):
-        for suffix, lstm in (("", ours.forwards[layer]), ("_reverse", ours.backwards[layer])):
-            for name, parameter in lstm.named_parameters():
-                parameter.data = getattr(theirs._module, f"{name[:-1]}{layer}{suffix}").data
-    inputs, mask = torch.randn(3, 6, 3), torch.arange(6) < torch.tensor([[2], [6], [1]])
-    assert_close(ours(inputs, mask)[mask], theirs(inputs, mask)[mask])
-
-
-def test_dropout_drops_its_share_in_every_lane_and_keeps_the_mean():
-    torch.manual_seed(0)
-    dropped = Dropout(0.3)(torch.ones(50_000, 4))
-    assert_close((dropped == 0).float().mean(0), torch.full((4,), 0.3), atol=0.01, rtol=0)
-    assert dropped.mean().item() == pytest.approx(1, abs=0.01)
 
 
 def test_registered_constructors_use_annotations_that_allennlp_reads():

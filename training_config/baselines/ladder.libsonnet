@@ -34,7 +34,8 @@ local on_bilstm(type) = {
 
   // The Latent-Dynamic CRF (Morency et al., 2007): equal states, full rank, free emissions.
   ldcrf: {
-    vocabulary+: { allocation: { type: 'equal', states_per_label: 3 } },
+    num_states:: null,  // 3 for each label. A number is shared by how often each field occurs.
+    vocabulary+: if self.num_states == null then { allocation: { type: 'equal', states_per_label: 3 } } else {},
     model+: { rank: null, label_transitions: false, head: { type: 'per_state' }, decoder: { type: 'viterbi' } },
   },
 }

@@ -1,4 +1,5 @@
 (import '../elcrf_handover.jsonnet') + (import 'recipe.libsonnet') {
-  // With one update a document, F1 is noise for many epochs, and stopping on it stops too soon.
-  trainer+: { validation_metric: '-loss' },
+  // The paper doesn't say what it stops on when it leaves one note out. Ten notes are too few to
+  // stop on, and too many to spare, so the number of epochs is fixed.
+  trainer+: { patience: null },
 }

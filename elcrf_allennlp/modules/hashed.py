@@ -1,0 +1,55 @@
+"""A word as the sum of hashed features. There is no word list, and any script will do."""
+
+import numpy as np
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import TokenIndexer
+from allennlp.modules.token_embedders import TokenEmbedder
+from overrides import overrides
+from torch import Tensor, nn
+
+from elcrf_allennlp.modules.rows import RowIndexer
+from elcrf_allennlp.text.features import hashed_rows
+
+
+@TokenIndexer.register("hashed")
+class HashedIndexer(RowIndexer):
+    """The word, a prefix, two suffixes, the shape, and the shape with the first letter."""
+
+    @overrides
+    def rows(self, words: list[str]) -> np.ndarray:
+        return hashed_rows(words)
+
+
+@TokenEmbedder.register("hashed")
+class HashedEmbedder(TokenEmbedder):
+    """
+    # Parameters
+
+    num_buckets : how many vectors the features share.
+    feature_dropout : the chance that training leaves a feature out, which is how the model learns
+        to read words that it has never seen.
+    """
+
+    def __init__(
+        self, embedding_dim: int = 64, num_buckets: int = 1 << 15, feature_dropout: float = 0.2
+    ) -> None:
+        super().__init__()
+        if min(embedding_dim, num_buckets) < 1 or not 0 <= feature_dropout < 1:
+            raise ConfigurationError(
+                "embedding_dim and num_buckets must be positive, and feature_dropout in [0, 1)"
+            )
+        self.weight = nn.Parameter(0.02 * torch.randn(num_buckets, embedding_dim))
+        self._feature_dropout = feature_dropout
+
+    @overrides
+    def get_output_dim(self) -> int:
+        return self.weight.shape[1]
+
+    def forward(self, rows: Tensor) -> Tensor:
+        buckets = (rows % len(self.weight)).flatten()
+        vectors = self.weight.index_select(0, buckets).view(*rows.shape, self.weight.shape[1])
+        if self.training and self._feature_dropout:
+            kept = nn.functional.dropout(vectors.new_ones(rows.shape), self._feature_dropout)
+            vectors = vectors * kept[..., None]
+        return vectors.sum(-2)

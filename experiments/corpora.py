@@ -1,0 +1,55 @@
+"""The data of each experiment, as jsonnet. D is the data folder, and B holds what we build."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from elcrf_allennlp.text.files import replacing
+from experiments import open_corpora
+from experiments.data import ROOT, data_folder, digest
+
+RUNS = ROOT / "runs" / "reproduce"
+BUILT = RUNS / "corpora"
+
+
+class Corpus(NamedTuple):
+    train: str
+    dev: str = "null"
+    test: str = "null"
+
+
+def _open(part: str, more: str = "") -> str:
+    return f"{{path: B + '/{part}.xml', fields: {json.dumps(open_corpora.AS_FLAT)}, {more}}}"
+
+
+def _first(path: str, start: int, end: int) -> str:
+    return f"{{path: {path}, documents: std.range({start}, {end - 1})}}"
+
+
+_UMASS = Corpus(*(f"D + '/umass/{name}.docs'" for name in ("training", "dev", "testing")))
+_OPEN = Corpus(_open("train"), _open("dev"), _open("test"))
+_BESIDE = f"{{path: B + '/beside_umass.xml', fields: {json.dumps(open_corpora.AS_UMASS)}}}"
+_HANDOVER = "D + '/handover/documents'"
+_WNUT = ("wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated")
+CORPORA = {
+    "umass": _UMASS,
+    "umass-500": _UMASS._replace(train=_first(_UMASS.train, 0, 500)),
+    "umass+open": _UMASS._replace(train=f"[{_UMASS.train}, {_BESIDE}]"),
+    "open": _OPEN,
+    "open-1000": _OPEN._replace(train=_open("train", "documents: std.range(0, 999)")),
+    "handover": Corpus(_HANDOVER),
+    "handover-40": Corpus(_first(_HANDOVER, 0, 40), _first(_HANDOVER, 40, 50)),
+    "wnut17": Corpus(*(f"D + '/wnut17/{name}'" for name in _WNUT)),
+}
+
+
+def build() -> None:
+    """Makes the open corpus, unless it was made from the same sources by the same code."""
+    sources = [data_folder() / name for name in (*open_corpora.SOURCES, "umass")]
+    if not all(source.exists() for source in sources):
+        return
+    stamp, made_from = BUILT / ".sources", " ".join(map(digest, (*sources, open_corpora.__file__)))
+    if not stamp.exists() or Path(stamp).read_text("utf-8") != made_from:
+        open_corpora.build(data_folder(), BUILT)
+        with replacing(stamp) as file:
+            file.write(made_from)

@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+from elcrf_allennlp.dataset_readers.citation import CitationReader
+from experiments import data, open_corpora, protocols
+from experiments.protocols import Experiment
+from tests.helpers import FIXTURES, TINY, written
+
+RUN = Experiment("umass", "window_citation", f"+ {{{TINY}}}", scored_on="dev")
+
+
+@pytest.fixture
+def use_data(tmp_path, monkeypatch):
+    monkeypatch.setattr(protocols, "RUNS", tmp_path / "runs")
+
+    def use(folder, changed=None):
+        (tmp_path / folder / "umass").mkdir(parents=True)
+        for name in ("training", "dev", "testing"):
+            path = tmp_path / folder / f"umass/{name}.docs"
+            shutil.copy(FIXTURES / "citations/synthetic_dev.docs", path)
+            if name == changed:
+                written(path, path.read_text("utf-8") + "<title> More </title>\n")
+        monkeypatch.setenv("ELCRF_DATA", str(tmp_path / folder))
+        protocols.resolved.cache_clear()
+        data.digest.cache_clear()
+
+    yield use
+    protocols.resolved.cache_clear()
+
+
+def test_a_score_belongs_to_its_resolved_config_and_its_data(use_data):
+    use_data("here")
+    tested = RUN._replace(scored_on="test")
+    protocols.run(RUN)
+    assert RUN.result and not tested.result
+    protocols.run(tested)
+    scores = RUN.result, tested.result
+    assert RUN._replace(changes=RUN.changes + "+ {reach:: 3}").result == scores[0]
+    assert not RUN._replace(changes=RUN.changes + "+ {reach:: 5}").result
+    assert not RUN._replace(seed=2).result
+    use_data("moved")
+    assert (RUN.result, tested.result) == scores
+    use_data("new test", "testing")
+    assert (RUN.result, tested.result) == (scores[0], None)
+    use_data("new training", "training")
+    assert not RUN.result
+
+
+def test_the_open_corpora_agree_on_edges_and_share_no_near_duplicate(tmp_path):
+    names = {open_corpora.part_of(f"{i}.xml"): f"{i}.xml" for i in range(40)}
+    for part, title in {"train": "Oak rings", "dev": "Salt tolls", "test": "Tide mills"}.items():
+        bibl = f'<bibl><title level="a">{title}</title>, pp. <biblScope unit="page">1-9</biblScope></bibl>'
+        written(tmp_path / "grobid/citations" / names[part], f"<citations>{bibl}</citations>")
+    for folder, title in {"anystyle": "Tide mills", "anystyle_more": "Elm dust"}.items():
+        fields = f"<title>{title},</title><pages>pp. 1-9</pages>"
+        written(tmp_path / folder / "a.xml", f"<dataset><sequence>{fields}</sequence></dataset>")
+    open_corpora.build(tmp_path, tmp_path / "out")
+    source = {"path": tmp_path / "out/train.xml", "fields": open_corpora.AS_FLAT}
+    found = {d.tokens[0]: " ".join(d.tags) for d in CitationReader().documents(source)}
+    assert found == dict.fromkeys(("Oak", "Elm"), "B-title I-title O O O B-pages")
