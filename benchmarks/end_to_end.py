@@ -18,8 +18,8 @@ from allennlp.common import Params
 import elcrf_allennlp.plugin
 from benchmarks.timing import best_times, table
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.modules.hand_made import window_features
 from elcrf_allennlp.text import tokens
+from elcrf_allennlp.text.features import window_features
 from elcrf_allennlp.training.fit import reader_of
 from experiments.crfsuite import Baseline
 from experiments.data import CORPORA, data_folder, fetch

@@ -9,12 +9,7 @@ if find_spec("allennlp") is None:
     )
 
 for _module in (
-    "commands.compare",
-    "commands.cross_validate",
-    "commands.extract",
-    "commands.init",
-    "commands.inspect_states",
-    "commands.synthesize",
+    "commands.subcommands",
     "dataset_readers.citation",
     "dataset_readers.columns",
     "dataset_readers.nursing_handover",

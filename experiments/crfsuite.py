@@ -7,7 +7,7 @@ from typing import Any
 
 import pycrfsuite
 
-from elcrf_allennlp.evaluation.predictions import Tagged
+from elcrf_allennlp.evaluation.predictions import Tagged, tagged
 from elcrf_allennlp.text.documents import Document
 from elcrf_allennlp.text.features import window_features
 from elcrf_allennlp.training.fit import reader_of
@@ -27,7 +27,7 @@ class Baseline:
 
     def tagged(self, documents: Sequence[Document]) -> list[Tagged]:
         return [
-            Tagged.of(d, d.tags or [], self.tagger.tag(window_features(d.tokens)), d.scheme)
+            tagged(d, d.tags or [], self.tagger.tag(window_features(d.tokens)), d.scheme)
             for d in documents
         ]
 

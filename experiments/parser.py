@@ -18,7 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import elcrf_allennlp.plugin
 from elcrf_allennlp.dataset_readers.citation import CitationReader
-from elcrf_allennlp.evaluation.scoring import Tally
+from elcrf_allennlp.labels.scoring import Tally
 from elcrf_allennlp.records.citation import citation_record
 from elcrf_allennlp.reports.tables import percent, text_table
 from elcrf_allennlp.synthesis.rendering import invented_references

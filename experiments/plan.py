@@ -8,7 +8,9 @@ from experiments.protocols import Experiment
 MODELS = {"CRF": "+ {latent:: false}", "EL-CRF": ""}
 SEEDS = (1, 2, 3)
 REACHES = {"1 word": "1", "3 words": "3", "15 words": "15", "BiLSTM": "null"}
-RATES = (0.01, 0.02)  # tried on development data, with the first seed, for each model and reach
+# Each model tries both rates on development data, with its first seed: at 3 words for the windows,
+# and with the BiLSTM.
+RATES = (0.01, 0.02)
 
 Rows = dict[str, list[Experiment]]
 
@@ -23,7 +25,7 @@ def _seeded(experiment: Experiment, seeds: Iterable[int] = SEEDS) -> list[Experi
 
 
 def _pooled(config: str, changes: str, folds: int) -> list[Experiment]:
-    return [Experiment("handover", config, changes, scored_on="folds", folds=folds)]
+    return [Experiment("handover", config, changes, 0, scored_on="folds", folds=folds)]
 
 
 _GLOVE = "+ {vectors:: G}"
@@ -54,21 +56,23 @@ UMASS: Rows = {
         f"Our defaults, {model}": _seeded(Experiment("umass", "elcrf_citation", change))
         for model, change in MODELS.items()
     },
+    "Our EL-CRF, with frozen RoBERTa": _seeded(Experiment("umass", "transformer_citation")),
     "Our EL-CRF, with the open corpora as partial labels": _seeded(_WITH_OPEN),
 }
 
 # On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.
 _SHORT = "+ {num_epochs:: 15}"
 HANDOVER: Rows = {
-    f"{title}, {model}": _pooled(config, settings + change, 10)
-    for title, config, settings in (
-        ("The paper's recipe", "paper/elcrf_handover", _GLOVE),
-        ("Our defaults", "elcrf_handover", _SHORT),
-        ("With frozen RoBERTa", "transformer_handover", _SHORT),
+    f"{title}, {model}": _pooled(config, settings + change, folds)
+    for title, config, settings, folds in (
+        ("The paper's recipe", "paper/elcrf_handover", _GLOVE, 10),
+        ("Our defaults", "elcrf_handover", _SHORT, 5),
+        ("With frozen RoBERTa", "transformer_handover", _SHORT, 101),
     )
     for model, change in MODELS.items()
 }
 
+_BRIEF = "+ {num_epochs:: 4}"
 _BASELINES = {
     "hmm": "HMM",
     "softmax": "Softmax tagger",
@@ -78,7 +82,7 @@ _BASELINES = {
 }
 LADDER: Rows = {
     title: [
-        Experiment("umass", f"baselines/{b}_citation", "" if b == "hmm" else "+ {num_epochs:: 4}"),
+        Experiment("umass", f"baselines/{b}_citation", "" if b == "hmm" else _BRIEF, 0),
         *_pooled(f"baselines/{b}_handover", "" if b == "hmm" else _SHORT, 5),
     ]
     for b, title in _BASELINES.items()
@@ -111,20 +115,24 @@ def _windowed(corpus: str, reach: str, model: str) -> Experiment:
     return _changed(_WINDOWED[corpus], f"+ {{reach:: {REACHES[reach]}}}{MODELS[model]}")
 
 
-def candidates(corpus: str, reach: str, model: str) -> list[Experiment]:
-    base = _windowed(corpus, reach, model)._replace(scored_on="dev")
-    return [_changed(base, f"+ {{learning_rate:: {rate}}}") for rate in RATES]
+def _at_rate(corpus: str, reach: str, model: str, rate: float) -> Experiment:
+    return _changed(_windowed(corpus, reach, model), f"+ {{learning_rate:: {rate}}}")
+
+
+def candidates(corpus: str, reach: str, model: str) -> dict[float, Experiment]:
+    tuned_at = reach if reach == "BiLSTM" else "3 words"
+    return {r: _at_rate(corpus, tuned_at, model, r)._replace(scored_on="dev") for r in RATES}
 
 
 def reach_runs(corpus: str, reach: str, model: str) -> list[Experiment]:
     """None until the candidates have been scored on development data."""
     if corpus not in TUNED:
         return [_windowed(corpus, reach, model)]
-    tried = {e: e.result for e in candidates(corpus, reach, model)}
-    scores = {e: result["metrics"]["span_f1"] for e, result in tried.items() if result}
+    tried = {rate: e.result for rate, e in candidates(corpus, reach, model).items()}
+    scores = {rate: result["metrics"]["span_f1"] for rate, result in tried.items() if result}
     if len(scores) < len(tried):
         return []
-    return _seeded(max(scores, key=scores.__getitem__)._replace(scored_on="test"))
+    return _seeded(_at_rate(corpus, reach, model, max(scores, key=scores.__getitem__)))
 
 
 def reaches() -> dict[tuple[str, str], Pair]:
@@ -147,7 +155,7 @@ def sweeps() -> dict[tuple[str, str], Pair]:
         changes[name] = f"+ {{num_states:: {states}, model+: {{rank: {rank}}}}}"
     return {
         name: Pair(
-            _seeded(_changed(small, change)._replace(scored_on="dev")),
+            _seeded(_changed(small, change)._replace(scored_on="dev"), SEEDS[:2]),
             [_changed(large, change)._replace(scored_on="dev")],
         )
         for name, change in changes.items()
@@ -159,7 +167,7 @@ def everything() -> Iterator[Experiment]:
     for corpus in TUNED:
         for reach in REACHES:
             for model in MODELS:
-                yield from candidates(corpus, reach, model)
+                yield from candidates(corpus, reach, model).values()
     for rows in (READINGS, UMASS, HANDOVER, LADDER):
         for row in rows.values():
             yield from row

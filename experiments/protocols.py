@@ -31,7 +31,7 @@ class Experiment(NamedTuple):
     corpus: str  # a key of CORPORA
     config: str  # a file under training_config/ without its ending
     changes: str = ""  # jsonnet laid over it, as in `+ {...}`. G is the GloVe file.
-    seed: int = 1
+    seed: int = 1  # 0 is AllenNLP's default seeds
     scored_on: str = "test"  # or "dev", or "folds"
     folds: int = 0
     peer: bool = False  # python-crfsuite, on this config's tokens
@@ -66,7 +66,8 @@ class Experiment(NamedTuple):
 def resolved(experiment: Experiment) -> list[Any]:
     """The config, and the test data."""
     corpus = CORPORA[experiment.corpus]
-    seeds = "".join(f"{n}_seed: {experiment.seed}," for n in ("random", "numpy", "pytorch"))
+    seeded = ("random", "numpy", "pytorch") if experiment.seed else ()
+    seeds = "".join(f"{name}_seed: {experiment.seed}," for name in seeded)
     snippet = (
         f"local D = {json.dumps(str(data_folder()))}, B = {json.dumps(str(BUILT))},"
         "G = D + '/glove/glove.100d.subset.txt.gz';"

@@ -11,7 +11,7 @@ from typing import Any
 import elcrf_allennlp
 from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.evaluation.scoring import METRICS, Tally
+from elcrf_allennlp.labels.scoring import METRICS, Tally
 from elcrf_allennlp.reports.tables import percent, text_table
 from elcrf_allennlp.text.documents import Document
 

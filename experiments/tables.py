@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from elcrf_allennlp.evaluation.scoring import METRICS
+from elcrf_allennlp.labels.scoring import METRICS
 from elcrf_allennlp.reports.tables import percent, text_table
 from elcrf_allennlp.text.files import replacing
 from experiments import plan

@@ -76,7 +76,6 @@
     batch_sampler: { type: 'bucket', batch_size: 64, sorting_keys: ['tokens'], padding_noise: 0, shuffle: false },
   },
   trainer: {
-    type: 'resumable',
     num_epochs: $.num_epochs,
     optimizer: {
       type: 'fused_adam',

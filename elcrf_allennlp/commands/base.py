@@ -1,73 +1,80 @@
-"""What the subcommands share."""
+"""What the commands share."""
 
 import argparse
 import io
 import json
-import logging
 import os
+import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from allennlp.commands import Subcommand
-from allennlp.common.checks import ConfigurationError
-from allennlp.models.archival import Archive
-from overrides import overrides
-
-from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.text.documents import Document
 from elcrf_allennlp.text.files import replacing
 
-
-class Command(Subcommand):
-    """The first line of a subclass's docstring is its help."""
-
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        raise NotImplementedError
-
-    def run(self, arguments: argparse.Namespace) -> None:
-        raise NotImplementedError
-
-    @overrides(check_signature=False)
-    def add_subparser(self, parser: Any) -> argparse.ArgumentParser:
-        description = self.__doc__ or ""
-        subparser = parser.add_parser(
-            self.name, description=description, help=description.splitlines()[0]
-        )
-        self.add_arguments(subparser)
-        subparser.set_defaults(func=self._run)
-        return subparser
-
-    def _run(self, arguments: argparse.Namespace) -> None:
-        if "ALLENNLP_LOG_LEVEL" not in os.environ:
-            logging.getLogger("allennlp").setLevel(logging.WARNING)
-        with one_clear_message():
-            self.run(arguments)
+_CONFIG_READERS = ("allennlp.common.from_params", "allennlp.common.params")
 
 
 @contextmanager
 def one_clear_message() -> Iterator[None]:
-    """A user's mistake ends the program with its message, and no traceback."""
+    """A user's mistake, or a signal to stop, ends the program with no traceback."""
     try:
         yield
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise SystemExit(1) from None
-    except (InputError, ConfigurationError, OSError) as error:
-        if os.environ.get("ALLENNLP_DEBUG"):
+    except (Exception, KeyboardInterrupt) as error:
+        status, message = _explanation(error)
+        if not message or os.environ.get("ALLENNLP_DEBUG"):
             raise
-        print(f"error: {error}", file=sys.stderr)
-        raise SystemExit(2) from None
+        print(message, file=sys.stderr)
+        raise SystemExit(status) from None
+
+
+def _explanation(error: BaseException) -> tuple[int, str]:
+    kind = type(error).__name__  # by name, since a light command must not import AllenNLP
+    if kind in ("KeyboardInterrupt", "SigTermReceived"):
+        return 130 if kind == "KeyboardInterrupt" else 143, "\nStopped."
+    if isinstance(error, InputError | OSError) or kind == "ConfigurationError":
+        return 2, f"error: {error}"
+    # Anything else that goes wrong while a config is read or built is that config's fault.
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    reading = [frame for frame in frames if frame.f_globals.get("__name__") in _CONFIG_READERS]
+    if not reading:
+        return 1, ""
+    place = ""
+    for frame in reading:
+        place = getattr(frame.f_locals.get("params"), "history", None) or place
+    cause = str(error).strip() if isinstance(error, TypeError | RuntimeError) else repr(error)
+    return 2, f"error: in the config{f', under {place[:-1]}' if place else ''}: {cause}"
+
+
+def check_writable(path: str) -> None:
+    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+        raise InputError("can't be written: it is a folder, or its folder is missing", path)
+
+
+def refuse_overwriting(target: str | None, inputs: Iterable[str]) -> None:
+    """By identity, so that links count, and a file that the shell has opened as a stream."""
+    written = _identity(target or "-", sys.stdout)
+    if written and any(_identity(path, sys.stdin) == written for path in inputs):
+        raise InputError("the output would replace an input", target or "standard output")
+
+
+def _identity(path: str, stream: IO[str]) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        found = os.stat(stream.fileno() if path == "-" else path)
+        return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
+    return None
 
 
 @contextmanager
 def output(path: str | None) -> Iterator[IO[str]]:
     """A file that appears only once it is whole, or standard output. Both take UTF-8."""
     if path and path != "-":
-        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            raise InputError("can't be written: it is a folder, or its folder is missing", path)
+        check_writable(path)
         with replacing(path) as file:
             yield file
         return
@@ -88,14 +95,19 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def labelled_data(archive: Archive, data: str | None) -> tuple[TaggingReader, list[Document]]:
-    """The archive's reader, and the documents of `data` or else of its validation data."""
-    reader = tagging_reader(archive.validation_dataset_reader)
-    path = data or archive.config.get("validation_data_path", None)
-    if path is None:
-        raise InputError("the archive names no validation data; pass --data")
-    try:
-        return reader, reader.documents(path)
-    except InputError as error:
-        remedy = "" if data else " (this is the archive's validation data; --data gives other)"
-        raise InputError(error.cause + remedy, error.where) from error
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="of the input, such as cp1251; by default, detected")
+
+
+def add_workers(parser: argparse.ArgumentParser, jobs: int) -> None:
+    parser.add_argument(
+        "-j", "--jobs", type=_jobs, default=jobs, help="processes at once; -1 is one for each core"
+    )
+    parser.add_argument(
+        "--backend", choices=("loky", "dask"), default="loky", help="local processes, or Dask"
+    )
+    parser.add_argument("--address", help="the Dask scheduler; by default a local one")
+
+
+def _jobs(text: str) -> int:
+    return -positive(text[1:]) if text.startswith("-") else positive(text)

@@ -1,73 +1,56 @@
-"""`elcrf compare`."""
+"""Compare two models on the same data, with one run or several a side.
+
+A side is a run, several joined by commas, or a quoted glob: compare 'runs/crf-*' a,b,c
+"""
 
 import argparse
 import glob
 from pathlib import Path
 
-from allennlp.commands import Subcommand
-
-from elcrf_allennlp.archives import load_archive
-from elcrf_allennlp.commands.base import Command, labelled_data, output, positive, write_json
-from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.evaluation.comparison import compare
-from elcrf_allennlp.reports.comparison import comparison_page, tables
+from elcrf_allennlp.commands.base import output, positive, write_json
+from elcrf_allennlp.imports import load_plugin
 from elcrf_allennlp.reports.tables import text_table
 
 
-@Subcommand.register("compare")
-class Compare(Command):
-    """Compare two models on the same data, with one run or several a side.
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("a", help="a cross-validation folder, a training folder or an archive")
+    parser.add_argument("b", help="the same; differences are B minus A")
+    parser.add_argument(
+        "--data", help="labelled data for archives; by default, their validation data"
+    )
+    parser.add_argument("--html", help="write the tables and the disagreements to this page")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    parser.add_argument(
+        "--unit", choices=("span", "token"), default="span", help="of the field tables"
+    )
+    parser.add_argument("--top", type=positive, default=10, help="rows in each field table")
+    parser.add_argument("--samples", type=positive, default=10_000, help="bootstrap samples")
+    parser.add_argument("--seed", type=int, default=0, help="of the bootstrap")
 
-    A side is a run, several joined by commas, or a quoted glob: compare 'runs/crf-*' a,b,c
-    """
 
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("a", help="a cross-validation folder, a training folder or an archive")
-        parser.add_argument("b", help="the same; differences are B minus A")
-        parser.add_argument(
-            "--data", help="labelled data for archives; by default, their validation data"
-        )
-        parser.add_argument("--html", help="write the tables and the disagreements to this page")
-        parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
-        parser.add_argument(
-            "--unit", choices=("span", "token"), default="span", help="of the field tables"
-        )
-        parser.add_argument("--top", type=positive, default=10, help="rows in each field table")
-        parser.add_argument("--samples", type=positive, default=10_000, help="bootstrap samples")
-        parser.add_argument("--seed", type=int, default=0, help="of the bootstrap")
+def run(arguments: argparse.Namespace) -> None:
+    load_plugin()
+    from elcrf_allennlp.evaluation.comparison import compare
+    from elcrf_allennlp.evaluation.held_out import run_predictions
+    from elcrf_allennlp.reports.comparison import comparison_page, tables
 
-    def run(self, arguments: argparse.Namespace) -> None:
-        sides = _runs(arguments.a), _runs(arguments.b)
-        a, b = ([_predictions(Path(name), arguments.data) for name in side] for side in sides)
-        names = [" ".join(side) for side in sides]
-        comparison = compare(a, b, arguments.samples, arguments.seed)
-        summary = list(tables(comparison, arguments.unit, arguments.top))
-        if arguments.html:
-            with output(arguments.html) as file:
-                file.write(comparison_page(names, summary, a[0], b[0]))
-        if arguments.json:
-            write_json({"a": names[0], "b": names[1], **comparison}, None)
-            return
-        with output(None) as file:
-            file.write(f"A: {names[0]}\nB: {names[1]}\n")
-            file.writelines(
-                f"\n{title}\n\n{text_table(head, rows)}" for title, head, rows in summary
-            )
+    sides = _runs(arguments.a), _runs(arguments.b)
+    a, b = ([run_predictions(Path(name), arguments.data) for name in side] for side in sides)
+    names = [" ".join(side) for side in sides]
+    comparison = compare(a, b, arguments.samples, arguments.seed)
+    summary = list(tables(comparison, arguments.unit, arguments.top))
+    if arguments.html:
+        with output(arguments.html) as file:
+            file.write(comparison_page(names, summary, a[0], b[0]))
+    if arguments.json:
+        write_json({"a": names[0], "b": names[1], **comparison}, None)
+        return
+    with output(None) as file:
+        file.write(f"A: {names[0]}\nB: {names[1]}\n")
+        file.writelines(f"\n{title}\n\n{text_table(head, rows)}" for title, head, rows in summary)
 
 
 def _runs(side: str) -> list[str]:
     if Path(side).exists():
         return [side]
     return [run for part in side.split(",") for run in sorted(glob.glob(part)) or [part]]
-
-
-def _predictions(path: Path, data: str | None) -> list[predictions.Tagged]:
-    if path.suffix == ".jsonl":
-        return predictions.load(path)
-    if (path / predictions.PREDICTIONS).is_file():
-        return predictions.load(path / predictions.PREDICTIONS)
-    if (path / "plan.json").is_file():
-        raise InputError("this cross-validation is unfinished; run it again to resume", str(path))
-    archive = load_archive(path)
-    return predictions.predict(archive.model, *labelled_data(archive, data))

@@ -1,68 +1,56 @@
-"""`elcrf cross-validate`."""
+"""Cross-validate a config over the documents of its training data.
+
+Run it again to resume. Document i is held out in fold i mod k.
+"""
 
 import argparse
+import os
 from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
 
-import joblib
-from allennlp.commands import Subcommand
-from allennlp.common import Params
-
-from elcrf_allennlp.commands.base import Command, output, positive, write_json
-from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.evaluation.cross_validation import cross_validate
+from elcrf_allennlp.commands.base import add_workers, output, positive, write_json
+from elcrf_allennlp.imports import included, load_plugin
 from elcrf_allennlp.reports.tables import percent, text_table
+from elcrf_allennlp.workers import dask_client, follow
 
 
-@Subcommand.register("cross-validate")
-class CrossValidate(Command):
-    """Cross-validate a config over the documents of its training data.
-
-    Run it again to resume. Document i is held out in fold i mod k.
-    """
-
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("config")
-        parser.add_argument(
-            "-s", "--serialization-dir", required=True, type=Path, help="the run's folder"
-        )
-        parser.add_argument("-o", "--overrides", default="", help="as for `train`")
-        folds = parser.add_mutually_exclusive_group()
-        folds.add_argument("-k", "--folds", type=positive, default=5)
-        folds.add_argument("--leave-one-out", action="store_true")
-        parser.add_argument(
-            "-j", "--jobs", type=int, default=-1, help="folds at once; -1 is every core"
-        )
-        parser.add_argument("--backend", choices=("loky", "dask"), default="loky", help="joblib's")
-        parser.add_argument("--address", help="the Dask scheduler; by default a local one")
-        parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
-
-    def run(self, arguments: argparse.Namespace) -> None:
-        config = Params.from_file(arguments.config, arguments.overrides).as_dict(quiet=True)
-        folds = None if arguments.leave_one_out else arguments.folds
-        with ExitStack() as stack:
-            _connect(arguments, stack)
-            stack.enter_context(joblib.parallel_config(arguments.backend))
-            packages = tuple(arguments.include_package)
-            metrics = cross_validate(
-                config, arguments.serialization_dir, folds, arguments.jobs, packages
-            )
-        if arguments.json:
-            write_json(metrics, None)
-            return
-        with output(None) as file:
-            rows = ([name, percent(value)] for name, value in metrics.items() if "/" not in name)
-            file.write(text_table(["Pooled over the folds", "%"], rows))
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config")
+    parser.add_argument(
+        "-s", "--serialization-dir", required=True, type=Path, help="the run's folder"
+    )
+    parser.add_argument("-o", "--overrides", default="", help="as for `train`")
+    folds = parser.add_mutually_exclusive_group()
+    folds.add_argument("-k", "--folds", type=positive, default=5)
+    folds.add_argument("--leave-one-out", action="store_true")
+    add_workers(parser, jobs=-1)
+    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
 
-def _connect(arguments: argparse.Namespace, stack: ExitStack) -> None:
-    try:
-        if arguments.backend == "dask":
-            # One thread a worker: folds in one process would share their random numbers.
-            workers = joblib.effective_n_jobs(arguments.jobs)
-            local = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": None}
-            client = import_module("distributed").Client
-            stack.enter_context(client(arguments.address, **({} if arguments.address else local)))
-    except ModuleNotFoundError as error:
-        raise InputError(f"this back end needs: pip install {error.name}") from error
+def run(arguments: argparse.Namespace) -> None:
+    load_plugin()
+    import joblib
+    from allennlp.common import Params
+    from allennlp.common.util import install_sigterm_handler
+
+    from elcrf_allennlp.evaluation.cross_validation import cross_validate
+
+    config = Params.from_file(arguments.config, arguments.overrides).as_dict(quiet=True)
+    folds = None if arguments.leave_one_out else arguments.folds
+    on_one_card = config.get("trainer", {}).get("cuda_device") not in (None, -1)
+    jobs = 1 if on_one_card and arguments.jobs < 0 and not arguments.address else arguments.jobs
+    install_sigterm_handler()
+    with ExitStack() as stack:
+        if arguments.backend == "dask" or arguments.address:
+            stack.enter_context(dask_client(arguments.address, jobs))
+            stack.enter_context(joblib.parallel_config("dask"))
+        else:
+            watch = {"initializer": follow, "initargs": (os.getpid(),)}
+            stack.enter_context(joblib.parallel_config("loky", **watch))
+        metrics = cross_validate(config, arguments.serialization_dir, folds, jobs, tuple(included))
+    if arguments.json:
+        write_json(metrics, None)
+        return
+    with output(None) as file:
+        rows = ([name, percent(value)] for name, value in metrics.items() if "/" not in name)
+        file.write(text_table(["Pooled over the folds", "%"], rows))

@@ -1,76 +1,72 @@
-"""`elcrf extract`."""
+"""Turn reference lists or handover notes into records.
+
+The exit status is 1 if some record could not be read; the others are still written. If a job that
+writes to a file is killed, the same command resumes it.
+"""
 
 import argparse
 import os
 import sys
-
-from allennlp.commands import Subcommand
-from more_itertools import countable
-from tqdm import tqdm
+from contextlib import ExitStack
 
 from elcrf_allennlp import load
-from elcrf_allennlp.commands.base import Command, output
+from elcrf_allennlp.commands import base
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.extraction.job import Job, run_job
+from elcrf_allennlp.extraction.journal import journalled
+from elcrf_allennlp.extraction.sources import Reading
 from elcrf_allennlp.extraction.splitting import LAYOUTS
-from elcrf_allennlp.extraction.writers import WRITERS
+from elcrf_allennlp.records.formats import FORMATS, choose_format
 from elcrf_allennlp.text.files import find_files
+from elcrf_allennlp.text.lines import check_encoding
+from elcrf_allennlp.workers import cores, dask_client
 
-_BY_ENDING = {".json": "csl", ".bib": "bibtex", ".csv": "csv", ".html": "html", ".htm": "html"}
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("archive", metavar="model", help="a .elcrf, or a .tar.gz that you trust")
+    parser.add_argument("files", nargs="*", help="files, folders or globs; or standard input")
+    parser.add_argument("-o", "--output", help="a file to write, in place of standard output")
+    parser.add_argument(
+        "-f", "--format", choices=FORMATS, help="by default, from the output's ending, else jsonl"
+    )
+    parser.add_argument(
+        "--layout", choices=("auto", *LAYOUTS), default="auto", help="what separates the records"
+    )
+    parser.add_argument("--column", help="the column of a CSV, or key of a JSONL, with the text")
+    base.add_encoding(parser)
+    base.add_workers(parser, jobs=1)
+    parser.add_argument("--cuda-device", type=int, default=-1, help="the GPU to use, if any")
 
 
-@Subcommand.register("extract")
-class Extract(Command):
-    """Turn reference lists or handover notes into records.
+def run(arguments: argparse.Namespace) -> None:
+    target = "" if arguments.output in (None, "-") else arguments.output
+    files = [f for p in arguments.files or ["-"] for f in (["-"] if p == "-" else find_files(p))]
+    base.refuse_overwriting(target, [*files, arguments.archive])
+    base.check_writable(target)
+    reading = Reading(arguments.layout, arguments.column, check_encoding(arguments.encoding))
+    if cores(arguments.jobs) > 1:
+        if arguments.cuda_device >= 0:
+            raise InputError("one process is enough for a GPU; leave out --jobs")
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    model = load(arguments.archive, arguments.cuda_device).model
+    job = Job(
+        arguments.archive, files, reading, choose_format(arguments.format, target, model.task)
+    )
+    with ExitStack() as stack:
+        client = None
+        if arguments.backend == "dask" or arguments.address:
+            client = stack.enter_context(dask_client(arguments.address, arguments.jobs))
+        is_file = target and (os.path.isfile(target) or not os.path.exists(target))
+        if is_file and (fingerprint := job.fingerprint()):
+            journal = stack.enter_context(journalled(target, fingerprint))
+            failures = run_job(job, model, journal.append, journal.replay(), arguments.jobs, client)
+        else:
+            file = stack.enter_context(base.output(target))
 
-    The exit status is 1 if some record could not be read; the others are still written.
-    """
+            def write(text: str, **note: object) -> None:
+                file.write(text)
 
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("archive", help="a model.tar.gz that you trust")
-        parser.add_argument("files", nargs="*", help="files, folders or globs; or standard input")
-        parser.add_argument("-o", "--output", help="a file to write, in place of standard output")
-        parser.add_argument(
-            "-f",
-            "--format",
-            choices=WRITERS,
-            help="by default, from the output's ending, else jsonl",
-        )
-        parser.add_argument(
-            "--layout",
-            choices=("auto", *LAYOUTS),
-            default="auto",
-            help="what separates the records",
-        )
-        parser.add_argument("--cuda-device", type=int, default=-1, help="the GPU to use, if any")
-
-    def run(self, arguments: argparse.Namespace) -> None:
-        paths = arguments.files or ["-"]
-        inputs = {os.path.realpath(f) for path in paths if path != "-" for f in find_files(path)}
-        if arguments.output and os.path.realpath(arguments.output) in {
-            *inputs,
-            os.path.realpath(arguments.archive),
-        }:
-            raise InputError("the output would replace an input", arguments.output)
-        extractor = load(arguments.archive, arguments.cuda_device)
-        citations = extractor.task == "citation"
-        implied = _BY_ENDING.get(os.path.splitext(arguments.output or "")[1].lower(), "jsonl")
-        kind = arguments.format or ("jsonl" if implied == "csl" and not citations else implied)
-        if kind in ("csl", "bibtex") and not citations:
-            raise InputError(f"{kind} needs a model of references; use jsonl, csv or html")
-        failures = 0
-
-        def report(error: InputError) -> None:
-            nonlocal failures
-            failures += 1
-            tqdm.write(f"error: {error}", file=sys.stderr)
-
-        found = extractor.files(*paths, layout=arguments.layout, on_error=report)
-        with output(arguments.output) as file:
-            with tqdm(found, unit=" records", disable=None) as progress:
-                counted = countable(progress)
-                WRITERS[kind](counted, file, extractor.task)
-            if failures and not counted.items_seen:
-                raise InputError("nothing could be read")  # so an old output is kept
-        if failures:
-            print(f"{failures} could not be read; the others were written", file=sys.stderr)
-            raise SystemExit(1)
+            failures = run_job(job, model, write, (), arguments.jobs, client)
+    if failures:
+        print(f"{failures} could not be read; the others were written", file=sys.stderr)
+        raise SystemExit(1)

@@ -1,11 +1,8 @@
-"""`elcrf init`."""
+"""Write the training configs and the sample corpora into a folder."""
 
 import argparse
 from pathlib import Path
 
-from allennlp.commands import Subcommand
-
-from elcrf_allennlp.commands.base import Command
 from elcrf_allennlp.errors import InputError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -18,25 +15,22 @@ _PATTERNS = (
 )
 
 
-@Subcommand.register("init")
-class Init(Command):
-    """Write the training configs and the sample corpora into a folder."""
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path)
 
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("folder", type=Path)
 
-    def run(self, arguments: argparse.Namespace) -> None:
-        # A wheel carries them inside the package (see setup.py), and a checkout beside it.
-        root = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
-        sources = (path for pattern in _PATTERNS for path in root.glob(pattern) if path.is_file())
-        files = {path.relative_to(root): path.read_bytes() for path in sources}
-        files[Path(".allennlp_plugins")] = b"elcrf_allennlp.plugin\n"
-        for name, content in files.items():
-            target = arguments.folder / name
-            if target.exists() and target.read_bytes() != content:
-                raise InputError("this file exists and differs; nothing was written", str(target))
-        for name, content in files.items():
-            (arguments.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (arguments.folder / name).write_bytes(content)
-        print(f"Wrote {len(files)} files. In {arguments.folder}, try:")
-        print("  elcrf train training_config/elcrf_citation.jsonnet -s runs/citation")
+def run(arguments: argparse.Namespace) -> None:
+    # A wheel carries them inside the package (see setup.py), and a checkout beside it.
+    root = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
+    sources = (path for pattern in _PATTERNS for path in root.glob(pattern) if path.is_file())
+    files = {path.relative_to(root): path.read_bytes() for path in sources}
+    files[Path(".allennlp_plugins")] = b"elcrf_allennlp.plugin\n"
+    for name, content in files.items():
+        target = arguments.folder / name
+        if target.exists() and target.read_bytes() != content:
+            raise InputError("this file exists and differs; nothing was written", str(target))
+    for name, content in files.items():
+        (arguments.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (arguments.folder / name).write_bytes(content)
+    print(f"Wrote {len(files)} files. In {arguments.folder}, try:")
+    print("  elcrf train training_config/elcrf_citation.jsonnet -s runs/citation")

@@ -1,14 +1,10 @@
-"""`elcrf inspect-states`."""
+"""Show which latent states a model uses, and for what."""
 
 import argparse
 
-from allennlp.commands import Subcommand
-
-from elcrf_allennlp.archives import load_archive
-from elcrf_allennlp.commands.base import Command, labelled_data, output, write_json
+from elcrf_allennlp.commands.base import output, write_json
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
-from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
+from elcrf_allennlp.imports import load_plugin
 from elcrf_allennlp.reports.states import (
     LABEL_HEADER,
     MEMORY_HEADER,
@@ -21,42 +17,45 @@ from elcrf_allennlp.reports.tables import text_table
 from elcrf_allennlp.text.files import replacing
 
 
-@Subcommand.register("inspect-states")
-class InspectStates(Command):
-    """Show which latent states a model uses, and for what."""
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("archive")
+    parser.add_argument(
+        "--data", help="a corpus to run on; by default, the archive's validation data"
+    )
+    parser.add_argument("--html", help="write the plot, and each state's words and successors")
+    parser.add_argument("--plot", help="write the t-SNE of the state embeddings to this PNG")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
-    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("archive")
-        parser.add_argument(
-            "--data", help="a corpus to run on; by default, the archive's validation data"
-        )
-        parser.add_argument("--html", help="write the plot, and each state's words and successors")
-        parser.add_argument("--plot", help="write the t-SNE of the state embeddings to this PNG")
-        parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
-    def run(self, arguments: argparse.Namespace) -> None:
-        archive = load_archive(arguments.archive)
-        model = archive.model
-        if not isinstance(model, LatentCrfTagger):
-            raise InputError("only a latent_crf_tagger has states to inspect", arguments.archive)
-        usage = state_usage(model, *labelled_data(archive, arguments.data))
-        if arguments.html or arguments.plot:
-            scheme, states = model.label_space.scheme, usage["states"]
-            fields = ["/".join(scheme.path(state["label"])) or scheme.outside for state in states]
-            tokens = [state["tokens"] for state in states]
-            plot = embedding_plot(state_embeddings(model).numpy(), fields, tokens)
-            if arguments.plot:
-                with replacing(arguments.plot, "wb") as image:
-                    image.write(plot)
-            if arguments.html:
-                with output(arguments.html) as file:
-                    file.write(states_page(arguments.archive, usage, plot))
-        if arguments.json:
-            write_json(usage, None)
-            return
-        with output(None) as file:
-            file.write(text_table(LABEL_HEADER, label_rows(usage)))
-            used = sum(label["used"] for label in usage["labels"])
-            file.write(f"\n{used} of {model.crf.num_states} states are used\n")
-            if memories := memory_rows(usage)[:15]:
-                file.write("\n" + text_table(MEMORY_HEADER, memories))
+def run(arguments: argparse.Namespace) -> None:
+    load_plugin()
+    from elcrf_allennlp.archives import load_archive
+    from elcrf_allennlp.evaluation.held_out import labelled_data
+    from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
+    from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
+
+    archive = load_archive(arguments.archive)
+    model = archive.model
+    if not isinstance(model, LatentCrfTagger):
+        raise InputError("only a latent_crf_tagger has states to inspect", arguments.archive)
+    usage = state_usage(model, *labelled_data(archive, arguments.data))
+    if arguments.html or arguments.plot:
+        scheme, states = model.label_space.scheme, usage["states"]
+        fields = ["/".join(scheme.path(state["label"])) or scheme.outside for state in states]
+        tokens = [state["tokens"] for state in states]
+        plot = embedding_plot(state_embeddings(model).numpy(), fields, tokens)
+        if arguments.plot:
+            with replacing(arguments.plot, "wb") as image:
+                image.write(plot)
+        if arguments.html:
+            with output(arguments.html) as file:
+                file.write(states_page(arguments.archive, usage, plot))
+    if arguments.json:
+        write_json(usage, None)
+        return
+    with output(None) as file:
+        file.write(text_table(LABEL_HEADER, label_rows(usage)))
+        used = sum(label["used"] for label in usage["labels"])
+        file.write(f"\n{used} of {model.crf.num_states} states are used\n")
+        if memories := memory_rows(usage)[:15]:
+            file.write("\n" + text_table(MEMORY_HEADER, memories))

@@ -1,8 +1,7 @@
 """The EL-CRF's mathematics, for any PyTorch model. Nothing here imports AllenNLP."""
 
-from elcrf_allennlp.crf.chain import Chain
-from elcrf_allennlp.crf.checks import ChainError
+from elcrf_allennlp.crf.chain import Chain, NBest
 from elcrf_allennlp.crf.module import LowRankLatentCRF
-from elcrf_allennlp.crf.nbest import NBest
+from elcrf_allennlp.tagging.rows import ChainError
 
 __all__ = ["Chain", "ChainError", "LowRankLatentCRF", "NBest"]

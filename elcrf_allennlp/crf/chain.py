@@ -2,17 +2,29 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from elcrf_allennlp.crf import checks
 from elcrf_allennlp.crf.cpu.backend import CpuBackend
-from elcrf_allennlp.crf.nbest import NBest, search
+from elcrf_allennlp.crf.extremes import rebased, saturated
+from elcrf_allennlp.crf.log_space import LogPathSum
 from elcrf_allennlp.crf.runs import Runs, span_probability
 from elcrf_allennlp.crf.scores import PathSum, Scores, signed_total
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.crf.torch_backend import TorchBackend, TorchPathSum
+from elcrf_allennlp.crf.torch_backend import TorchBackend
+from elcrf_allennlp.tagging.nbest import search
+from elcrf_allennlp.tagging.rows import ChainError, Row
+
+
+class NBest(NamedTuple):
+    """Distinct label sequences for one row, likeliest first."""
+
+    labels: Tensor  # (sequences, time); -1 where masked
+    log_probs: Tensor  # (sequences,), exact
+    proven: bool  # no sequence left out is likelier than one listed
 
 
 def _backend_for(device: torch.device) -> type[CpuBackend] | type[TorchBackend]:
@@ -28,10 +40,14 @@ class Chain:
 
     def __init__(self, scores: Scores, mask: Tensor, structure: Structure) -> None:
         self._scores, self._mask, self._structure = scores, mask, structure
-        self._values = scores.detached()
-        self._backend = _backend_for(mask.device)(self._values, mask, structure)
-        if not self._backend.values_are_valid():
+        self._values, self._dtype = scores.detached(), scores.emissions.dtype
+        self._offsets: Tensor | None = None  # taken out of each token, if some score is huge
+        backend = _backend_for(mask.device)
+        self._backend = backend(self._values, mask, structure)
+        if not self._backend.values_are_ordinary():
             checks.check_values(self._values, mask)
+            self._values, self._offsets = rebased(self._values, mask)
+            self._backend = backend(self._values, mask, structure)
 
     def __getitem__(self, rows: slice) -> "Chain":
         """The chain of a slice of the batch."""
@@ -43,43 +59,48 @@ class Chain:
     @property
     def log_partition(self) -> Tensor:
         """log Z, as (batch,). An empty row has 0."""
-        return signed_total(self._scores, [(1.0, self._all_paths)])
+        return self._total([(1.0, self._all_paths)], self._offsets)
 
     def log_prob(self, labels: Tensor) -> Tensor:
         """log P(labels), as (batch,).
 
         `labels` is (batch, time) ids, or (batch, time, labels) booleans for "any of these".
         """
-        labels = checks.checked_labels(labels, self._mask, self._structure.num_labels)
+        labels = checks.typed_labels(labels, self._mask, self._structure.num_labels)
+        backend, offsets = self._backend, self._offsets
+        if offsets is not None:  # a huge score on the labels' path comes out of it too
+            values, own = rebased(
+                self._scores.detached().through(labels, self._structure), self._mask
+            )
+            backend, offsets = type(backend)(values, self._mask, self._structure), own - offsets
+        gold_paths = backend.paths_through(labels)
         all_paths = self._all_paths
-        gold_paths = self._backend.paths_through(labels)
-        self._require(gold_paths.log_total, labels)
-        return signed_total(self._scores, [(-1.0, all_paths), (1.0, gold_paths)])
+        return self._total([(-1.0, all_paths), (1.0, self._alive(gold_paths, labels))], offsets)
 
     @cached_property
     def state_marginals(self) -> Tensor:
         """P(z_t = state), as (batch, time, states); 0 where masked."""
-        self._require(self._backend.all_paths.log_total)
-        return self._backend.state_marginals()
+        self._alive(self._backend.all_paths)
+        return self._backend.state_marginals().to(self._dtype)
 
     @cached_property
     def marginals(self) -> Tensor:
         """P(y_t = label), as (batch, time, labels); 0 where masked."""
-        self._require(self._backend.all_paths.log_total)
-        return self._backend.label_marginals()
+        self._alive(self._backend.all_paths)
+        return self._backend.label_marginals().to(self._dtype)
 
     @property
     def transition_counts(self) -> Tensor:
         """How often each state is expected to follow each other, over the whole batch."""
         counts = Scores(*map(torch.zeros_like, self._values))
         self._all_paths.add_gradients(self._values.start.new_ones(len(self._mask)), counts)
-        return counts.transitions
+        return counts.transitions.to(self._dtype)
 
     def viterbi(self) -> Tensor:
         """The labels of the likeliest state path, as (batch, time); -1 where masked."""
         labels, dead_row = self._backend.viterbi()
         if dead_row >= 0:
-            raise checks.dead_end(self._values, self._mask, self._structure, dead_row)
+            raise checks.dead_end(self._scores, self._mask, self._structure, dead_row)
         return labels
 
     def posterior_decode(self, weights: Tensor | None = None) -> Tensor:
@@ -92,7 +113,7 @@ class Chain:
         emissions = self.marginals.clamp(min=tiny).log().masked_fill(self.marginals == 0, -math.inf)
         if weights is not None:
             if weights.shape != emissions.shape[2:] or not bool((weights > 0).all()):
-                raise checks.ChainError(f"weights must be {emissions.shape[2]} positive numbers")
+                raise ChainError(f"weights must be {emissions.shape[2]} positive numbers")
             emissions = emissions + weights.to(emissions).log()
         structure = self._structure.of_labels
         legal = (part.to(emissions.dtype) for part in structure.penalties(emissions.device))
@@ -104,7 +125,8 @@ class Chain:
         `labels` is (batch, time) ids with -1 for "free", or (batch, time, labels) booleans that
         are false for what is forbidden.
         """
-        labels = checks.checked_labels(labels, self._mask, self._structure.num_labels, lowest=-1)
+        labels = checks.typed_labels(labels, self._mask, self._structure.num_labels)
+        checks.check_labels(labels, self._mask, self._structure.num_labels, lowest=-1)
         return Chain(self._scores.through(labels, self._structure), self._mask, self._structure)
 
     def span_probability(
@@ -120,10 +142,10 @@ class Chain:
         booleans: the labels that lie `inside` a span of that kind, and those among them that
         always begin one (B-, S-) and always end one (E-, S-).
         """
-        self._require(self._backend.all_paths.log_total)
+        self._alive(self._backend.all_paths)
         runs = Runs.checked(spans, inside, opens, closes, self._mask, self._structure.num_labels)
         probability = span_probability(runs, self._mask, self._backend.run_probability)
-        return probability.to(self._values.emissions.dtype)
+        return probability.to(self._dtype)
 
     def nbest(self, n: int, max_candidates: int = 200) -> list[NBest]:
         """For each row, the `n` likeliest label sequences; fewer if fewer are possible.
@@ -132,40 +154,50 @@ class Chain:
         state a label it needs only `n`, and the ranking is always proven.
         """
         if n < 1:
-            raise checks.ChainError(f"n must be at least 1; got {n}")
-        totals = self._wide_paths.log_total.tolist()
-        return [
-            search(self._values, self._mask, self._structure, row, total, n, max_candidates)
-            for row, total in enumerate(totals)
-        ]
+            raise ChainError(f"n must be at least 1; got {n}")
+        found = []
+        for row, total in enumerate(self._wide_paths.log_total.tolist()):
+            ranking, proven = search(self.row(row), n, max_candidates)
+            labels = self._mask.new_full((len(ranking), self._mask.shape[1]), -1, dtype=torch.long)
+            labels[:, self._mask[row]] = labels.new_tensor([sequence for _, sequence in ranking])
+            log_probs = self._values.start.new_tensor([weight - total for weight, _ in ranking])
+            found.append(NBest(labels, saturated(log_probs, self._dtype), proven))
+        return found
 
     def sample(self, n: int = 1, generator: torch.Generator | None = None) -> Tensor:
         """`n` independent label sequences a row, as (n, batch, time); -1 where masked."""
         if n < 1:
-            raise checks.ChainError(f"n must be at least 1; got {n}")
+            raise ChainError(f"n must be at least 1; got {n}")
         states = self._wide_paths.sample(n, generator)
         return self._structure.label_index(states.device)[states].masked_fill(~self._mask, -1)
 
     @cached_property
     def entropy(self) -> Tensor:
         """The entropy over state paths in nats, as (batch,)."""
-        return self._wide_paths.entropy().to(self._values.emissions.dtype)
+        return self._wide_paths.entropy().to(self._dtype)
+
+    def row(self, row: int) -> Row:
+        """One row's scores in numpy, each token's perhaps less a constant."""
+        return self._values.row(row, self._mask, self._structure)
 
     @property
     def _all_paths(self) -> PathSum:
-        self._require(self._backend.all_paths.log_total)
-        return self._backend.all_paths
+        return self._alive(self._backend.all_paths)
 
     @cached_property
-    def _wide_paths(self) -> TorchPathSum:
+    def _wide_paths(self) -> LogPathSum:
         """Log-space tables, for the queries that walk through them."""
-        paths = self._backend.all_paths if isinstance(self._backend, TorchBackend) else None
-        paths = paths or TorchPathSum(self._values, self._mask)
-        self._require(paths.log_total)
+        paths = LogPathSum(self._values, self._mask)
+        self._alive(paths)
         return paths
 
-    def _require(self, log_total: Tensor, labels: Tensor | None = None) -> None:
-        totals = log_total.tolist()
-        if -math.inf in totals:
-            row = totals.index(-math.inf)
-            raise checks.dead_end(self._values, self._mask, self._structure, row, labels)
+    def _alive(self, paths: PathSum, labels: Tensor | None = None) -> PathSum:
+        if paths.dead_row >= 0:
+            raise checks.dead_end(self._scores, self._mask, self._structure, paths.dead_row, labels)
+        return paths
+
+    def _total(self, terms: list[tuple[float, PathSum]], offsets: Tensor | None) -> Tensor:
+        if offsets is None:
+            return signed_total(self._scores, terms)
+        wide = Scores(*(part.to(offsets.dtype) for part in self._scores))
+        return saturated(signed_total(wide, terms), self._dtype, offsets.sum(1))

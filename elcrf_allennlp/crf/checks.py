@@ -7,14 +7,8 @@ from torch import Tensor
 
 from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.structure import Structure
-
-
-class ChainError(ValueError):
-    """Bad input to a chain. `row` and `position` are set where the cause has a place."""
-
-    def __init__(self, cause: str, row: int | None = None, position: int | None = None) -> None:
-        super().__init__(cause if row is None else f"row {row}, position {position}: {cause}")
-        self.cause, self.row, self.position = cause, row, position
+from elcrf_allennlp.tagging import rows
+from elcrf_allennlp.tagging.rows import ChainError
 
 
 def checked_inputs(
@@ -40,21 +34,26 @@ def checked_inputs(
     return mask.to(device, torch.bool).contiguous()
 
 
-def checked_labels(labels: Tensor, mask: Tensor, num_labels: int, lowest: int = 0) -> Tensor:
-    """Label ids as int64, or label sets as booleans. Masked positions may hold anything."""
+def typed_labels(labels: Tensor, mask: Tensor, num_labels: int) -> Tensor:
+    """Label ids as int64, or label sets as booleans."""
     labels = labels.to(mask.device)
     if labels.dtype == torch.bool and labels.shape == (*mask.shape, num_labels):
-        _refuse_first(mask & ~labels.any(2), "the set of labels is empty")
         return labels.contiguous()
     if labels.dtype == torch.bool or labels.is_floating_point() or labels.shape != mask.shape:
         raise ChainError(
             f"labels must be {tuple(mask.shape)} integer ids or {(*mask.shape, num_labels)} "
             f"booleans; got {tuple(labels.shape)} {labels.dtype}"
         )
-    labels = labels.long().contiguous()
-    outside = (labels < lowest) | (labels >= num_labels)
-    _refuse_first(mask & outside, f"the label id is not in {lowest} to {num_labels - 1}")
-    return labels
+    return labels.long().contiguous()
+
+
+def check_labels(labels: Tensor, mask: Tensor, num_labels: int, lowest: int = 0) -> None:
+    """Masked positions may hold anything."""
+    if labels.dtype == torch.bool:
+        _refuse_first(mask & ~labels.any(2), "the set of labels is empty")
+    else:
+        outside = (labels < lowest) | (labels >= num_labels)
+        _refuse_first(mask & outside, f"the label id is not in {lowest} to {num_labels - 1}")
 
 
 def check_values(scores: Scores, mask: Tensor) -> None:
@@ -71,30 +70,12 @@ def dead_end(
     scores: Scores, mask: Tensor, structure: Structure, row: int, labels: Tensor | None = None
 ) -> ChainError:
     """Finds where the last path of a row ends: any path, or those that spell `labels`."""
-    label = structure.label_index(mask.device)
-    step = (scores.transitions > -math.inf).float()
-    reached = scores.start > -math.inf
-    subject = "there is no legal path" if labels is None else "the labels are impossible"
-    before, position = "the start", 0
-    for position in mask[row].nonzero()[:, 0].tolist():
-        here = scores.emissions[row, position] > -math.inf
-        if labels is not None:
-            given = labels[row, position]
-            here = here & (given[label] if given.dtype == torch.bool else label == given)
-        if not bool(here.any()):
-            return ChainError(f"{subject}: every candidate has an emission of -inf", row, position)
-        alive = here & reached
-        if not bool(alive.any()):
-            cause = f"{subject}: the constraints forbid {_name(label[here])} after {before}"
-            return ChainError(cause, row, position)
-        reached, before = (alive.float() @ step) > 0, _name(label[alive])
-    return ChainError(f"{subject}: the constraints forbid ending on {before}", row, position)
-
-
-def _name(labels: Tensor) -> str:
-    ids = labels.unique().tolist()
-    shown = ", ".join(map(str, ids[:8])) + (", ..." if len(ids) > 8 else "")
-    return f"label {shown}" if len(ids) == 1 else f"labels {shown}"
+    subject = "there is no legal path"
+    if labels is not None:
+        check_labels(labels, mask, structure.num_labels)
+        scores, subject = scores.through(labels, structure), "the labels are impossible"
+    positions = mask[row].nonzero()[:, 0].tolist()
+    return rows.dead_end(scores.row(row, mask, structure), subject, row, positions)
 
 
 def _refuse_first(bad: Tensor, cause: str) -> None:

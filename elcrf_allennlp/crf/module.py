@@ -6,14 +6,14 @@
 Each state z belongs to one label: out(y, z) is learned for that label and -inf for the others.
 """
 
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from elcrf_allennlp.crf.chain import Chain
 from elcrf_allennlp.crf.checks import checked_inputs
+from elcrf_allennlp.crf.rescaled import full_precision
 from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.structure import Structure
 
@@ -64,6 +64,23 @@ class LowRankLatentCRF(nn.Module):
         self.start_scores = nn.Parameter(0.1 * torch.randn(states))
         self.end_scores = nn.Parameter(0.1 * torch.randn(states))
 
+    @classmethod
+    def from_pytorch_crf(
+        cls, weights: Mapping[str, Tensor], constraints: Iterable[tuple[int, int]] | None = None
+    ) -> "LowRankLatentCRF":
+        """The same CRF as pytorch-crf's, from that module's `state_dict()`."""
+        transitions = weights["transitions"]
+        crf = cls([1] * len(transitions), None, constraints).to(transitions)
+        crf.load_state_dict(
+            {
+                "transitions": transitions,
+                "state_scores": torch.zeros(len(transitions)),
+                "start_scores": weights["start_transitions"],
+                "end_scores": weights["end_transitions"],
+            }
+        )
+        return crf
+
     def forward(self, emissions: Tensor, mask: Tensor | None = None) -> Chain:
         """The distribution over label sequences.
 
@@ -88,8 +105,7 @@ class LowRankLatentCRF(nn.Module):
         if self.rank is None:
             scores = self.transitions.to(dtype)
         else:
-            device = self.state_scores.device.type
-            with torch.autocast(device, enabled=False) if device != "mps" else nullcontext():
+            with full_precision(self.state_scores.device):
                 scores = self.source_embeddings.to(dtype).T @ self.target_embeddings.to(dtype)
         if self.label_transitions is not None:
             label = self._structure.label_index(scores.device)

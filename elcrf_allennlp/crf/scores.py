@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from elcrf_allennlp.crf.structure import Structure
+from elcrf_allennlp.tagging.rows import Row
 
 
 class Scores(NamedTuple):
@@ -21,6 +21,11 @@ class Scores(NamedTuple):
 
     def detached(self) -> "Scores":
         return Scores(*(part.detach().contiguous() for part in self))
+
+    def row(self, row: int, mask: Tensor, structure: Structure) -> Row:
+        parts = (self.emissions[row][mask[row]], *self[1:])
+        emissions, transitions, start, end = (p.detach().cpu().double().numpy() for p in parts)
+        return Row(emissions, transitions, start, end, structure.sizes)
 
     def through(self, labels: Tensor, structure: Structure) -> "Scores":
         """Makes impossible every state outside `labels`: ids (-1 for any) or label sets."""
@@ -39,8 +44,17 @@ class PathSum(Protocol):
     def log_total(self) -> Tensor:
         """(batch,), in the widest float that the device has; 0 for an empty row."""
 
+    @property
+    def dead_row(self) -> int:
+        """The first row that has no path, or -1."""
+
     def add_gradients(self, weight: Tensor, into: Scores) -> None:
         """Adds the gradient of `(weight * log_total).sum()`: the expected count of each score."""
+
+
+def first_dead(log_total: Tensor) -> int:
+    totals = log_total.tolist()
+    return totals.index(-math.inf) if -math.inf in totals else -1
 
 
 def signed_total(scores: Scores, terms: Sequence[tuple[float, PathSum]]) -> Tensor:
@@ -63,9 +77,23 @@ class _SignedTotal(torch.autograd.Function):
         return total.to(scores[0].dtype)
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, weight: Tensor) -> tuple[Tensor | None, ...]:
-        gradients = Scores(*(part.new_zeros(part.shape) for part in ctx.saved_tensors))
-        for sign, term in ctx.terms:
-            term.add_gradients(sign * weight, gradients)
+        with torch.no_grad():
+            gradients = Scores(*(part.new_zeros(part.shape) for part in ctx.saved_tensors))
+            for sign, term in ctx.terms:
+                term.add_gradients(sign * weight, gradients)
+        if torch.is_grad_enabled():  # under create_graph
+            return (None, *_Final.apply(gradients, weight, *ctx.saved_tensors))
         return (None, *gradients)
+
+
+class _Final(torch.autograd.Function):
+    """Ties gradients to what they depend on, so that differentiating them can't pass unnoticed."""
+
+    @staticmethod
+    def forward(ctx: Any, gradients: Scores, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(gradients)
+
+    @staticmethod
+    def backward(ctx: Any, *outer: Tensor) -> None:
+        raise NotImplementedError("a chain has first derivatives only, not a gradient's gradient")

@@ -26,6 +26,7 @@ class Structure:
         self.steps, self.starts, self.ends = allowed[:n, :n], allowed[n, :n], allowed[:n, n + 1]
         self.constrained = not (self.steps.all() and self.starts.all() and self.ends.all())
         self._penalties: dict[torch.device, tuple[Tensor, ...]] = {}
+        self._label_indices: dict[torch.device, Tensor] = {}
 
     @classmethod
     def from_constraints(
@@ -51,7 +52,10 @@ class Structure:
         return cls(sizes, allowed)
 
     def label_index(self, device: torch.device) -> Tensor:
-        return torch.as_tensor(self.label_of_state, device=device)
+        if device not in self._label_indices:
+            with torch.inference_mode(False):  # or autograd couldn't use it later
+                self._label_indices[device] = torch.as_tensor(self.label_of_state, device=device)
+        return self._label_indices[device]
 
     def penalties(self, device: torch.device) -> tuple[Tensor, ...]:
         """0 where allowed and -inf elsewhere, for state steps, first states and last states."""

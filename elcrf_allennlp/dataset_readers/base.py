@@ -29,8 +29,11 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels.partial import is_partial, recode, relabel
 from elcrf_allennlp.labels.schemes import KINDS, Scheme
 from elcrf_allennlp.modules.words import WordIndexer
-from elcrf_allennlp.text.documents import Document, Offsets, spaced
+from elcrf_allennlp.records.tasks import PLAIN
+from elcrf_allennlp.text.documents import Document, spaced
 from elcrf_allennlp.text.files import find_files
+from elcrf_allennlp.text.lines import Line, check_encoding, read_lines
+from elcrf_allennlp.text.tokens import Offsets
 
 SCHEME_NAMESPACE = "scheme_labels"
 _SOURCE_KEYS = ["path", "documents", "fields"]
@@ -76,16 +79,19 @@ class TaggingReader(DatasetReader):
     tokenizer : splits raw text.
     scheme : the tags that the model learns: "iob", "iobes" or "bare". By default bare labels stay
         bare and all others become IOB.
+    encoding : of the files. By default it is detected.
     """
 
     default_tokenizer: type[Tokenizer] = RunningTextTokenizer
-    task: str | None = None  # which kind of record a prediction becomes
+    task = PLAIN
+    divides_tokens = False  # whether tokens that a caller gives are tokenized again
 
     def __init__(
         self,
         token_indexers: Optional[dict[str, TokenIndexer]] = None,
         tokenizer: Optional[Tokenizer] = None,
         scheme: Optional[str] = None,
+        encoding: Optional[str] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -93,15 +99,22 @@ class TaggingReader(DatasetReader):
         )
         if scheme not in (None, *KINDS):
             raise ConfigurationError(f"scheme must be one of {', '.join(KINDS)}; got {scheme!r}")
-        self._token_indexers = token_indexers or {"tokens": WordIndexer()}
-        self._tokenizer = tokenizer or self.default_tokenizer()
-        self._scheme = scheme
+        self.token_indexers = token_indexers or {"tokens": WordIndexer()}
+        self.tokenizer = tokenizer or self.default_tokenizer()
+        self._scheme, self._encoding = scheme, check_encoding(encoding)
+        # All of a field's tensors must be padded alike.
+        least = max(one._token_min_padding_length for one in self.token_indexers.values())
+        for indexer in self.token_indexers.values():
+            indexer._token_min_padding_length = least
+
+    def _lines(self, path: str) -> Iterator[Line]:
+        return read_lines(path, encoding=self._encoding)
 
     def _parse(self, files: list[str]) -> Iterable[Document]:
         raise NotImplementedError
 
     def tokenize(self, text: str) -> Offsets:
-        return token_offsets(self._tokenizer, text)
+        return token_offsets(self.tokenizer, text)
 
     def documents(self, data_path: Any) -> list[Document]:
         """Every document under a data path, unsharded."""
@@ -147,7 +160,7 @@ class TaggingReader(DatasetReader):
 
     def document_to_instance(self, document: Document) -> Instance:
         words = document.tokens
-        tokens = TextField([Token(word) for word in words])
+        tokens = text_field(words)
         fields = {
             "tokens": tokens,
             "metadata": MetadataField({"words": words, "document": document}),
@@ -159,16 +172,15 @@ class TaggingReader(DatasetReader):
     @overrides(check_signature=False)
     def text_to_instance(self, text: str | Sequence[str]) -> Instance:
         """An unlabelled Instance, from raw text or from tokens."""
-        if isinstance(text, str):
-            return self.document_to_instance(Document(text, self.tokenize(text)))
-        return self.document_to_instance(self.document_of_tokens(text))
-
-    def document_of_tokens(self, tokens: Sequence[str]) -> Document:
-        return Document(*spaced(tokens))
+        if not isinstance(text, str):
+            if not self.divides_tokens:
+                return self.document_to_instance(Document(*spaced(text)))
+            text = " ".join(text)
+        return self.document_to_instance(Document(text, self.tokenize(text)))
 
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:
-        instance["tokens"].token_indexers = self._token_indexers
+        instance["tokens"].token_indexers = self.token_indexers
 
 
 def tagging_reader(reader: DatasetReader) -> TaggingReader:
@@ -177,11 +189,15 @@ def tagging_reader(reader: DatasetReader) -> TaggingReader:
     return reader
 
 
+def text_field(words: Iterable[str]) -> TextField:
+    return TextField([Token(word) for word in words])
+
+
 def token_tensors(
-    instances: Iterable[Instance], reader: DatasetReader, vocab: Vocabulary
+    rows: Iterable[list[str]], reader: DatasetReader, vocab: Vocabulary
 ) -> TextFieldTensors:
-    """The `tokens` of some Instances as one padded batch. Their other fields are not read."""
-    batch = Batch(Instance({"tokens": instance["tokens"]}) for instance in instances)
+    """Some sequences of tokens as one padded batch."""
+    batch = Batch(Instance({"tokens": text_field(words)}) for words in rows)
     for instance in batch:
         reader.apply_token_indexers(instance)
     batch.index_instances(vocab)

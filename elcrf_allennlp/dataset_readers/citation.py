@@ -1,24 +1,20 @@
 """The `citation` reader."""
 
 import itertools
-import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.dataset_readers.formats.markup import TAG, parse_markup
+from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
 from elcrf_allennlp.dataset_readers.formats.xml_corpus import parse_xml
 from elcrf_allennlp.dataset_readers.tokenizers import CitationTokenizer
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.records.tasks import CITATION
+from elcrf_allennlp.text.corpora import TAG, XML_START
 from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.files import read_lines
-
-_XML_START = re.compile(
-    r"(?i)\s*<(\?xml|!doctype|!--|(dataset|tei|teicorpus|citations|listbibl)\b)"
-)
 
 
 @DatasetReader.register("citation")
@@ -26,21 +22,22 @@ class CitationReader(TaggingReader):
     """References in UMass's nested markup, Cora's flat markup, AnyStyle's XML or GROBID's TEI."""
 
     default_tokenizer = CitationTokenizer
-    task = "citation"
+    task = CITATION
+    divides_tokens = True
 
     @overrides
     def _parse(self, files: list[str]) -> Iterator[Document]:
         for path in files:
             lines = (
                 line._replace(text=unicodedata.normalize("NFC", line.text))
-                for line in read_lines(path)
+                for line in self._lines(path)
                 if self.tokenize(line.text[:200]) or line.text[200:].strip()
             )
             first = next(lines, None)
             if first is None:
                 continue
             rest = itertools.chain([first], lines)
-            if _XML_START.match(first.text):
+            if XML_START.match(first.text):
                 yield from parse_xml(rest, path, self.tokenize)
                 continue
             for line in rest:
@@ -50,12 +47,6 @@ class CitationReader(TaggingReader):
                 if not document.offsets:
                     raise InputError("the line has tags but no text", line.where)
                 yield document
-
-    @overrides
-    def document_of_tokens(self, tokens: Sequence[str]) -> Document:
-        """The model reads the tokenizer's tokens, as it did in training, whatever it is given."""
-        text = " ".join(tokens)
-        return Document(text, self.tokenize(text))
 
 
 def _untagged(text: str) -> str:

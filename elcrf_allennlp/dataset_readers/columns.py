@@ -3,30 +3,33 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader
 from overrides import overrides
 
-from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE, TaggingReader
+from elcrf_allennlp.dataset_readers.formats import conllu
 from elcrf_allennlp.dataset_readers.formats.table import Row, parse_table
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.labels.partial import UNKNOWN
 from elcrf_allennlp.labels.schemes import Scheme, has_prefix
 from elcrf_allennlp.text.documents import Document, spaced
-from elcrf_allennlp.text.files import read_lines
 
 logger = logging.getLogger(__name__)
 
-_LEVEL = re.compile(r"(^|/)([BIESLU?])-(.+?)(?=/[BIESLU?]-|/\?$|$)", re.IGNORECASE)
-_FROM_BILOU = {"L": "E", "U": "S"}
+_LEVEL = re.compile(r"(^|/)([BIESLUM?])-(.+?)(?=/[BIESLUM?]-|/\?$|$)", re.IGNORECASE)
+_PREFIXES = {"L": "E", "U": "S", "M": "I"}  # of BILOU and BMES
+_LOOSE = re.compile(r"([BIESLUM])(?:_(.+))?")
+UNNAMED = "span"  # the field that a plain B begins
 
 
 @DatasetReader.register("columns")
 class ColumnsReader(TaggingReader):
-    """CoNLL-style files, with IOB1, IOB2, IOBES, BILOU or bare labels. A sentence is an Instance.
+    """CoNLL-style or CoNLL-U files, with IOB1, IOB2, IOBES, BILOU, BMES or bare labels.
 
     # Parameters
 
@@ -42,10 +45,14 @@ class ColumnsReader(TaggingReader):
         if token_column == label_column:
             raise ConfigurationError("token_column and label_column must differ")
         self._token_column, self._label_column, self._outside = token_column, label_column, outside
+        # A model that learned B_PER or B as bare labels must go on reading them so.
+        trained = Path(self.serialization_dir or "", "vocabulary", f"{SCHEME_NAMESPACE}.txt")
+        stored = trained.read_text("utf-8") if self.serialization_dir and trained.exists() else ""
+        self._as_written = self._scheme == "bare" or stored.startswith("bare")
 
     @overrides
     def _parse(self, files: list[str]) -> Iterator[Document]:
-        sentences = [sentence for path in files for sentence in parse_table(read_lines(path))]
+        sentences = [sentence for path in files for sentence in self._sentences(path)]
         labelled = [row for rows in sentences for row in rows if len(row.cells) > 1]
         tag_of, scheme = self._tags(labelled)
         if scheme.kind == "bare":
@@ -57,6 +64,12 @@ class ColumnsReader(TaggingReader):
                 words = [self._cell(row, self._token_column) for row in rows]
                 tags = [tag_of[self._cell(row, self._label_column)] for row in rows]
                 yield Document(*spaced(words), tags, scheme, rows[0].where)
+
+    def _sentences(self, path: str) -> list[list[Row]]:
+        sentences = parse_table(self._lines(path))
+        if conllu.is_conllu(sentences):
+            return conllu.words(sentences, self._token_column, self._label_column, self._outside)
+        return sentences
 
     def _check_columns(self, rows: list[Row]) -> None:
         """The labels are bare. If another column holds IOB tags, that one was probably meant."""
@@ -90,6 +103,7 @@ class ColumnsReader(TaggingReader):
             first_at.setdefault(cell, row.where)
         spelling = {self._outside.lower(): "O", UNKNOWN: UNKNOWN}
         prefixed: dict[bool, str] = {}
+        hyphenated = {} if self._as_written else _hyphenated(counts, self._outside)
 
         def name(text: str, cell: str) -> str:
             usual = spelling.setdefault(text.lower(), text)
@@ -101,8 +115,8 @@ class ColumnsReader(TaggingReader):
             if text.lower() in (self._outside.lower(), UNKNOWN):
                 return spelling[text.lower()]
             tag, depth = _LEVEL.subn(
-                lambda m: f"{m[1]}{_FROM_BILOU.get(m[2].upper(), m[2].upper())}-{name(m[3], cell)}",
-                text,
+                lambda m: f"{m[1]}{_PREFIXES.get(m[2].upper(), m[2].upper())}-{name(m[3], cell)}",
+                hyphenated.get(text, text),
             )
             if depth > MAX_DEPTH or not text:
                 raise InputError(f"{cell[:80]!r} is empty or over {MAX_DEPTH} deep", first_at[cell])
@@ -122,3 +136,15 @@ class ColumnsReader(TaggingReader):
             )
         options = (option for tag in tag_of.values() for option in tag.split("|"))
         return tag_of, Scheme.infer(option for option in options if option != UNKNOWN)
+
+
+def _hyphenated(cells: Iterable[str], outside: str) -> dict[str, str]:
+    """`B_PER` as `B-PER`, and `B` as `B-span`, if all of a corpus's labels are of that kind."""
+    labels = {label for cell in cells for label in cell.split("|")}
+    inside = {label for label in labels if label.lower() not in (outside.lower(), UNKNOWN)}
+    loose = [match for label in inside if (match := _LOOSE.fullmatch(label))]
+    prefixes = {match[1] for match in loose}
+    named = all(match[2] for match in loose)
+    if len(loose) < len(inside) or "B" not in prefixes or not (named or prefixes & set("IEL")):
+        return {}
+    return {match[0]: f"{match[1]}-{match[2] or UNNAMED}" for match in loose}

@@ -12,8 +12,8 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels import handover
 from elcrf_allennlp.labels.partial import UNKNOWN
 from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.records.tasks import HANDOVER
 from elcrf_allennlp.text.documents import Document, spaced
-from elcrf_allennlp.text.files import read_lines
 
 logger = logging.getLogger(__name__)
 
@@ -31,12 +31,12 @@ class NursingHandoverReader(TaggingReader):
     organisers' predictions. A file of two columns is token and gold.
     """
 
-    task = "nursing_handover"
+    task = HANDOVER
 
     @overrides
     def _parse(self, files: list[str]) -> Iterator[Document]:
         for path in files:
-            rows = [row for sentence in parse_table(read_lines(path)) for row in sentence]
+            rows = [row for sentence in parse_table(self._lines(path)) for row in sentence]
             if not rows:
                 logger.warning("%s: passed over, as it is empty", path)
                 continue

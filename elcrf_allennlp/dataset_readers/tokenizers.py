@@ -6,7 +6,8 @@ from allennlp.data.tokenizers import Token, Tokenizer
 from overrides import overrides
 
 from elcrf_allennlp.text import tokens
-from elcrf_allennlp.text.documents import Offsets, locate
+from elcrf_allennlp.text.documents import locate
+from elcrf_allennlp.text.tokens import Offsets
 
 
 class _PatternTokenizer(Tokenizer):

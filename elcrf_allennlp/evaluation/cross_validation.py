@@ -9,17 +9,16 @@ import json
 import logging
 import random
 import warnings
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import joblib
 from allennlp.common import Params
-from allennlp.common.util import import_module_and_submodules
 from tqdm import tqdm
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation import predictions
+from elcrf_allennlp.imports import load_plugin
 from elcrf_allennlp.text.files import replacing
 from elcrf_allennlp.training.fit import fit, reader_of
 
@@ -48,9 +47,7 @@ def run_fold(
     config: dict[str, Any], fold: int, folds: int, packages: tuple[str, ...]
 ) -> tuple[int, list[predictions.Tagged]]:
     """Runs on a worker, perhaps on another machine. It writes nothing that lasts."""
-    import_module("elcrf_allennlp.plugin")
-    for package in packages:
-        import_module_and_submodules(package)
+    load_plugin(packages)
     logging.getLogger("allennlp").setLevel(logging.ERROR)
     reader = reader_of(config)
     documents = reader.documents(config["train_data_path"])
@@ -82,6 +79,8 @@ def cross_validate(
 
     paths = [folder / f"fold_{fold}.jsonl" for fold in range(folds)]
     waiting = [fold for fold, path in enumerate(paths) if not path.exists()]
+    if jobs != 1 and config["trainer"].get("cuda_device") is None:  # or each would take GPU 0
+        config = {**config, "trainer": {**config["trainer"], "cuda_device": -1}}
     finished = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(
         joblib.delayed(run_fold)(config, fold, folds, packages) for fold in waiting
     )
@@ -115,6 +114,8 @@ def _claim(folder: Path, plan: dict[str, Any]) -> None:
     if newer:
         raise InputError("a newer release wrote this run; upgrade elcrf_allennlp", str(path))
     old, new = (Params(json.loads(json.dumps(one))).as_flat_dict() for one in (saved, plan))
+    for one in (old, new):  # the default trainer is the resumable one
+        one.setdefault("config.trainer.type", "resumable")
     if changed := sorted(key for key in {*old, *new} if old.get(key) != new.get(key)):
         raise InputError(
             f"the run here differs in {', '.join(changed)}; choose another folder", str(folder)

@@ -2,56 +2,35 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from more_itertools import chunked
-
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.evaluation.scoring import Scorer
 from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.labels.scoring import Scorer
+from elcrf_allennlp.labels.tagged import Tagged
+from elcrf_allennlp.predictors.archived import ArchivedModel
+from elcrf_allennlp.tagging.predictions import by_length
 from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.files import read_lines, replacing
+from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.text.lines import read_lines
 
 PREDICTIONS = "predictions.jsonl"
 
 
-@dataclass
-class Tagged:
-    where: str
-    tokens: list[str]
-    gold: list[str]
-    predicted: list[str]
-    scheme: str
-    outside: str
-
-    @classmethod
-    def of(
-        cls, document: Document, gold: list[str], predicted: list[str], scheme: Scheme
-    ) -> "Tagged":
-        return cls(document.where, document.tokens, gold, predicted, scheme.kind, scheme.outside)
-
-    @property
-    def spelling(self) -> Scheme:
-        return Scheme(self.scheme, self.outside)
+def tagged(document: Document, gold: list[str], predicted: list[str], scheme: Scheme) -> Tagged:
+    return Tagged(document.where, document.tokens, gold, predicted, scheme.kind, scheme.outside)
 
 
 def predict(model: Any, reader: Any, documents: Sequence[Document]) -> list[Tagged]:
-    """Tags labelled documents, in batches of like length."""
     require_labels(documents)
-    model.eval()
-    space, found = model.label_space, {}
-    for batch in chunked(
-        sorted(range(len(documents)), key=lambda i: len(documents[i].offsets)), 64
-    ):
-        plain = (Document(documents[i].text, documents[i].offsets) for i in batch)
-        instances = list(map(reader.document_to_instance, plain))
-        for instance in instances:
-            reader.apply_token_indexers(instance)
-        for i, output in zip(batch, model.forward_on_instances(instances), strict=True):
+    tagger, space, found = ArchivedModel(model, reader), model.label_space, {}
+    for batch in by_length({i: len(document.offsets) for i, document in enumerate(documents)}):
+        labels = tagger.infer([documents[i].tokens for i in batch]).decode()
+        for i, tags in zip(batch, space.names(labels), strict=True):
             gold = space.respelled(documents[i].tags)
-            found[i] = Tagged.of(documents[i], gold, output["tags"], space.scheme)
+            found[i] = tagged(documents[i], gold, tags, space.scheme)
     return [found[i] for i in range(len(documents))]
 
 

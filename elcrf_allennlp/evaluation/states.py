@@ -31,7 +31,7 @@ def state_usage(
     words: dict[int, Counter[str]] = defaultdict(Counter)
     behind: dict[str, Tensor] = defaultdict(lambda: torch.zeros(crf.num_states))
     for group in chunked(tqdm(documents, "documents", disable=None), 32):
-        text = token_tensors(map(reader.document_to_instance, group), reader, model.vocab)
+        text = token_tensors((document.tokens for document in group), reader, model.vocab)
         chain = model.eval().chain(text, get_text_field_mask(text))
         marginals = chain.state_marginals
         tokens += marginals.sum((0, 1))

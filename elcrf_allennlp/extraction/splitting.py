@@ -4,10 +4,10 @@ import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from elcrf_allennlp.errors import MAX_LINE_BYTES
-from elcrf_allennlp.text.files import Line
+from elcrf_allennlp.text.lines import Line
 
 logger = logging.getLogger(__name__)
 
@@ -24,13 +24,14 @@ _HEADING = re.compile(
 
 class Passage(NamedTuple):
     file: str
-    line: int  # where it starts
+    line: int  # where it starts; 0 for a problem with the whole file
     text: str  # as the user wrote it, with any line breaks
     problem: str = ""
+    request: dict[str, Any] | None = None  # where the file gives more than a text
 
     @property
     def where(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return f"{self.file}, line {self.line}" if self.line else self.file
 
 
 def passages(lines: Iterable[Line], layout: str = "auto") -> Iterator[Passage]:
@@ -42,6 +43,11 @@ def passages(lines: Iterable[Line], layout: str = "auto") -> Iterator[Passage]:
             logger.warning("%s: passed over as a heading", first.where)
             head.remove(first)
         layout, lines = _guess(head), itertools.chain(head, lines)
+    if layout == "lines":
+        for line in lines:
+            if not _blank(line):
+                yield Passage(line.path, line.number, line.text.rstrip(), line.problem)
+        return
     group: list[Line] = []
     size, number, kind = 0, None, None
     for line in lines:
@@ -49,7 +55,7 @@ def passages(lines: Iterable[Line], layout: str = "auto") -> Iterator[Passage]:
         starts = marker is not None and _follows(marker, kind, number)
         if marker is not None and starts:
             kind, number = marker.lastgroup, _number(marker)
-        if group and (starts or layout == "lines" or (layout == "paragraphs" and _blank(line))):
+        if group and (starts or (layout == "paragraphs" and _blank(line))):
             yield from _passage(group, size, layout)
             group, size = [], 0
         if group or layout == "file" or not _blank(line):

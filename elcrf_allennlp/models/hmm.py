@@ -54,6 +54,9 @@ class HmmTagger(ChainTagger):
 
     def _count(self, tokens: TextFieldTensors, tags: Tensor) -> None:
         mask, n = get_text_field_mask(tokens), self._structure.num_labels
+        tags = nn.functional.pad(
+            tags.masked_fill(tags >= n, -1), (0, mask.shape[1] - tags.shape[1])
+        )
         one = self.word_counts.new_ones(())
         known = mask & (tags >= 0)
         words = get_token_ids_from_text_field_tensors(tokens)
@@ -70,8 +73,13 @@ class HmmTagger(ChainTagger):
         legal = torch.as_tensor(self._structure.allowed, device=mask.device)
         steps = (self.step_counts + self._smoothing) * legal
         steps = (steps / steps.sum(1, keepdim=True)).log()
-        totals = self.word_counts.sum(0) + self._smoothing * len(self.word_counts)
-        counts = self.word_counts[get_token_ids_from_text_field_tensors(tokens)]
-        emissions = ((counts + self._smoothing) / totals).log() + 0 * self.anchor
+        emissions = (
+            self.word_scores(get_token_ids_from_text_field_tensors(tokens)) + 0 * self.anchor
+        )
         scores = Scores(emissions, steps[:n, :n], steps[n, :n], steps[:n, n + 1])
         return Chain(scores, mask, self._structure)
+
+    def word_scores(self, words: Tensor) -> Tensor:
+        """log P(word | label), along a new last axis."""
+        totals = self.word_counts.sum(0) + self._smoothing * len(self.word_counts)
+        return ((self.word_counts[words] + self._smoothing) / totals).log()

@@ -1,5 +1,6 @@
 """The `latent_crf_tagger` model."""
 
+import copy
 from typing import Any, Optional
 
 from allennlp.common import Lazy
@@ -11,10 +12,11 @@ from overrides import overrides
 from torch import Tensor
 
 from elcrf_allennlp.crf import Chain, LowRankLatentCRF
+from elcrf_allennlp.labels.space import LabelSpace
 from elcrf_allennlp.models.encoded_tagger import EncodedTagger
-from elcrf_allennlp.models.warm_start import warm_start
+from elcrf_allennlp.models.warm_start import copy_weights, warm_start
 from elcrf_allennlp.modules.heads import EmissionHead, PerStateHead
-from elcrf_allennlp.vocabulary import states_per_label
+from elcrf_allennlp.vocabulary import labels_of, states_per_label
 
 _PAPER_HEAD = Lazy(PerStateHead)
 
@@ -44,18 +46,33 @@ class LatentCrfTagger(EncodedTagger):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        sizes, constraints = states_per_label(vocab), self.label_space.constraints
-        try:
-            self.crf = LowRankLatentCRF(
-                sizes, rank, constraints, label_transitions=label_transitions
-            )
-        except ValueError as error:
-            raise ConfigurationError(str(error)) from error
-        self.head = head.construct(input_dim=self.encoded_dim, states_per_label=sizes)
+        self._chain_settings = rank, label_transitions, head
+        self._build(states_per_label(vocab))
         if initializer is not None:
             initializer(self)
         if pretrained_file:
             warm_start(self, pretrained_file)
+
+    def _build(self, sizes: list[int]) -> None:
+        rank, label_transitions, head = self._chain_settings
+        try:
+            self.crf = LowRankLatentCRF(
+                sizes, rank, self.label_space.constraints, label_transitions=label_transitions
+            )
+        except ValueError as error:
+            raise ConfigurationError(str(error)) from error
+        self.head = head.construct(input_dim=self.encoded_dim, states_per_label=sizes)
+
+    def extend_embedder_vocab(self, embedding_sources_mapping: Any = None) -> None:
+        """`from_archive` calls this bare, and gets states for its new labels. `--extend-vocab`
+        passes a mapping and only scores, so there a new label stays a miss."""
+        super().extend_embedder_vocab(embedding_sources_mapping)
+        labels, known = labels_of(self.vocab), self.crf.num_labels
+        if embedding_sources_mapping is None and len(labels) > known:
+            before = copy.deepcopy(self)
+            self.label_space = LabelSpace(labels, self.label_space.scheme)
+            self._build([*self.crf.states_per_label, *states_per_label(self.vocab)[known:]])
+            copy_weights(before, self, "the archive")
 
     @overrides
     def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:

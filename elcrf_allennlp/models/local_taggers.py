@@ -45,10 +45,13 @@ class MemmTagger(EncodedTagger):
         self.start_scores = nn.Parameter(torch.zeros(labels))
         self._structure = Structure.from_constraints([1] * labels, self.label_space.constraints)
 
+    def transition_scores(self, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+        no_step, no_start, no_end = self._structure.penalties(device)
+        return self.transitions + no_step, self.start_scores + no_start, no_end
+
     @overrides
     def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:
-        no_step, no_start, no_end = self._structure.penalties(mask.device)
-        steps, start = self.transitions + no_step, self.start_scores + no_start
+        steps, start, no_end = self.transition_scores(mask.device)
         last = mask & ~nn.functional.pad(mask[:, 1:], (0, 1))
         scores = self.head(self.encode(tokens, mask)).float().log_softmax(2)
         scores = scores.masked_fill(last[..., None] & (no_end < 0), -math.inf)

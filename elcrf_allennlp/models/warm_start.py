@@ -32,14 +32,17 @@ def _entries(model: Any, axis: str, merge_states: bool) -> list[Any]:
     return [vocab.get_token_from_index(i, axis) for i in range(vocab.get_vocab_size(axis))]
 
 
-@torch.no_grad()
 def warm_start(model: Any, archive: str) -> None:
+    copy_weights(load_archive(archive).model, model, archive)
+
+
+@torch.no_grad()
+def copy_weights(source: Any, model: Any, archive: str) -> None:
     """Copies every weight, matching words, labels and states by name. New ones stay as they are.
 
     If the archive is a CRF and the model has several states a label, each state starts as a
     slightly disturbed copy of its label.
     """
-    source = load_archive(archive).model
     if type(source) is not type(model):
         raise ConfigurationError(
             f"{archive} holds a {type(source).__name__}, another kind of model"

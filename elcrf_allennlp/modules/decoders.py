@@ -36,11 +36,11 @@ class PosteriorDecoder(Decoder):
     def __init__(self, outside_weight: float = 1.0) -> None:
         if outside_weight <= 0:
             raise ConfigurationError(f"outside_weight must be positive; got {outside_weight}")
-        self._outside_weight = outside_weight
+        self.outside_weight = outside_weight
 
     def __call__(self, chain: Chain, outside: int | None) -> Tensor:
-        if outside is None or self._outside_weight == 1:
+        if outside is None or self.outside_weight == 1:
             return chain.posterior_decode()
         weights = chain.marginals.new_ones(chain.marginals.shape[2])
-        weights[outside] = self._outside_weight
+        weights[outside] = self.outside_weight
         return chain.posterior_decode(weights)

@@ -3,11 +3,13 @@
 Each sequence is encoded once and kept on disk, so further epochs, folds and runs cost nothing.
 """
 
+import hashlib
+import json
 import os
 from functools import lru_cache
-from typing import Any, Optional
+from pathlib import Path
+from typing import Any, NamedTuple, Optional
 
-import joblib
 import numpy as np
 import torch
 from allennlp.data import TokenIndexer
@@ -17,25 +19,42 @@ from torch import Tensor, nn
 
 from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.rows import RowIndexer
+from elcrf_allennlp.modules.vector_cache import VectorCache
 from elcrf_allennlp.text.features import plain
+
+ENCODING_VERSION = 1  # of what `_encode` computes
+
+
+class _Pretrained(NamedTuple):
+    tokenizer: Any
+    model: Any
+    digest: str  # of its weights, settings and word pieces
 
 
 @lru_cache(maxsize=2)
-def _pretrained(model_name: str) -> tuple[Any, Any]:
+def _pretrained(model_name: str, stamps: tuple[int, ...]) -> _Pretrained:
+    """`stamps` tells this process when a folder's files have changed."""
     from transformers import AutoModel, AutoTokenizer
 
-    with torch.random.fork_rng(devices=[]):  # so that a run is the same with or without the cache
+    with torch.random.fork_rng(devices=[]):  # layers that the files lack are drawn at random
+        torch.default_generator.manual_seed(0)
         model = AutoModel.from_pretrained(model_name).eval()
-    return AutoTokenizer.from_pretrained(model_name, add_prefix_space=True), model
+    tokenizer = AutoTokenizer.from_pretrained(model_name, add_prefix_space=True)
+    settings = {k: v for k, v in model.config.to_dict().items() if k != "_name_or_path"}
+    described = json.dumps(settings, sort_keys=True, default=str)
+    digest = hashlib.sha256((described + tokenizer.backend_tokenizer.to_str()).encode())
+    for weights in model.state_dict().values():
+        digest.update(weights.float().contiguous().numpy().data)
+    return _Pretrained(tokenizer, model, digest.hexdigest())
 
 
 @torch.no_grad()
-def _encode(model_name: str, max_length: int, words: list[str]) -> np.ndarray:
+def _encode(pretrained: _Pretrained, max_length: int, words: list[str]) -> np.ndarray:
     """The mean over a word's pieces and the upper two thirds of the layers, at unit variance.
 
     A long sequence is read in windows that overlap by a quarter.
     """
-    tokenizer, model = _pretrained(model_name)
+    tokenizer, model, _ = pretrained
     sums, counts = torch.zeros(len(words), model.config.hidden_size), torch.zeros(len(words), 1)
     options = {"truncation": True, "max_length": max_length, "stride": max_length // 4}
     windows = tokenizer(
@@ -63,14 +82,19 @@ class FrozenTransformerIndexer(RowIndexer):
 
     def __init__(self, model_name: str, max_length: int = 256, cache: Optional[str] = None) -> None:
         super().__init__()
-        self._model = model_name, max_length
-        self._encode = joblib.Memory(cache or os.environ.get("ELCRF_CACHE"), verbose=0).cache(
-            _encode
-        )
+        self._name, self._max_length = model_name, max_length
+        files = sorted(Path(model_name).iterdir()) if os.path.isdir(model_name) else ()
+        self._stamps = tuple(path.stat().st_mtime_ns for path in files)
+        folder = cache or os.environ.get("ELCRF_CACHE")
+        self._cache = VectorCache(Path(folder)) if folder else None
 
     @overrides
     def rows(self, words: list[str]) -> np.ndarray:
-        return self._encode(*self._model, words)
+        pretrained = _pretrained(self._name, self._stamps)
+        if self._cache is None:
+            return _encode(pretrained, self._max_length, words)
+        key = [ENCODING_VERSION, pretrained.digest, self._max_length, words]
+        return self._cache.get(key, lambda: _encode(pretrained, self._max_length, words))
 
 
 @TokenEmbedder.register("frozen_transformer")

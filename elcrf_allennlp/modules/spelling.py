@@ -37,11 +37,15 @@ class SpellingEmbedder(TokenEmbedder):
         return self.filters.out_features + self.shapes.embedding_dim
 
     def forward(self, rows: Tensor) -> Tensor:
-        # Most tokens of a batch are repeats, so each spelling, told by a 64-bit hash, is run once.
         flat = rows.flatten(0, -2)
-        hashes, inverse = (flat * self._mixer).sum(1).unique(return_inverse=True)
-        words = flat.new_empty((len(hashes), flat.shape[1])).index_put_((inverse,), flat)
+        if flat.device.type != "cpu":  # where finding the repeats would make the host wait
+            return self._features(flat).view(*rows.shape[:-1], -1)
+        # Most tokens of a batch are repeats, so each spelling, told by a 64-bit hash, is run once.
+        _, first, inverse = np.unique((flat * self._mixer).sum(1).numpy(), True, True)
+        features = self._features(flat[first]).index_select(0, torch.from_numpy(inverse))
+        return features.view(*rows.shape[:-1], -1)
+
+    def _features(self, words: Tensor) -> Tensor:
         trigrams = self.characters(words[:, :-1].unfold(1, 3, 1)).flatten(2)
         pooled = self.filters(trigrams).max(1).values.relu()
-        features = torch.cat([pooled, self.shapes(words[:, -1])], 1)
-        return features.index_select(0, inverse).view(*rows.shape[:-1], -1)
+        return torch.cat([pooled, self.shapes(words[:, -1])], 1)

@@ -25,10 +25,10 @@ class WindowEncoder(Seq2SeqEncoder):
         super().__init__()
         if reach < 1 or reach % 2 == 0:
             raise ConfigurationError(f"reach counts words, so it must be 1, 3, 5, ...; got {reach}")
-        self._sizes, self._dilations = (input_size, hidden_size), _dilations(reach // 2)
+        self._sizes, self.dilations = (input_size, hidden_size), _dilations(reach // 2)
         self.layers = nn.ModuleList(
             nn.Linear((3 if dilation else 1) * (hidden_size if i else input_size), hidden_size)
-            for i, dilation in enumerate(self._dilations)
+            for i, dilation in enumerate(self.dilations)
         )
         self.dropout = Dropout(dropout)
 
@@ -46,7 +46,7 @@ class WindowEncoder(Seq2SeqEncoder):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         real, hidden = mask[..., None].to(inputs.dtype), inputs
-        for i, (layer, dilation) in enumerate(zip(self.layers, self._dilations, strict=True)):
+        for i, (layer, dilation) in enumerate(zip(self.layers, self.dilations, strict=True)):
             seen = self.dropout(hidden) if i else hidden
             if dilation:
                 seen = seen * real  # padding looks like the space beyond the ends

@@ -11,7 +11,7 @@ from allennlp.modules.token_embedders.embedding import parse_embeddings_file_uri
 from overrides import overrides
 from torch import Tensor
 
-from elcrf_allennlp.text.features import word_form
+from elcrf_allennlp.text.features import word_form, word_ids
 
 RARE_NAMESPACE = "rare_tokens"
 
@@ -29,21 +29,24 @@ class WordIndexer(TokenIndexer):
     """One id a token. The token itself is left as the user wrote it."""
 
     def __init__(
-        self, namespace: str = "tokens", lowercase: bool = True, zero_digits: bool = True
+        self,
+        namespace: str = "tokens",
+        lowercase: bool = True,
+        zero_digits: bool = True,
+        token_min_padding_length: int = 0,
     ) -> None:
-        super().__init__()
-        self._namespace, self._options = namespace, (lowercase, zero_digits)
+        super().__init__(token_min_padding_length)
+        self.namespace, self.options = namespace, (lowercase, zero_digits)
 
     @overrides
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
-        counter[self._namespace][word_form(token.text, *self._options)] += 1
+        counter[self.namespace][word_form(token.text, *self.options)] += 1
 
     @overrides(check_signature=False)
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
-        ids = vocabulary.get_token_to_index_vocabulary(self._namespace)
-        unknown, (lowercase, zero) = ids[vocabulary._oov_token], self._options
-        # `or`: a token spelt like the padding entry must not be masked.
-        return {"tokens": [ids.get(word_form(t.text, lowercase, zero)) or unknown for t in tokens]}
+        ids = vocabulary.get_token_to_index_vocabulary(self.namespace)
+        words = (token.text for token in tokens)
+        return {"tokens": word_ids(words, ids, ids[vocabulary._oov_token], *self.options)}
 
     @overrides(check_signature=False)
     def get_empty_token_list(self) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from elcrf_allennlp.evaluation.predictions import Tagged
 from elcrf_allennlp.labels.partial import is_partial
+from elcrf_allennlp.labels.tagged import Tagged
 from elcrf_allennlp.reports import page
 from elcrf_allennlp.reports.tables import percent
 from elcrf_allennlp.text.documents import spaced
@@ -55,20 +55,19 @@ def tables(comparison: dict[str, Any], unit: str, top: int) -> Iterator[Table]:
 def comparison_page(
     names: Sequence[str], summary: Sequence[Table], a: Sequence[Tagged], b: Sequence[Tagged]
 ) -> str:
-    parts = [page.head("Comparison"), page.table(("", "Run"), zip("AB", names, strict=True))]
-    for title, header, rows in summary:
-        parts += [page.element("h2", title), page.table(header, rows)]
-    differing = [(x, y) for x, y in zip(a, b, strict=True) if _fields(x) != _fields(y)]
-    parts.append(page.element("h2", f"The {len(differing)} documents where A and B disagree"))
-    parts.append(page.element("p", "A dashed outline marks a field that the gold labels lack."))
-    for x, y in differing:
-        parts.append(
-            "<section>\n" + page.element("div", x.where, "where") + '<div class="sides">\n'
+    differing = [
+        (
+            x.where,
+            {
+                "Gold": _tagged(x, x.gold),
+                "A": _tagged(x, x.predicted),
+                "B": _tagged(y, y.predicted),
+            },
         )
-        for name, row, tags in (("Gold", x, x.gold), ("A", x, x.predicted), ("B", y, y.predicted)):
-            parts.append(f"<div>{page.element('b', name)}{_tagged(row, tags)}</div>\n")
-        parts.append("</div>\n</section>\n")
-    return "".join([*parts, page.FOOT])
+        for x, y in zip(a, b, strict=True)
+        if _fields(x) != _fields(y)
+    ]
+    return page.render("comparison.html", names=names, summary=summary, differing=differing)
 
 
 def _fields(row: Tagged) -> list[tuple[int, str, str]]:
@@ -78,7 +77,7 @@ def _fields(row: Tagged) -> list[tuple[int, str, str]]:
     ]
 
 
-def _tagged(row: Tagged, tags: list[str]) -> str:
+def _tagged(row: Tagged, tags: list[str]) -> list[page.Piece]:
     text, offsets = spaced(row.tokens)
     shown, gold = (
         row.spelling.spans([row.outside if is_partial(tag) else tag for tag in one])
@@ -88,4 +87,4 @@ def _tagged(row: Tagged, tags: list[str]) -> str:
         page.Mark(offsets[s.start][0], offsets[s.end - 1][1], s.label, s.path[-1], s not in gold)
         for s in shown
     ]
-    return page.highlighted(text, marks)
+    return page.pieces(text, marks)

@@ -82,27 +82,11 @@ def embedding_plot(embeddings: np.ndarray, fields: Sequence[str], tokens: Sequen
 
 
 def states_page(name: str, usage: dict[str, Any], plot: bytes) -> str:
-    states = (
-        (
-            state["state"],
-            f"{state['tokens']:.1f}",
-            "  ".join(state["words"]),
-            ", ".join(f"{successor} ({p:.0%})" for successor, p in state["successors"].items()),
-        )
-        for state in usage["states"]
-    )
-    source = base64.b64encode(plot).decode()
-    return "".join(
-        [
-            page.head(f"States of {name}"),
-            f'<img alt="t-SNE of the state embeddings" src="data:image/png;base64,{source}">\n',
-            page.element("h2", "Labels"),
-            page.element("p", "Effective is the perplexity of a label's tokens over its states."),
-            page.table(LABEL_HEADER, label_rows(usage)),
-            page.element("h2", "What states remember"),
-            page.table(MEMORY_HEADER, memory_rows(usage)),
-            page.element("h2", "States"),
-            page.table(("State", "Tokens", "Typical words", "Usual successors"), states),
-            page.FOOT,
-        ]
+    return page.render(
+        "states.html",
+        name=name,
+        plot=base64.b64encode(plot).decode(),
+        labels=(LABEL_HEADER, label_rows(usage)),
+        memories=(MEMORY_HEADER, memory_rows(usage)),
+        states=usage["states"],
     )

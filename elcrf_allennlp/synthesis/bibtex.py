@@ -1,5 +1,6 @@
 """A user's BibTeX file as works."""
 
+import calendar
 import codecs
 import logging
 import re
@@ -8,7 +9,7 @@ from typing import Any
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.synthesis.works import Person, Work
-from elcrf_allennlp.text.files import read_lines
+from elcrf_allennlp.text.lines import read_lines
 
 logger = logging.getLogger(__name__)
 
@@ -24,22 +25,46 @@ _FIELDS = {
     **{name: name for name in (*_SAME.split(), "school", "institution", "doi", "note")},
     **{"journaltitle": "journal", "location": "address", "url": "web", "eprint": "reference_id"},
 }
+_ENTRY_START = re.compile(r"(?m)^(?=[ \t]*@[a-zA-Z]+\s*[{(])")
+_COMMENT = re.compile(
+    r"""(?m)(["}\d],|^\s*@\w+\{[^,\n]*,)[ \t]*%[^{}\n]*$"""
+)  # after a field or key
+_SYNTAX = ("PybtexSyntaxError", "TokenRequired", "PrematureEOF")
 
 
-def read_works(path: str) -> Iterator[Work]:
+def _entries(path: str, encoding: str | None) -> Any:
+    """One entry at a time, so that a bad one costs only itself."""
+    from pybtex import errors
+    from pybtex.database import BibliographyData
+    from pybtex.database.input.bibtex import Parser
+
+    lines = (
+        "" if line.text.lstrip().startswith("%") else line.text
+        for line in read_lines(path, encoding=encoding)
+    )
+    parser, line, entries = Parser(), 1, BibliographyData().entries
+    parser.macros.update({month: month for month in calendar.month_name[1:]})
+    for text in _ENTRY_START.split("\n".join(lines)):
+        parser.data = BibliographyData()
+        with errors.capture() as problems:
+            found = parser.parse_string(_COMMENT.sub(r"\1", text)).entries
+        broken = any(type(problem).__name__ in _SYNTAX for problem in problems)
+        for problem in problems[:1]:
+            at = line + (getattr(problem, "lineno", None) or 1) - 1
+            what = "passed over an entry: " if broken else ""
+            logger.warning("%s, line %d: %s%s", path, at, what, problem.args[0])
+        for key, entry in () if broken else found.items():
+            entries[f"{key} (line {line})" if key in entries else key] = entry
+        line += text.count("\n")
+    return entries
+
+
+def read_works(path: str, encoding: str | None = None) -> Iterator[Work]:
     import latexcodec  # noqa: F401  (registers the "ulatex" codec)
-    from pybtex.database import parse_string
-    from pybtex.exceptions import PybtexError
 
-    try:
-        entries = parse_string("\n".join(line.text for line in read_lines(path)), "bibtex").entries
-    except PybtexError as error:
-        line = getattr(error, "lineno", None)
-        raise InputError(
-            f"bad BibTeX: {error}", f"{path}, line {line}" if line else path
-        ) from error
+    entries = _entries(path, encoding)
     if not entries:
-        raise InputError("there are no BibTeX entries in it", path)
+        raise InputError("there are no readable BibTeX entries in it", path)
     for key, entry in entries.items():
         parent = entries.get(entry.fields.get("crossref", ""))
         inherited = {"booktitle": parent.fields.get("title", ""), **parent.fields} if parent else {}

@@ -6,8 +6,7 @@ from typing import Any
 
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
 from elcrf_allennlp.labels.schemes import Scheme, Span
-
-Offsets = list[tuple[int, int]]
+from elcrf_allennlp.text.tokens import Offsets
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -32,6 +32,13 @@ def word_form(text: str, lowercase: bool, zero_digits: bool) -> str:
     return _DIGIT.sub("0", text) if zero_digits else text
 
 
+def word_ids(
+    words: Iterable[str], ids: Mapping[str, int], unknown: int, lowercase: bool, zero_digits: bool
+) -> list[int]:
+    # `or`: a token spelt like the padding entry must not be masked.
+    return [ids.get(word_form(word, lowercase, zero_digits)) or unknown for word in words]
+
+
 def shape(word: str) -> str:
     """`Xxx` for `Smith`, `dddd` for `1994`, `X-X` for `J-P`."""
     kinds = (
@@ -44,7 +51,7 @@ def _hash(feature: str) -> int:
     return zlib.crc32(feature.encode("utf-8", "replace"))
 
 
-def hashed_rows(words: Sequence[str]) -> np.ndarray:
+def hashed_rows(words: Iterable[str]) -> np.ndarray:
     """(words, 6): hashes, none of them 0, of the word, its affixes and its shape."""
     return np.frombuffer(b"".join(map(_hashed, words)), np.int64).reshape(-1, HASHED_WIDTH)
 
@@ -58,7 +65,7 @@ def _hashed(word: str) -> bytes:
     return np.array([1 + _hash(f"{i}{f}") for i, f in enumerate(features)], np.int64).tobytes()
 
 
-def spelling_rows(words: Sequence[str]) -> np.ndarray:
+def spelling_rows(words: Iterable[str]) -> np.ndarray:
     """(words, 17): character ids between a start and an end mark, padded, then the shape's id."""
     return np.frombuffer(b"".join(map(_spelling, words)), np.int64).reshape(-1, SPELLING_WIDTH + 1)
 

@@ -1,9 +1,12 @@
 """Checkpoints that exist whole or not at all."""
 
 from pathlib import Path
+from typing import Optional
 
+import numpy as np
 import torch
 from allennlp.training import Checkpointer, Trainer
+from allennlp.training.trainer import TrainerCheckpoint
 from overrides import overrides
 
 from elcrf_allennlp.text.files import replacing
@@ -25,6 +28,13 @@ class AtomicCheckpointer(Checkpointer):
             with replacing(self._model_state_path(*moment), "wb") as file:
                 torch.save(checkpoint.model_state, file)
         super().save_checkpoint(trainer)  # finds both files there, and clears away older ones
+
+    @overrides
+    def load_checkpoint(self) -> Optional[TrainerCheckpoint]:
+        """Some schedulers leave numpy's numbers in a checkpoint, and newer torch refuses those."""
+        numbers = (np.float64(0).__reduce__()[0], np.dtype, type(np.dtype(np.float64)))
+        getattr(torch.serialization, "add_safe_globals", list)(list(numbers))
+        return super().load_checkpoint()
 
     @overrides
     def _remove_checkpoint(self, epochs_completed: int, batches_in_epoch_completed: int) -> None:

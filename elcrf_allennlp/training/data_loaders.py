@@ -1,17 +1,33 @@
-"""Augmentation, on the loader so that it follows whichever training data a run is given."""
+"""AllenNLP's default loader, with a batch size that can be overridden, and with augmentation."""
 
-from typing import Any
+from typing import Any, Optional
 
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import DataLoader, DatasetReader
+from allennlp.data import BatchSampler, DataLoader, DatasetReader
 from allennlp.data.data_loaders import MultiProcessDataLoader
 
 from elcrf_allennlp.dataset_readers.augmentation import Swapped
 from elcrf_allennlp.dataset_readers.base import TaggingReader
 
 
+@DataLoader.register("multiprocess", exist_ok=True)
+class ResizableLoader(MultiProcessDataLoader):
+    """`evaluate --batch-size` sets `batch_size`, which the stock one refuses beside a sampler."""
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: Any,
+        batch_size: Optional[int] = None,
+        batch_sampler: Optional[BatchSampler] = None,
+        **kwargs: Any,
+    ) -> None:
+        sampler = None if batch_size else batch_sampler
+        super().__init__(reader, data_path, batch_size=batch_size, batch_sampler=sampler, **kwargs)
+
+
 @DataLoader.register("field_swapping")
-class FieldSwappingLoader(MultiProcessDataLoader):
+class FieldSwappingLoader(ResizableLoader):
     """AllenNLP's default loader, over the documents and `copies` of each with fields swapped.
 
     The config needs a `validation_data_loader` too, or AllenNLP validates through this one.

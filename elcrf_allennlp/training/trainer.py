@@ -1,18 +1,30 @@
 """AllenNLP's gradient-descent Trainer, with no batch dropped and no bad moment to be killed."""
 
 import itertools
+import logging
 import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from functools import wraps
+from typing import Any, Optional
 
 import torch
 import torch.distributed as dist
+from allennlp.models import Model
+from allennlp.modules import Embedding
 from allennlp.nn.util import dist_reduce_sum
 from allennlp.training import GradientDescentTrainer, Trainer
+from allennlp.training.optimizers import DenseSparseAdam
+from allennlp.training.trainer import TrainerCheckpoint
 from overrides import overrides
 
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.models.chain_tagger import ChainTagger
+from elcrf_allennlp.text.files import remove_partial_files, replacing
+from elcrf_allennlp.training import recovery
+from elcrf_allennlp.training.progress import EpochScores, stop_quietly
+
+logger = logging.getLogger(__name__)
+
+_TAKE_SPARSE = (torch.optim.SGD, torch.optim.Adagrad, torch.optim.SparseAdam, DenseSparseAdam)
 
 
 class _EvenShard:
@@ -30,29 +42,67 @@ class _EvenShard:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         self.real = self.empty = 0
-        batch: dict[str, Any]
-        for batch in itertools.chain(self._loader, itertools.repeat({})):
-            busy = torch.tensor(int(bool(batch)), device=self._device)
+        for batch in itertools.chain(self._loader, itertools.repeat(None)):
+            busy = torch.tensor(int(batch is not None), device=self._device)
             dist.all_reduce(busy)
             if not busy.item():
                 return
-            self.real += bool(batch)
-            self.empty += not batch
-            yield batch
+            self.real += batch is not None
+            self.empty += batch is None
+            # On a GPU, DistributedDataParallel can't call a model with no arguments.
+            yield {"tokens": None} if batch is None else batch
 
 
+def usable_device() -> int:
+    """GPU 0 if it can compute, and else the CPU."""
+    if not torch.cuda.device_count():
+        return -1
+    try:
+        ones = torch.ones(2, 2, device="cuda:0")
+        (ones @ ones).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        logger.warning("training on the CPU, since GPU 0 is unusable: %.200s", error)
+        return -1
+    return 0
+
+
+# `find-lr` takes no trainer but the default one, so ours stands in for that too.
+@Trainer.register("gradient_descent", constructor="from_partial_objects", exist_ok=True)
 @Trainer.register("resumable", constructor="from_partial_objects")
 class ResumableTrainer(GradientDescentTrainer):
-    """Takes the stock Trainer's keys. Use it with the `atomic` checkpointer."""
+    """Takes the stock Trainer's keys. A model that isn't ours gets the stock Trainer itself."""
 
     data_loader: Any
     _validation_data_loader: Any
     _num_epochs: int
+    _saved_random: dict[str, Any]
+
+    @classmethod
+    @wraps(GradientDescentTrainer.from_partial_objects.__func__)  # a config is read by signature
+    def from_partial_objects(cls, model: Model, **settings: Any) -> Trainer:
+        if not isinstance(model, ChainTagger):
+            return GradientDescentTrainer.from_partial_objects(model, **settings)
+        if settings.get("cuda_device") is None:
+            settings["cuda_device"] = usable_device()
+        if settings.get("grad_norm") is None:
+            settings["grad_norm"] = False
+        return super().from_partial_objects(model, **settings)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._callbacks.append(EpochScores(self._serialization_dir))
+        self._saved_random = {}
+        if self._distributed or not isinstance(self.optimizer, _TAKE_SPARSE):
+            for module in self.model.modules():
+                if isinstance(module, Embedding):
+                    module.sparse = False
 
     @overrides
     def train(self) -> dict[str, Any]:
-        if not self._distributed:
-            return super().train()
+        with stop_quietly():
+            return self._train_in_step() if self._distributed else super().train()
+
+    def _train_in_step(self) -> dict[str, Any]:
         self.data_loader = _EvenShard(self.data_loader, self.cuda_device)
         if self._validation_data_loader is not None:
             self._validation_data_loader = _EvenShard(
@@ -66,11 +116,35 @@ class ResumableTrainer(GradientDescentTrainer):
 
     @overrides
     def _train_epoch(self, epoch: int) -> dict[str, float]:
+        # A resumed run skips through the epochs and batches that are done, drawing their order.
+        if self._saved_random and epoch == self._start_after_epochs_completed:
+            recovery.set_random_state(self._saved_random["epoch"])
+        self._epoch_random = recovery.random_state(self.cuda_device)
         metrics = super()._train_epoch(epoch)
         if self._distributed and "loss" in metrics:  # empty batches are no part of the mean
             real, empty = map(dist_reduce_sum, (self.data_loader.real, self.data_loader.empty))
             metrics["loss"] *= (real + empty) / real
         return metrics
+
+    @overrides(check_signature=False)
+    def batch_outputs(self, batch: Any, for_training: bool) -> dict[str, torch.Tensor]:
+        if for_training and self._saved_random:
+            if self._saved_random["batch"]:
+                recovery.set_random_state(self._saved_random["batch"])
+            self._saved_random = {}
+        return super().batch_outputs(batch, for_training)
+
+    @overrides
+    def get_checkpoint_state(self) -> Optional[TrainerCheckpoint]:
+        now, inside = recovery.random_state(self.cuda_device), self._batches_in_epoch_completed > 0
+        states = [{"epoch": self._epoch_random if inside else now, "batch": now if inside else {}}]
+        if self._distributed and not inside:  # only then are all the workers sure to be here
+            own, states = states[0], states * dist.get_world_size()
+            dist.all_gather_object(states, own)
+        checkpoint = super().get_checkpoint_state()
+        if checkpoint is not None:
+            checkpoint.trainer_state["random"] = states
+        return checkpoint
 
     @overrides
     def clip_gradient(self) -> None:
@@ -94,9 +168,13 @@ class ResumableTrainer(GradientDescentTrainer):
     @overrides
     def _maybe_restore_checkpoint(self) -> None:
         super()._maybe_restore_checkpoint()
-        if self._primary and self._checkpointer is not None:
-            for cut_short in Path(self._serialization_dir).glob(".*.th.*.partial"):
-                cut_short.unlink()
+        if self._checkpointer is not None:
+            if self._primary:
+                remove_partial_files(self._serialization_dir)
+                recovery.keep_config(self._serialization_dir)
+            _, state = self._checkpointer.load_checkpoint() or (None, {})
+            if states := state.get("random"):
+                self._saved_random = states[self._rank % len(states)]
         sharded = self._ddp_wrapped_model is not None and self._ddp_wrapped_model.is_sharded
         if not self._start_after_epochs_completed or sharded:
             return

@@ -7,9 +7,9 @@ import pytest
 from pybtex.database import parse_string
 
 import elcrf_allennlp
-from elcrf_allennlp.extraction import extractor
+from elcrf_allennlp.extraction import sources
 from elcrf_allennlp.extraction.splitting import passages
-from elcrf_allennlp.text.files import Line
+from elcrf_allennlp.text.lines import Line
 from tests.dataset_readers.test_readers import SAVED_AS
 from tests.helpers import FIXTURES, elcrf, written
 
@@ -57,15 +57,14 @@ def test_records_are_the_same_however_the_file_was_saved(extract, tmp_path, way)
 
 
 def test_input_is_streamed_and_its_order_kept(extract, monkeypatch):
-    monkeypatch.setattr(extractor, "_WINDOW", 50)
     texts, read = [f"Li {'x ' * (i % 7)}{i}" for i in range(400)], []
 
-    def lines(name, keep_going):
+    def lines(name, *_):
         for number, text in enumerate(texts, 1):
             read.append(number)
             yield Line(name, number, text)
 
-    monkeypatch.setattr(extractor, "read_lines", lines)
+    monkeypatch.setattr(sources, "read_lines", lines)
     found = extract.files("-", layout="lines")
     first = next(found)
     assert len(read) < 60

@@ -56,8 +56,8 @@ def test_a_killed_run_resumes_and_a_changed_one_is_refused(corpus, tmp_path, mon
 
     monkeypatch.setattr(cross_validation, "run_fold", dying)
     command = ["cross-validate", config_file(corpus), "-s", tmp_path / "run", "-k", 3, "-j", 1]
-    with pytest.raises(KeyboardInterrupt):
-        elcrf(*command)
+    assert elcrf(*command) == 130
+    assert capsys.readouterr().err.endswith("Stopped.\n")
     assert elcrf(*command, "--json") == 0
     assert ran == [0, 1, 1, 2]
     rows = predictions.load(tmp_path / "run/predictions.jsonl")
@@ -157,8 +157,6 @@ def test_synthesize_a_users_bibtex(tmp_path, capsys):
     assert {r["author"][0]["family"] for r in records[::2]} == {"Müller"}
     assert {r.get("title") for r in records[::2]} == {None, "The DNA of < i>Mus< /i> at 5%"}
     assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
-    assert elcrf("synthesize", written(source, "\n@article{a, title = {x}\n year}")) == 2
-    assert "refs.bib, line 3" in capsys.readouterr().err
 
 
 def test_the_sample_citations_are_the_generators(capsys):

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
 from elcrf_allennlp.text import tokens
-from elcrf_allennlp.text.files import find_files, read_lines, replacing
+from elcrf_allennlp.text.files import find_files, replacing
+from elcrf_allennlp.text.lines import read_lines
 from tests.helpers import written
 
 UNSEEN = "\u200b\ufeff"
@@ -34,7 +35,7 @@ def test_running_text():
     [
         (b"fine\n" + b"x" * (2 * MAX_LINE_BYTES), "line 2: the line is over"),
         (b"fine and long enough\nnul\0here", "line 2: .*NUL"),
-        (b"fine\n\x81\x8d", "line 2: unknown encoding"),
+        ("é\n".encode() * 99_999 + b"\x81\x8d", "line 100000: a byte doesn't fit"),
         (b"%PDF-1.4", "a PDF"),
         (gzip.compress(b"line\n" * 9999)[:-20], "damaged or cut short"),
     ],

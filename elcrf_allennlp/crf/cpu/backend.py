@@ -6,16 +6,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from elcrf_allennlp.crf.checks import check_labels
 from elcrf_allennlp.crf.cpu.batch import Batch
 from elcrf_allennlp.crf.cpu.listed import ListedPathSum
-from elcrf_allennlp.crf.cpu.packing import all_below_infinity
+from elcrf_allennlp.crf.cpu.packing import all_ordinary
 from elcrf_allennlp.crf.cpu.scaled import ScaledPathSum
 from elcrf_allennlp.crf.cpu.scaled_kernels import run_probabilities
 from elcrf_allennlp.crf.cpu.viterbi import best_paths
+from elcrf_allennlp.crf.extremes import HUGE
+from elcrf_allennlp.crf.log_space import exact_run_probability
 from elcrf_allennlp.crf.runs import Runs
 from elcrf_allennlp.crf.scores import PathSum, Scores
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.crf.torch_backend import TorchBackend
 
 _LISTED_COST = 25  # a listed pair of states costs about this many in a matrix product
 
@@ -25,9 +27,9 @@ class CpuBackend:
         self._scores, self._mask, self._structure = scores, mask, structure
         self._batch = Batch(scores, mask, structure)
 
-    def values_are_valid(self) -> bool:
+    def values_are_ordinary(self) -> bool:
         batch = self._batch
-        return all_below_infinity(batch.emissions, batch.packing.tokens, *batch.arrays[1:])
+        return all_ordinary(batch.emissions, batch.packing.tokens, *batch.arrays[1:], HUGE)
 
     @cached_property
     def all_paths(self) -> ScaledPathSum:
@@ -35,6 +37,7 @@ class CpuBackend:
 
     def paths_through(self, labels: Tensor) -> PathSum:
         structure = self._structure
+        check_labels(labels, self._mask, structure.num_labels)
         flat = labels.numpy().reshape(-1, *labels.shape[2:])
         if flat.ndim == 2:
             listed = flat[self._batch.packing.tokens] @ structure.sizes
@@ -78,6 +81,8 @@ class CpuBackend:
         )
         doubtful = torch.from_numpy(paths.doubtful[bounds[:, 0]])
         if doubtful.any():
-            exact = TorchBackend(self._scores, self._mask, self._structure)
-            found[doubtful] = exact.run_probability(runs._replace(bounds=runs.bounds[doubtful]))
+            redone = runs._replace(bounds=runs.bounds[doubtful])
+            found[doubtful] = exact_run_probability(
+                self._scores, self._mask, self._structure, paths.log_total, redone
+            )
         return found

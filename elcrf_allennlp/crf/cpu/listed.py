@@ -19,7 +19,7 @@ from torch import Tensor
 from elcrf_allennlp.crf.cpu.batch import Batch, as_arrays
 from elcrf_allennlp.crf.cpu.compile import kernel, ordered_kernel
 from elcrf_allennlp.crf.cpu.packing import Packing
-from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.scores import Scores, first_dead
 
 _SAFE = 1e-80  # F drops what is under 1e-100 (`Limits.spread`), which can't show in such a sum
 _Arrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -45,6 +45,7 @@ class ListedPathSum:
                 batch.arrays, factors.transitions, factors.shifts[0], batch.packing, self._lists
             )
         )
+        self.dead_row = first_dead(self.log_total)
 
     @classmethod
     def of_rows(cls, batch: Batch, rows: np.ndarray) -> "ListedPathSum":
@@ -111,7 +112,7 @@ def _softmax(
     if top == -np.inf:
         return top
     for k in range(count):
-        shares[k] = np.exp(shares[k] - top) if shares[k] > top - 700 else 0.0
+        shares[k] = np.exp(shares[k] - top) if shares[k] - top > -700 else 0.0
         total += shares[k]
     for k in range(count):
         shares[k] /= total

@@ -49,22 +49,24 @@ def pack_tokens(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, n
 
 
 @kernel
-def all_below_infinity(
+def all_ordinary(
     emissions: np.ndarray,
     tokens: np.ndarray,
     transitions: np.ndarray,
     start: np.ndarray,
     end: np.ndarray,
+    huge: float,
 ) -> bool:
-    """False if there is NaN or +inf in any score that is used."""
-    infinity, fine = emissions.dtype.type(np.inf), True
+    """Whether every score that is used is -inf, or smaller in size than `huge`."""
+    never, limit, fine = emissions.dtype.type(-np.inf), emissions.dtype.type(huge), True
     for token in tokens:
         for j in range(len(start)):
-            fine &= emissions[token, j] < infinity
+            fine &= (abs(emissions[token, j]) < limit) | (emissions[token, j] == never)
     for i in range(len(start)):
-        fine &= (start[i] < infinity) & (end[i] < infinity)
+        fine &= (abs(start[i]) < limit) | (start[i] == never)
+        fine &= (abs(end[i]) < limit) | (end[i] == never)
         for j in range(len(start)):
-            fine &= transitions[i, j] < infinity
+            fine &= (abs(transitions[i, j]) < limit) | (transitions[i, j] == never)
     return fine
 
 

@@ -10,7 +10,7 @@ from elcrf_allennlp.crf.cpu import simd
 from elcrf_allennlp.crf.cpu.batch import Batch, as_arrays
 from elcrf_allennlp.crf.cpu.factors import LIMITS
 from elcrf_allennlp.crf.cpu.listed import ListedPathSum
-from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.scores import Scores, first_dead
 
 # Our one-thread product beats a call to torch's threaded one until a step has about this many
 # multiplications for each thread, counting only those that the constraints leave.
@@ -55,6 +55,7 @@ class ScaledPathSum:
             self._redone = ListedPathSum.of_rows(batch, rows)
             totals[rows] = self._redone.log_total.numpy()[rows]
         self.log_total = torch.from_numpy(totals)
+        self.dead_row = first_dead(self.log_total)
 
     def _library_is_faster(self) -> bool:
         structure, threads = self._batch.structure, torch.get_num_threads()

@@ -5,22 +5,19 @@ It is not XML: `&` and `<` may stand bare, and tags may be unclosed, crossed or 
 
 import itertools
 import logging
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.labels.partial import UNKNOWN
 from elcrf_allennlp.labels.schemes import joined
-from elcrf_allennlp.text.documents import Document, Offsets
+from elcrf_allennlp.text.corpora import TAG
+from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.text.tokens import Offsets, Tokenize
 
 logger = logging.getLogger(__name__)
 
-_NAME = r"[^\W\d][\w-]*"
-TAG = re.compile(rf"<(/<?)?(\?|{_NAME}(?:\|{_NAME})*)>")
 _MAX_OPTIONS = 256
-
-Tokenize = Callable[[str], Offsets]
 
 
 class Element(NamedTuple):

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from elcrf_allennlp.dataset_readers.formats.markup import TAG
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.text.files import Line
+from elcrf_allennlp.labels.schemes import has_prefix
+from elcrf_allennlp.text.corpora import TAG
+from elcrf_allennlp.text.lines import Line
 
 logger = logging.getLogger(__name__)
 
 _TOKEN_HEADERS = {"token", "tokens", "word", "words", "text", "form"}
 _LABEL_HEADERS = {"label", "labels", "tag", "tags", "gold", "ner", "ner_tag", "ner_tags", "entity"}
-_COMMENT = re.compile(r"#\s*[\w .-]+ = |# [^\t]*$")
+_COMMENT = re.compile(r'"?#+(\s*[\w .-]+?\s*=|\s|$)')
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
 
 
 class Row(NamedTuple):
@@ -49,19 +51,12 @@ def parse_table(lines: Iterable[Line]) -> list[list[Row]]:
         raise InputError("this looks like inline markup; use the `citation` reader", rows[0].where)
     if all(len(row.cells) == 1 and re.search(r".[,;].", row.cells[0]) for row in rows):
         raise InputError("this looks like CSV; separate columns by tabs or spaces", rows[0].where)
-    if all(len(cell) > 1 and cell[0] == cell[-1] == '"' for row in rows for cell in row.cells):
-        for row in rows:  # as a spreadsheet may save them
-            row.cells[:] = [cell[1:-1].replace('""', '"') for cell in row.cells]
+    _unquote([row for row in rows if row.where not in comments or row.cells[0] == '"#"'])
     widths = Counter(len(row.cells) for row in rows if row.where not in comments)
     width = max(widths, key=lambda n: (widths[n], n), default=0)
-    # "# O" is the token "#" if it has the width of a row and the label of one.
     labels = {row.cells[-1] for row in rows if row.where not in comments}
-    skipped = {
-        row.where
-        for row in rows
-        if row.where in comments and not (len(row.cells) == width and row.cells[-1] in labels)
-    }
-    for where in sorted(skipped)[:1]:
+    skipped = {r.where for r in rows if r.where in comments and not _is_token(r, width, labels)}
+    for where in [row.where for row in rows if row.where in skipped][:1]:
         logger.warning("%s: passed over as a comment (%d in the file)", where, len(skipped))
     rows = [row for row in rows if row.where not in skipped]
     names = {cell.lower() for row in rows[:1] for cell in row.cells}
@@ -76,3 +71,21 @@ def parse_table(lines: Iterable[Line]) -> list[list[Row]]:
             )
     kept = ([row for row in sentence if row.where not in skipped] for sentence in sentences)
     return [sentence for sentence in kept if sentence]
+
+
+def _is_token(row: Row, width: int, labels: set[str]) -> bool:
+    """Whether a line such as "# O" is the token "#": it has a row's width, and a label."""
+    if len(row.cells) != width or " " in row.cells[0]:
+        return False
+    return row.cells[-1] in labels or has_prefix(row.cells[-1]) or row.cells == ["#"]
+
+
+def _unquote(rows: list[Row]) -> None:
+    """A spreadsheet quotes every cell, or the text ones, or those that hold a quote or a comma.
+    A corpus that was never in one has lone quotes, or none that needed quoting."""
+    quoted = [cell for row in rows for cell in row.cells if '"' in cell]
+    last = any(len(row.cells) > 1 and row.cells[-1][0] == '"' for row in rows)
+    needed = last or any(re.search('""|[,; ]', cell) for cell in quoted)
+    if (needed or len(quoted) >= len(rows)) and all(map(_QUOTED.fullmatch, quoted)):
+        for row in rows:
+            row.cells[:] = [c[1:-1].replace('""', '"') if '"' in c else c for c in row.cells]

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from xml.parsers import expat
 
 from elcrf_allennlp.dataset_readers.formats import tei
-from elcrf_allennlp.dataset_readers.formats.markup import Element, Piece, Tokenize, assemble
+from elcrf_allennlp.dataset_readers.formats.markup import Element, Piece, assemble
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.labels.partial import UNKNOWN
 from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.files import Line
+from elcrf_allennlp.text.lines import Line
+from elcrf_allennlp.text.tokens import Tokenize
 
 logger = logging.getLogger(__name__)
 

@@ -9,27 +9,18 @@ It is exact with one state a label. The search completes the most promising pref
 the turns that it did not take, and stops once no queued prefix can beat the n-th sequence found.
 """
 
+import bisect
 import heapq
 import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from elcrf_allennlp.crf.scores import Scores
-from elcrf_allennlp.crf.structure import Structure
+from elcrf_allennlp.tagging.rows import Row
 
 _ROUNDING = 1e-9
-
-
-class NBest(NamedTuple):
-    """Distinct label sequences for one row, likeliest first."""
-
-    labels: Tensor  # (sequences, time); -1 where masked
-    log_probs: Tensor  # (sequences,), exact
-    proven: bool  # no sequence left out is likelier than one listed
+Ranking = list[tuple[float, list[int]]]  # log weights and label sequences, likeliest first
 
 
 class _Fork(NamedTuple):
@@ -42,49 +33,32 @@ class _Fork(NamedTuple):
     bounds: np.ndarray
 
 
-def search(
-    scores: Scores,
-    mask: Tensor,
-    structure: Structure,
-    row: int,
-    log_partition: float,
-    n: int,
-    max_candidates: int,
-) -> NBest:
-    parts = (scores.emissions[row][mask[row]], *scores[1:])
-    emissions, transitions, start, end = (part.cpu().double().numpy() for part in parts)
-    found: list[tuple[float, list[int]]] = [(0.0, [])]
-    proven = True
-    if len(emissions):
-        with np.errstate(divide="ignore"):
-            walk = _Search(emissions, transitions, end, structure)
-            found, proven = walk.run(start, n, max(n, max_candidates))
-    labels = torch.full((len(found), mask.shape[1]), -1, device=mask.device)
-    labels[:, mask[row]] = labels.new_tensor([sequence for _, sequence in found])
-    log_probs = scores.emissions.new_tensor([weight - log_partition for weight, _ in found])
-    return NBest(labels, log_probs, proven)
+def search(scores: Row, n: int, max_candidates: int) -> tuple[Ranking, bool]:
+    """The `n` likeliest found, and whether it is proven that none left out is likelier."""
+    if not len(scores.emissions):
+        return [(0.0, [])], True
+    with np.errstate(divide="ignore"):
+        return _Search(scores).run(scores.start, n, max(n, max_candidates))
 
 
 class _Search:
-    def __init__(
-        self, emissions: np.ndarray, transitions: np.ndarray, end: np.ndarray, structure: Structure
-    ) -> None:
-        self.emissions, self.transitions, self.structure = emissions, transitions, structure
+    def __init__(self, scores: Row) -> None:
+        self.emissions, self.transitions = emissions, transitions = scores[:2]
+        self.sizes, self.first = scores.sizes, np.concatenate([[0], np.cumsum(scores.sizes)])
         self.bound = np.empty_like(emissions)
-        self.bound[-1] = end
+        self.bound[-1] = scores.end
         for t in range(len(emissions) - 1, 0, -1):
             self.bound[t - 1] = self._by_label(transitions + emissions[t] + self.bound[t]).max(1)
         self.queue: list[tuple[float, int, _Fork, int]] = []
         self.ticket = itertools.count()
 
-    def run(
-        self, start: np.ndarray, n: int, budget: int
-    ) -> tuple[list[tuple[float, list[int]]], bool]:
+    def run(self, start: np.ndarray, n: int, budget: int) -> tuple[Ranking, bool]:
         self._offer(self._fork(None, 0, start), 0)
-        found: list[tuple[float, list[int]]] = []
+        found: Ranking = []
         for _ in range(budget):
-            found.append(self._complete(*heapq.heappop(self.queue)[2:]))
-            found = sorted(found, key=lambda candidate: -candidate[0])[:n]
+            candidate = self._complete(*heapq.heappop(self.queue)[2:])
+            bisect.insort(found, candidate, key=lambda one: -one[0])
+            del found[n:]
             if not self.queue:
                 return found, True
             last = found[-1][0]
@@ -93,7 +67,7 @@ class _Search:
         return found, False
 
     def _complete(self, fork: _Fork, choice: int) -> tuple[float, list[int]]:
-        first = self.structure.first_state
+        first = self.first
         while True:
             self._offer(fork, choice + 1)
             label = int(fork.labels[choice])
@@ -121,7 +95,7 @@ class _Search:
 
     def _by_label(self, scores: np.ndarray) -> np.ndarray:
         """log-sum-exp over each label's states, along the last axis."""
-        first = self.structure.first_state[:-1]
+        first = self.first[:-1]
         top = np.nan_to_num(np.maximum.reduceat(scores, first, axis=-1), neginf=0.0)
-        shifted = np.exp(scores - np.repeat(top, self.structure.sizes, axis=-1))
+        shifted = np.exp(scores - np.repeat(top, self.sizes, axis=-1))
         return np.log(np.add.reduceat(shifted, first, axis=-1)) + top

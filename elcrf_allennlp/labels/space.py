@@ -1,16 +1,15 @@
-"""A model's labels, and the translation of tag strings and spans into tensors for its chain."""
+"""A model's labels, and the translation of tag strings and spans into arrays for its chain."""
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels.partial import is_partial, matches
-from elcrf_allennlp.labels.schemes import Scheme, Span
+from elcrf_allennlp.labels.schemes import Scheme, continuing
 
 logger = logging.getLogger(__name__)
 
@@ -27,30 +26,62 @@ class Correction(NamedTuple):
 class LabelSpace:
     def __init__(self, labels: Sequence[str], scheme: Scheme) -> None:
         self.labels, self.scheme = list(labels), scheme
-        self.constraints = scheme.constraints(labels)
         self._ids = {label: i for i, label in enumerate(labels)}
         self._spellings = {label.lower(): label for label in labels}
         self.outside = self._ids.get(scheme.outside)
-        self._legal = np.zeros((len(labels) + 2,) * 2, bool)
-        self._legal[tuple(zip(*self.constraints, strict=True))] = True
-        paths = {path[:d] for path in map(scheme.path, labels) for d in range(1, len(path) + 1)}
-        self._paths = {"/".join(path): i for i, path in enumerate(sorted(paths))}
-        sets = [scheme.span_sets(labels, path) for path in sorted(paths)]
-        self._span_sets = np.array(sets, bool).reshape(len(paths), 3, len(labels))
+        paths = sorted({p[:d] for p in map(scheme.path, labels) for d in range(1, len(p) + 1)})
+        self.fields = ["/".join(path) for path in paths]
+        sets = [scheme.span_sets(labels, path) for path in paths]
+        # (fields, 3, labels): which labels lie inside such a span, open one, and close one.
+        self.span_sets = np.array(sets, bool).reshape(len(paths), 3, len(labels))
+
+        levels = [*map(scheme.levels, labels), ()]  # the last stands for padding, whose id is -1
+        self._kept = np.array([[continuing(a, b) for b in levels] for a in levels], np.int8)
+        self._field_at = np.full((len(levels), max(map(len, levels))), -1)  # by label and depth
+        for field, path in enumerate(paths):
+            self._field_at[np.flatnonzero(self.span_sets[field, 0]), len(path) - 1] = field
         self._label_sets: dict[str, np.ndarray] = {}
         self._steps: dict[tuple[bytes, str], tuple[np.ndarray, bytes]] = {}
+
+    @cached_property
+    def constraints(self) -> list[tuple[int, int]]:
+        return self.scheme.constraints(self.labels)
+
+    @cached_property
+    def _legal(self) -> np.ndarray:
+        legal = np.zeros((len(self.labels) + 2,) * 2, bool)
+        legal[tuple(zip(*self.constraints, strict=True))] = True
+        return legal
+
+    def names(self, labels: np.ndarray) -> list[list[str]]:
+        """Each row of (batch, time) ids, less its padding."""
+        rows, lengths = np.array(self.labels, object)[labels].tolist(), (labels >= 0).sum(1)
+        return [row[:length] for row, length in zip(rows, lengths.tolist(), strict=True)]
+
+    def spans(self, labels: np.ndarray) -> np.ndarray:
+        """What `Scheme.spans` finds in (batch, time) ids, as (spans, 4): row, start, end, field."""
+        padded = np.pad(labels, ((0, 0), (1, 1)), constant_values=-1)
+        kept = self._kept[padded[:, :-1], padded[:, 1:]]
+        found = [np.empty((0, 4), np.int64)]
+        for depth, field_of in enumerate(self._field_at.T):
+            field, broken = field_of[labels], kept <= depth
+            row, start = np.nonzero((field >= 0) & broken[:, :-1])
+            _, last = np.nonzero((field >= 0) & broken[:, 1:])
+            found.append(np.column_stack([row, start, last + 1, field[row, start]]))
+        spans = np.concatenate(found)
+        return spans[np.lexsort((spans[:, 1], spans[:, 0]))]
 
     def respelled(self, tags: Iterable[str]) -> list[str]:
         """A tag that differs from one of ours only in case is that one."""
         return [t if t in self._ids else self._spellings.get(t.lower(), t) for t in tags]
 
-    def gold(self, rows: Sequence[Sequence[str]], time: int) -> Tensor:
+    def gold(self, rows: Sequence[Sequence[str]], time: int) -> np.ndarray:
         """(batch, time, labels): the labels that each gold tag allows. An unseen one allows all."""
         allowed = np.ones((len(rows), time, len(self.labels)), bool)
         for row, tags in zip(allowed, rows, strict=True):
             known = all(tag in self._ids for tag in tags)
             row[: len(tags)] = list(map(self._label_set, tags)) if known else self._connected(tags)
-        return torch.from_numpy(allowed)
+        return allowed
 
     def _label_set(self, tag: str) -> np.ndarray:
         if tag not in self._label_sets:
@@ -74,21 +105,16 @@ class LabelSpace:
             sets.append(here)
         return sets if reached[n + 1] else True
 
-    def span_sets(self, spans: Iterable[Span]) -> Tensor:
-        """(3, spans, labels): the `inside`, `opens` and `closes` of `Chain.span_probability`."""
-        kinds = [self._paths[span.label] for span in spans]
-        return torch.from_numpy(self._span_sets[kinds]).transpose(0, 1)
-
-    def corrected(self, corrections: Iterable[Correction], time: int) -> Tensor:
+    def corrected(self, corrections: Iterable[Correction], time: int) -> np.ndarray:
         """(time, labels): what the corrections leave possible."""
         allowed = np.ones((time, len(self.labels)), bool)
         for start, end, label, fixed in corrections:
             if label == self.scheme.outside and self.outside is not None:
                 allowed[start:end] &= self._label_set(label) == fixed
                 continue
-            if label not in self._paths:
-                raise InputError(f"the model has no field {label!r}; it has {list(self._paths)}")
-            inside, opens, closes = self._span_sets[self._paths[label]]
+            if label not in self.fields:
+                raise InputError(f"the model has no field {label!r}; it has {self.fields}")
+            inside, opens, closes = self.span_sets[self.fields.index(label)]
             allowed[start:end] &= inside == fixed
             if fixed:
                 allowed[start + 1 : end] &= ~opens
@@ -98,4 +124,4 @@ class LabelSpace:
                 else:
                     allowed[start] &= opens
                 allowed[end : end + 1] &= ~inside | opens
-        return torch.from_numpy(allowed)
+        return allowed

@@ -1,0 +1,82 @@
+"""The command line of `elcrf`."""
+
+import argparse
+import logging
+import os
+import sys
+import warnings
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from elcrf_allennlp.commands.base import one_clear_message
+from elcrf_allennlp.imports import include, load_plugin
+
+COMMANDS = (
+    "extract",
+    "export",
+    "init",
+    "synthesize",
+    "cross-validate",
+    "compare",
+    "inspect-states",
+)
+_ALLENNLPS = {
+    "train": "Train a model from a config.",
+    "evaluate": "Score an archive on a labelled corpus.",
+    "predict": "Tag lines of text or JSON with an archive.",
+    "find-lr": "Plot the loss against the learning rate.",
+}
+
+
+def command(name: str) -> ModuleType:
+    return import_module(f"elcrf_allennlp.commands.{name.replace('-', '_')}")
+
+
+def add_command(subparsers: Any, name: str) -> argparse.ArgumentParser:
+    text = command(name).__doc__ or ""
+    parser = subparsers.add_parser(name, description=text, help=text.splitlines()[0])
+    command(name).add_arguments(parser)
+    return parser
+
+
+def run(words: list[str]) -> None:
+    level = os.environ.setdefault("ALLENNLP_LOG_LEVEL", "WARNING")
+    logging.basicConfig(format="%(levelname)s: %(message)s", level=level)
+    warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
+    with one_clear_message():
+        if words and words[0] not in COMMANDS and not words[0].startswith("-"):
+            load_plugin()
+            import_module("elcrf_allennlp.commands.stock").run(words)
+        elif words == ["--version"]:
+            print("elcrf", _version())
+        else:
+            _run_ours(words)
+
+
+def _run_ours(words: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "elcrf",
+        description="The Embedded-State Latent CRF tagger.",
+        epilog="AllenNLP's other commands, such as build-vocab, work here too.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version")
+    subparsers = parser.add_subparsers(title="Commands", metavar="COMMAND", dest="command")
+    for name, text in _ALLENNLPS.items():
+        subparsers.add_parser(name, help=text)
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+        add_command(subparsers, name).add_argument(
+            "--include-package", action="append", default=[], help="a package of yours to import"
+        )
+    arguments = parser.parse_args(words)
+    if arguments.command not in COMMANDS:
+        parser.print_help(sys.stdout)
+        return
+    include(arguments.include_package)
+    command(arguments.command).run(arguments)
+
+
+def _version() -> str:
+    from importlib.metadata import packages_distributions, version
+
+    return version(packages_distributions().get("elcrf_allennlp", ["elcrf_allennlp"])[0])

@@ -1,0 +1,28 @@
+"""Write an archive as a light model, which runs without torch or AllenNLP.
+
+The two are compared first: they must give the same tags, and probabilities within 1e-4.
+"""
+
+import argparse
+import os
+
+from elcrf_allennlp.commands.base import check_writable, refuse_overwriting
+from elcrf_allennlp.imports import load_plugin
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("archive", help="a model.tar.gz that you trust")
+    parser.add_argument("-o", "--output", required=True, help="such as model.elcrf")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    refuse_overwriting(arguments.output, [arguments.archive])
+    check_writable(arguments.output)
+    load_plugin()
+    from elcrf_allennlp.export.exporter import export
+
+    texts, difference = export(arguments.archive, arguments.output)
+    print(
+        f"Wrote {arguments.output} ({os.path.getsize(arguments.output) / 1e6:.1f} MB). On {texts} "
+        f"texts its probabilities are within {difference:.0e} of the archive's."
+    )

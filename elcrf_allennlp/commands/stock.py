@@ -1,0 +1,91 @@
+"""AllenNLP's own commands under `elcrf`, with printed scores and a clear word on what is wrong."""
+
+import argparse
+import json
+import logging
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands import ArgumentParserWithDefaults, Subcommand
+from allennlp.common import plugins
+from allennlp.common.util import install_sigterm_handler
+
+from elcrf_allennlp.archives import opened_archive
+from elcrf_allennlp.commands.base import add_encoding, write_json
+from elcrf_allennlp.commands.predict import predict
+from elcrf_allennlp.imports import ForWorkers, import_tree, include
+from elcrf_allennlp.training.recovery import mend_config
+
+logger = logging.getLogger(__name__)
+
+
+def run(words: list[str]) -> None:
+    install_sigterm_handler()
+    _import_plugins()
+    parser = ArgumentParserWithDefaults("elcrf")
+    subparsers = parser.add_subparsers(metavar="COMMAND")
+    for name in Subcommand.list_available():
+        subparser = Subcommand.by_name(name)().add_subparser(subparsers)
+        subparser.add_argument(
+            "--include-package", action="append", default=[], help="a package of yours to import"
+        )
+        if name in ("evaluate", "predict"):
+            add_encoding(subparser)
+    arguments = parser.parse_args(words)
+    include(arguments.include_package)
+    arguments.include_package = ForWorkers(arguments.include_package)
+    with ExitStack() as stack:
+        archive = getattr(arguments, "archive_file", None)
+        if archive and "://" not in archive:
+            arguments.given_archive = archive
+            arguments.archive_file = str(stack.enter_context(opened_archive(archive)))
+        if getattr(arguments, "encoding", None):
+            reader = json.dumps({"dataset_reader.encoding": arguments.encoding})
+            arguments.overrides = f"({arguments.overrides or '{}'}) + {reader}"
+        _WRAPPED.get(words[0], arguments.func)(arguments)
+
+
+def _import_plugins() -> None:
+    """Those that are installed or that the user's home folder names, but not this folder's."""
+    for name in ("allennlp", *filter(find_spec, plugins.DEFAULT_PLUGINS)):
+        import_tree(name)
+    if os.path.isfile(plugins.GLOBAL_PLUGINS_FILENAME):
+        for name in plugins.discover_file_plugins(plugins.GLOBAL_PLUGINS_FILENAME):
+            if find_spec(name.partition(".")[0]):
+                import_module(name)
+    if os.path.isfile(plugins.LOCAL_PLUGINS_FILENAME):
+        for name in plugins.discover_file_plugins():
+            if not name.startswith("elcrf_allennlp"):
+                logger.warning("`.allennlp_plugins` is not read; pass --include-package %s", name)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    folder = Path(arguments.serialization_dir)
+    if arguments.recover:
+        mend_config(folder, arguments.param_path, arguments.overrides)
+    arguments.func(arguments)
+    if arguments.dry_run or not (folder / "metrics.json").exists():  # only the first node has it
+        return
+    for name, value in json.loads((folder / "metrics.json").read_text("utf-8")).items():
+        if name.startswith("best_validation_") and name.endswith("_f1"):
+            print(f"{name}: {value:.4f}")
+    print(f"The model is {folder / 'model.tar.gz'}")
+
+
+def _find_lr(arguments: argparse.Namespace) -> None:
+    arguments.func(arguments)
+    print(f"The plot is {Path(arguments.serialization_dir, 'lr-losses.png')}")
+
+
+# AllenNLP gives the scores only in its log, which is quiet here.
+_WRAPPED: dict[str, Callable[[Any], None]] = {
+    "train": _train,
+    "evaluate": lambda arguments: write_json(arguments.func(arguments), None),
+    "predict": predict,
+    "find-lr": _find_lr,
+}

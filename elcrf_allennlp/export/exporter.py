@@ -1,0 +1,131 @@
+"""An archive as a `.elcrf` file, which runs without torch or AllenNLP."""
+
+import os
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.data import TokenIndexer, Vocabulary
+from allennlp.data.tokenizers import WhitespaceTokenizer
+
+from elcrf_allennlp.archives import load_archive
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.tokenizers import CitationTokenizer, RunningTextTokenizer
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.export.graph import emission_graph, entry_for
+from elcrf_allennlp.models.chain_tagger import ChainTagger
+from elcrf_allennlp.modules.decoders import PosteriorDecoder, ViterbiDecoder
+from elcrf_allennlp.modules.hand_made import HandMadeIndexer
+from elcrf_allennlp.modules.hashed import HashedIndexer
+from elcrf_allennlp.modules.spelling import SpellingIndexer
+from elcrf_allennlp.modules.words import WordIndexer
+from elcrf_allennlp.predictors.archived import ArchivedModel
+from elcrf_allennlp.runtime import model_file
+from elcrf_allennlp.runtime.model import ExportedModel
+from elcrf_allennlp.synthesis.rendering import invented_references
+from elcrf_allennlp.tagging.predictions import Model, predict
+from elcrf_allennlp.text.corpora import TAG
+from elcrf_allennlp.text.files import replacing
+
+TOLERANCE = 1e-4
+_TOKENIZERS = {
+    CitationTokenizer: "citation",
+    RunningTextTokenizer: "running_text",
+    WhitespaceTokenizer: "whitespace",
+}
+_INDEXERS = {
+    WordIndexer: "word",
+    SpellingIndexer: "spelling",
+    HashedIndexer: "hashed",
+    HandMadeIndexer: "hand_made",
+}
+_DECODERS = {PosteriorDecoder: "posterior", ViterbiDecoder: "viterbi"}
+
+
+def export(path: str, target: str | os.PathLike[str]) -> tuple[int, float]:
+    """Writes the file if it agrees with the archive. Gives the number of texts that they were
+    compared on, and the largest difference in a probability."""
+    archive = load_archive(path)
+    model, reader = archive.model, archive.validation_dataset_reader
+    try:
+        for part, kind in ((model, ChainTagger), (reader, TaggingReader)):
+            if not isinstance(part, kind):
+                entry_for(part, {})
+        original = ArchivedModel(model, reader)
+        stored = _stored(original, model, reader)
+        texts = _probes(model.vocab)
+        difference = _difference(original, ExportedModel(stored), texts)
+    except InputError as error:
+        raise InputError(error.cause, path) from error
+    with replacing(target, "wb") as file:
+        model_file.write(stored, file)
+    return len(texts), difference
+
+
+def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.ModelFile:
+    inputs = {name: _input(one, model.vocab) for name, one in reader.token_indexers.items()}
+    graph, read = emission_graph(model, list(inputs))
+    chain, scheme = original.infer([["."]]).row(0), original.space.scheme
+    manifest = {
+        "task": reader.task.name,
+        "tokenizer": entry_for(reader.tokenizer, _TOKENIZERS),
+        "divides_tokens": reader.divides_tokens,
+        "labels": original.space.labels,
+        "states_per_label": chain.sizes.tolist(),
+        "scheme": {"kind": scheme.kind, "outside": scheme.outside},
+        "decoder": {"type": entry_for(model.decoder, _DECODERS), **vars(model.decoder)},
+        "inputs": {f"ids/{name}": inputs[name] for name in read},
+    }
+    arrays = (chain.transitions, chain.start, chain.end)
+    return model_file.ModelFile(manifest, graph, tuple(a.astype(np.float32) for a in arrays))
+
+
+def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
+    settings = {"type": entry_for(indexer, _INDEXERS)}
+    if isinstance(indexer, WordIndexer):
+        words = _words(vocab, indexer.namespace)
+        settings.update(zip(("lowercase", "zero_digits"), indexer.options, strict=True))
+        settings.update(unknown=words.index(vocab._oov_token), words=words)
+    return settings
+
+
+def _words(vocab: Vocabulary, namespace: str) -> list[str]:
+    size = vocab.get_vocab_size(namespace)
+    return [vocab.get_token_from_index(i, namespace) for i in range(size)]
+
+
+def _probes(vocab: Vocabulary) -> list[str]:
+    """Invented references, runs of the model's own words, and odd input."""
+    rng, words = random.Random(0), _words(vocab, "tokens")[:2000]
+    texts = [TAG.sub("", reference) for reference in invented_references(60, 0)]
+    texts += [" ".join(rng.choices(words, k=length)) for length in range(1, 80, 2)]
+    return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8])]
+
+
+@torch.no_grad()
+def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float:
+    worst, tied = 0.0, 0
+    results = (predict(model, texts, {}) for model in (original, exported))
+    for text, a, b in zip(texts, *results, strict=True):
+        if a.get("tags") != b.get("tags"):
+            # Rounding may tip a tie between two readings, but that is rare.
+            tied += 1
+            if tied > 1 or "error" in a or "error" in b or not _tied(original, a, b):
+                raise InputError(
+                    f"the export would tag {text[:60]!r} differently; none was written"
+                )
+        elif "error" not in a:
+            chances = ([p["probability"], *(s["confidence"] for s in p["spans"])] for p in (a, b))
+            worst = max(worst, np.abs(np.subtract(*chances)).max())
+    if not worst <= TOLERANCE:
+        raise InputError(f"the export's probabilities would be {worst:.1e} off; none was written")
+    return worst
+
+
+def _tied(original: Model, a: dict[str, Any], b: dict[str, Any]) -> bool:
+    """Whether the archive finds the export's reading as likely as its own."""
+    labels = np.array([[original.space.labels.index(tag) for tag in b["tags"]]])
+    chance = original.infer([b["tokens"]]).probability(labels)[0]
+    return abs(chance - a["probability"]) <= TOLERANCE * a["probability"]

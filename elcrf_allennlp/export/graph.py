@@ -1,0 +1,216 @@
+"""A tagger's path from ids to emissions, written out as an ONNX graph.
+
+Each kind of module has one function here, so the graph is the same on every version of torch, and
+a module that has none is refused by name.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.common import Registrable
+from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
+from allennlp.modules.token_embedders import Embedding
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.models.hmm import HmmTagger
+from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
+from elcrf_allennlp.models.local_taggers import MemmTagger, SoftmaxTagger
+from elcrf_allennlp.modules.encoders import BiLstm
+from elcrf_allennlp.modules.hand_made import HandMadeEmbedder
+from elcrf_allennlp.modules.hashed import HashedEmbedder
+from elcrf_allennlp.modules.heads import PerStateHead, SharedHead
+from elcrf_allennlp.modules.spelling import SpellingEmbedder
+from elcrf_allennlp.modules.window import WindowEncoder
+from elcrf_allennlp.modules.words import WordEmbedding
+from elcrf_allennlp.text.features import HASHED_WIDTH, SPELLING_WIDTH
+
+_OPSET, _IR_VERSION = 17, 8
+_END = 1 << 62
+
+
+def entry_for(part: Any, table: Mapping[type, Any]) -> Any:
+    """A subclass may compute anything, so only the very class counts."""
+    if type(part) not in table:
+        registered = (item for names in Registrable._registry.values() for item in names.items())
+        name = next((name for name, (kind, _) in registered if kind is type(part)), "")
+        name = f"`{name}` ({type(part).__name__})" if name else type(part).__name__
+        raise InputError(f"{name} can't be exported; use the archive itself")
+    return table[type(part)]
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self.read: list[str] = []
+
+    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """Adds a node. An input that isn't a node's name is a constant."""
+        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        output = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, value: Any) -> str:
+        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
+        array = array.astype(np.int64) if array.dtype.kind == "i" else array
+        self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def ids(self, indexer: str) -> str:
+        self.read.append(indexer)
+        return f"ids/{indexer}"
+
+    def linear(self, x: str, weight: torch.Tensor, bias: torch.Tensor | None = None) -> str:
+        product = self("MatMul", x, weight.T)
+        return product if bias is None else self("Add", product, bias)
+
+    def shifted(self, x: str, by: int) -> str:
+        """x at t + by, in a table of three axes, with 0 beyond the ends."""
+        padded = self("Pad", x, [0, max(-by, 0), 0, 0, max(by, 0), 0])
+        return self("Slice", padded, [max(by, 0)], [by if by < 0 else _END], [1])
+
+    def real(self) -> str:
+        """(batch, time, 1): 1 at real tokens."""
+        return self("Unsqueeze", self("Cast", "mask", to=TensorProto.FLOAT), [2])
+
+
+def _words(g: _Graph, module: Any, ids: str) -> str:
+    if module.max_norm is not None:
+        raise InputError("an embedding with `max_norm` can't be exported")
+    vectors, projection = g("Gather", module.weight, ids), module._projection
+    return g.linear(vectors, projection.weight, projection.bias) if projection else vectors
+
+
+def _hashed(g: _Graph, module: HashedEmbedder, ids: str) -> str:
+    buckets = g("Mod", ids, len(module.weight))
+    columns = (g("Gather", buckets, i, axis=2) for i in range(HASHED_WIDTH))
+    table = g("Identity", module.weight)
+    return g("Sum", *(g("Gather", table, column) for column in columns))
+
+
+def _hand_made(g: _Graph, module: HandMadeEmbedder, ids: str) -> str:
+    return g("ReduceSum", g("Gather", module.weights.weight, ids), [2], keepdims=0)
+
+
+def _spelling(g: _Graph, module: SpellingEmbedder, ids: str) -> str:
+    trigrams = np.arange(SPELLING_WIDTH - 2)[:, None] + np.arange(3)
+    vectors = g("Gather", module.characters.weight, g("Gather", ids, trigrams, axis=2))
+    filtered = g.linear(g("Reshape", vectors, [0, 0, 0, -1]), module.filters.weight)
+    pooled = g("Add", g("ReduceMax", filtered, axes=[2], keepdims=0), module.filters.bias)
+    shapes = g("Gather", module.shapes.weight, g("Gather", ids, SPELLING_WIDTH, axis=2))
+    return g("Concat", g("Relu", pooled), shapes, axis=2)
+
+
+def _window(g: _Graph, module: WindowEncoder, hidden: str) -> str:
+    for i, (layer, dilation) in enumerate(zip(module.layers, module.dilations, strict=True)):
+        seen = hidden
+        if dilation:
+            seen = g("Mul", seen, g.real())
+            seen = g("Concat", g.shifted(seen, -dilation), seen, g.shifted(seen, dilation), axis=2)
+        output = g("Relu", g.linear(seen, layer.weight, layer.bias))
+        hidden = g("Add", hidden, output) if i else output
+    return hidden
+
+
+def _bilstm(g: _Graph, module: BiLstm, hidden: str) -> str:
+    lengths = g("ReduceSum", g("Cast", "mask", to=TensorProto.INT32), [1], keepdims=0)
+    hidden = g("Transpose", hidden, perm=[1, 0, 2])
+    for pair in zip(module.forwards, module.backwards, strict=True):
+        # torch orders the gates input, forget, candidate, output. ONNX puts output second.
+        weights, recurrent, *biases = (
+            torch.stack([torch.cat([one.chunk(4)[k] for k in (0, 3, 1, 2)]) for one in both])
+            for both in zip(*(lstm.parameters() for lstm in pair), strict=True)
+        )
+        shape = {"direction": "bidirectional", "hidden_size": pair[0].hidden_size}
+        found = g("LSTM", hidden, weights, recurrent, torch.cat(biases, 1), lengths, **shape)
+        hidden = g("Reshape", g("Transpose", found, perm=[0, 2, 1, 3]), [0, 0, -1])
+    return g("Transpose", hidden, perm=[1, 0, 2])
+
+
+def _per_state(g: _Graph, head: PerStateHead, encoded: str) -> str:
+    return g.linear(encoded, head.by_state.weight, head.by_state.bias)
+
+
+def _shared(g: _Graph, head: SharedHead, encoded: str) -> str:
+    """The terms add up to one matrix."""
+    label = head.get_buffer("_label_of_state")
+    weight = head.by_label.weight[label]
+    if head.by_state is not None:
+        own = head.by_state.weight
+        weight = weight + (
+            own @ head.summary.weight if isinstance(head.summary, nn.Linear) else own
+        )
+    return g.linear(encoded, weight, head.by_label.bias[label])
+
+
+_PARTS = {
+    Embedding: _words,
+    WordEmbedding: _words,
+    HashedEmbedder: _hashed,
+    HandMadeEmbedder: _hand_made,
+    SpellingEmbedder: _spelling,
+    WindowEncoder: _window,
+    BiLstm: _bilstm,
+    PerStateHead: _per_state,
+    SharedHead: _shared,
+}
+
+
+def _through(g: _Graph, module: Any, x: str) -> str:
+    return entry_for(module, _PARTS)(g, module, x)
+
+
+def _encoded(g: _Graph, model: Any) -> str:
+    entry_for(model.text_field_embedder, {BasicTextFieldEmbedder: None})
+    embedders = model.text_field_embedder._token_embedders
+    embedded = g(
+        "Concat", *(_through(g, embedders[k], g.ids(k)) for k in sorted(embedders)), axis=2
+    )
+    return embedded if model.encoder is None else _through(g, model.encoder, embedded)
+
+
+def _latent(g: _Graph, model: LatentCrfTagger, _: list[str]) -> str:
+    return _through(g, model.head, _encoded(g, model))
+
+
+def _softmax(g: _Graph, model: Any, _: list[str]) -> str:
+    return g("LogSoftmax", g.linear(_encoded(g, model), model.head.weight, model.head.bias), axis=2)
+
+
+def _memm(g: _Graph, model: MemmTagger, indexers: list[str]) -> str:
+    """As in `MemmTagger.chain`."""
+    steps, _, no_end = model.transition_scores(torch.device("cpu"))
+    follows = g("Cast", g.shifted(g.real(), 1), to=TensorProto.BOOL)
+    scores = g("Add", _softmax(g, model, indexers), g("Where", follows, np.float32(0), no_end))
+    ahead = g("Exp", g("Cast", g.shifted(scores, 1), to=TensorProto.DOUBLE))
+    sums = g("MatMul", ahead, steps.double().exp().T)
+    charges = g("Cast", g("Log", sums), to=TensorProto.FLOAT)
+    charged = g("And", follows, g("Greater", sums, np.float64(0)))
+    return g("Sub", scores, g("Where", charged, charges, np.float32(0)))
+
+
+def _hmm(g: _Graph, model: HmmTagger, indexers: list[str]) -> str:
+    return g("Gather", model.word_scores(torch.arange(len(model.word_counts))), g.ids(indexers[0]))
+
+
+_MODELS = {LatentCrfTagger: _latent, SoftmaxTagger: _softmax, MemmTagger: _memm, HmmTagger: _hmm}
+
+
+@torch.no_grad()
+def emission_graph(model: Any, indexers: list[str]) -> tuple[bytes, list[str]]:
+    """The graph, and the indexers whose ids it reads."""
+    g = _Graph()
+    output = entry_for(model, _MODELS)(g, model, indexers)
+    describe = helper.make_tensor_value_info
+    inputs = [describe(f"ids/{name}", TensorProto.INT64, None) for name in g.read]
+    inputs.append(describe("mask", TensorProto.BOOL, ["batch", "time"]))
+    outputs = [describe(output, TensorProto.FLOAT, ["batch", "time", "states"])]
+    graph = helper.make_graph(g.nodes, "emissions", inputs, outputs, g.constants)
+    opsets = [helper.make_opsetid("", _OPSET)]
+    built = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+    return built.SerializeToString(), g.read

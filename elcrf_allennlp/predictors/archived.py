@@ -1,0 +1,47 @@
+"""A trained AllenNLP model and its reader, as the `Model` that predictions are made from."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader
+from allennlp.nn.util import move_to_device
+
+from elcrf_allennlp.archives import load_archive
+from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
+from elcrf_allennlp.dataset_readers.columns import ColumnsReader
+from elcrf_allennlp.imports import included, load_plugin
+from elcrf_allennlp.models.chain_tagger import ChainTagger
+from elcrf_allennlp.models.inference import TorchInference
+
+
+class ArchivedModel:
+    def __init__(self, model: ChainTagger, reader: DatasetReader) -> None:
+        if not isinstance(model, ChainTagger):
+            raise ConfigurationError(f"this can't run a {type(model).__name__}")
+        self._model, self._reader = model.eval(), reader
+        splitter = reader if isinstance(reader, TaggingReader) else ColumnsReader()
+        self.tokenize, self.divides_tokens = splitter.tokenize, splitter.divides_tokens
+        self.space, self.task = model.label_space, splitter.task
+
+    @torch.no_grad()
+    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> TorchInference:
+        tokens = token_tensors(rows, self._reader, self._model.vocab)
+        tokens = move_to_device(tokens, self._model._get_prediction_device())
+        return self._model.infer(tokens, allowed)
+
+
+class LoadedArchive(ArchivedModel):
+    """It travels to another process as its path."""
+
+    def __init__(self, path: str, cuda_device: int = -1, packages: Sequence[str] = ()) -> None:
+        load_plugin(packages)
+        archive = load_archive(path, cuda_device=cuda_device)
+        super().__init__(archive.model, archive.validation_dataset_reader)
+        self._source = os.path.abspath(path), cuda_device
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LoadedArchive, (*self._source, tuple(included))

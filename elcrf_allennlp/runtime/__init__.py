@@ -1,0 +1,1 @@
+"""Exported models: their file format, and running one with numpy and ONNX Runtime."""

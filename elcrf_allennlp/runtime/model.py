@@ -1,0 +1,107 @@
+"""An exported model, ready to tag. It is safe across threads, and pickles."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from elcrf_allennlp.labels.schemes import KINDS, Scheme
+from elcrf_allennlp.labels.space import LabelSpace
+from elcrf_allennlp.records.tasks import TASKS
+from elcrf_allennlp.runtime.model_file import ModelFile, damaged
+from elcrf_allennlp.tagging.chain import NumpyChain, Transitions
+from elcrf_allennlp.text import features
+from elcrf_allennlp.text.tokens import Offsets, find_tokens
+
+Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
+
+
+class ExportedModel:
+    def __init__(self, stored: ModelFile, name: str = "") -> None:
+        self._stored, self._name = stored, name
+        try:
+            self._prepare(stored.manifest)
+            self.infer([["."]]).decode()
+        except Exception as error:  # ONNX Runtime's errors share no narrower class
+            raise damaged(error, name) from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ExportedModel, (self._stored, self._name)
+
+    def _prepare(self, manifest: dict[str, Any]) -> None:
+        self.task = TASKS[manifest["task"]]
+        self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
+        self.divides_tokens = bool(manifest["divides_tokens"])
+        self._tokenizer, self._decoder = manifest["tokenizer"], manifest["decoder"]
+        self._indexers = {name: _indexer(**one) for name, one in manifest["inputs"].items()}
+        self.tokenize(".")
+        steps, start, end = self._stored.arrays
+        sizes = np.array(manifest["states_per_label"], np.int64)
+        states = sizes.sum()
+        if (
+            [part.shape for part in (steps, start, end)] != [(states, states), (states,), (states,)]
+            or not all((part < np.inf).all() for part in (steps, start, end))
+            or len(sizes) != len(self.space.labels)
+            or self.space.scheme.kind not in KINDS
+            or self._decoder["type"] not in ("posterior", "viterbi")
+        ):
+            raise ValueError("its manifest and its arrays don't fit together")
+        self._transitions = Transitions(steps, start, end, sizes)
+        self._session = _session(self._stored.graph)
+
+    def tokenize(self, text: str) -> Offsets:
+        return find_tokens(self._tokenizer, text)
+
+    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> "_Inference":
+        lengths = np.array([len(row) for row in rows], np.int64)
+        live = np.arange(lengths.max()) < lengths[:, None]
+        inputs = {"mask": live}
+        for name, indexer in self._indexers.items():
+            ids = indexer(rows)
+            inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), np.int64)
+            inputs[name][live] = ids
+        (emissions,) = self._session.run(None, inputs)
+        found = NumpyChain(emissions, lengths, self._transitions)
+        found = found if allowed is None else found.constrained(allowed)
+        return _Inference(found, self._decoder, self.space)
+
+
+class _Inference:
+    generator = staticmethod(np.random.default_rng)
+
+    def __init__(self, found: NumpyChain, decoder: dict[str, Any], space: LabelSpace) -> None:
+        self.probability, self.span_probability = found.probability, found.span_probability
+        self.row, self.decode = found.row, found.viterbi
+        if decoder["type"] == "posterior":
+            weights = None
+            if space.outside is not None and decoder["outside_weight"] != 1:
+                weights = np.ones(len(space.labels), np.float32)
+                weights[space.outside] = decoder["outside_weight"]
+            self.decode = partial(found.posterior_decode, weights)
+
+
+def _indexer(type: str, **settings: Any) -> Indexer:
+    if type == "hand_made":  # the only features that look at neighbours
+        return lambda rows: np.concatenate([features.hand_made_rows(row) for row in rows])
+    if type == "word":
+        ids = {word: i for i, word in enumerate(settings.pop("words"))}
+        return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))
+    of_words = {"hashed": features.hashed_rows, "spelling": features.spelling_rows}[type]
+    return lambda rows: of_words(chain.from_iterable(rows))
+
+
+def _session(graph: bytes) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    # A graph may name files to take weights from. No file can be found under this path.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -1,0 +1,83 @@
+"""The `.elcrf` file: a zip of a JSON manifest, an ONNX graph and the chain's arrays.
+
+Nothing in it is a pickle, and it is read in memory.
+"""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from elcrf_allennlp.errors import InputError
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2_000_000_000  # unpacked; also the most that an ONNX graph can hold
+_MANIFEST, _GRAPH, _ARRAYS = "manifest.json", "emissions.onnx", ("transitions", "start", "end")
+
+
+class ModelFile(NamedTuple):
+    manifest: dict[str, Any]
+    graph: bytes  # from each input's ids and `lengths` to (batch, time, states) emissions
+    arrays: tuple[np.ndarray, ...]  # transitions, start and end, with -inf for impossible
+
+
+def is_exported(path: str | os.PathLike[str]) -> bool:
+    if os.fspath(path).lower().endswith(".elcrf"):
+        return True
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+
+
+def write(model: ModelFile, file: IO[bytes]) -> None:
+    manifest = json.dumps({"format": FORMAT_VERSION, **model.manifest}, indent=1)
+    members = {_MANIFEST: manifest.encode(), _GRAPH: model.graph}
+    for name, array in zip(_ARRAYS, model.arrays, strict=True):
+        members[f"{name}.npy"] = _saved(array)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():  # undated, so that one model is always one file
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def _saved(array: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def read(path: str) -> ModelFile:
+    if not os.path.isfile(path):
+        raise InputError("there is no such model", path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"the model unpacks to over {MAX_BYTES:,} bytes", path)
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] > FORMAT_VERSION:
+                raise InputError(
+                    f"the model has format version {manifest['format']}, and this release reads "
+                    f"up to {FORMAT_VERSION}; upgrade elcrf_allennlp",
+                    path,
+                )
+            members = (io.BytesIO(archive.read(f"{name}.npy")) for name in _ARRAYS)
+            arrays = tuple(np.load(member, allow_pickle=False) for member in members)
+            return ModelFile(manifest, archive.read(_GRAPH), arrays)
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise damaged(error, path) from error
+
+
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError),
+    *(RuntimeError, MemoryError, OSError),
+)
+
+
+def damaged(error: Exception, path: str) -> InputError:
+    return InputError(f"the model is damaged, or is none ({error!s:.200})", path)

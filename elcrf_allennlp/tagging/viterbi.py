@@ -1,0 +1,45 @@
+"""The best path of each row: best_t(j) = max over i of best_t-1(i) + A[i, j], plus emit_t(j)."""
+
+import numpy as np
+
+_CHUNK = 1 << 18  # elements in the largest temporary
+_BEAM = 8
+
+
+def best_paths(
+    emissions: np.ndarray,
+    transitions: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    lengths: np.ndarray,
+) -> np.ndarray:
+    """(batch, time) states, and -1 past a row's end. Each row must have a path."""
+    steps, states = int(lengths.max()), len(start)
+    best = np.full((steps, len(lengths), states), -np.inf, emissions.dtype)
+    highest = transitions.max(0)
+    for t in range(steps):
+        live = np.flatnonzero(lengths > t)
+        here = _incoming(best[t - 1, live], transitions, highest) if t else start
+        here = here + emissions[live, t]
+        best[t, live] = here - here.max(1, keepdims=True)
+    paths = np.full(emissions.shape[:2], -1)
+    ahead = np.tile(end, (len(lengths), 1))
+    for t in reversed(range(steps)):
+        live = np.flatnonzero(lengths > t)
+        paths[live, t] = (best[t, live] + ahead[live]).argmax(1)
+        ahead[live] = transitions.T[paths[live, t]]
+    return paths
+
+
+def _incoming(before: np.ndarray, transitions: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """The few best sources settle most states. The others are tried only where they might win."""
+    rows = np.arange(len(before))[:, None]
+    order = np.argsort(-before, 1)[:, : _BEAM + 1]
+    scores = before[rows, order]
+    found = (scores[:, :, None] + transitions[order]).max(1)
+    row, state = np.nonzero(scores[:, -1:] + highest > found)
+    size = max(1, _CHUNK // len(highest))
+    for first in range(0, len(row), size):
+        i, j = row[first : first + size], state[first : first + size]
+        found[i, j] = (before[i] + transitions.T[j]).max(1)
+    return found

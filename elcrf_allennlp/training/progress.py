@@ -1,0 +1,41 @@
+"""What a person sees of training when AllenNLP's log is quiet."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from allennlp.training import TrainerCallback
+
+
+class EpochScores(TrainerCallback):
+    def on_epoch(
+        self, trainer: Any, metrics: dict[str, Any], epoch: int, is_primary: bool = True, **_: Any
+    ) -> None:
+        scores = (
+            f"{name.replace('_', ' ', 1)} {value:.4f}"
+            for name, value in metrics.items()
+            if name == "training_loss" or (name.startswith("validation_") and name.endswith("_f1"))
+        )
+        if is_primary:
+            print(
+                f"Epoch {epoch + 1} of {trainer._num_epochs}: {', '.join(scores)}", file=sys.stderr
+            )
+
+
+@contextmanager
+def stop_quietly() -> Iterator[None]:
+    """If Ctrl-C goes on to end the program, as under `allennlp train`, it does so in one line."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        usual = sys.excepthook
+
+        def hook(kind: type[BaseException], *details: Any) -> None:
+            if issubclass(kind, KeyboardInterrupt):
+                print("\nStopped. --recover goes on from the last checkpoint.", file=sys.stderr)
+            else:
+                usual(kind, *details)
+
+        sys.excepthook = hook
+        raise

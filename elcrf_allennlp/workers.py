@@ -1,0 +1,95 @@
+"""Work on other processes: this machine's, or a Dask cluster's."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from elcrf_allennlp.errors import InputError
+
+_shared: Any = None  # in a worker
+
+
+def cores(jobs: int) -> int:
+    """-1 is every core, -2 all but one, and so on."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return jobs if jobs > 0 else max(1, (usable or 1) + 1 + jobs)
+
+
+def follow(parent: int) -> None:
+    """Ends this worker when its parent does, even by SIGKILL. Ctrl-C is the parent's to handle."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def dask_client(address: str | None, jobs: int) -> Iterator[Any]:
+    """Without an address, of a local cluster. Its workers have one thread each, since two jobs in
+    one process would share their random numbers."""
+    try:
+        connect = import_module("distributed").Client
+    except ModuleNotFoundError as error:
+        raise InputError("this back end needs: pip install 'dask[distributed]'") from error
+    local = {"n_workers": cores(jobs), "threads_per_worker": 1, "dashboard_address": None}
+    with connect(address, **({} if address else local)) as client:
+        yield client
+
+
+def ordered_map(
+    function: Callable[[Any, Any], Any],
+    shared: Any,
+    tasks: Iterable[Any],
+    jobs: int,
+    client: Any = None,
+) -> Iterator[Any]:
+    """`function(shared, task)` for each task, in order. Few tasks are in hand at any time, and a
+    worker is sent `shared` only once."""
+    if client is not None:
+        client.wait_for_workers(1)
+        (sent,) = client.scatter([shared], broadcast=True, hash=False)
+        submitted = (client.submit(function, sent, task, pure=False) for task in tasks)
+        yield from _results(submitted, sum(client.nthreads().values()))
+    elif cores(jobs) == 1:
+        yield from (function(shared, task) for task in tasks)
+    else:
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(cores(jobs), context, _start, (os.getpid(), shared))
+        try:
+            yield from _results((pool.submit(_call, function, task) for task in tasks), cores(jobs))
+        except BrokenExecutor as error:
+            raise InputError("a worker was killed, perhaps for lack of memory") from error
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start(parent: int, shared: Any) -> None:
+    global _shared
+    _shared = shared
+    follow(parent)
+
+
+def _call(function: Callable[[Any, Any], Any], task: Any) -> Any:
+    return function(_shared, task)
+
+
+def _results(futures: Iterator[Any], workers: int) -> Iterator[Any]:
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        if len(waiting) > 2 * workers:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
