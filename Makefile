@@ -5,6 +5,9 @@ READY := $(VENV)/.installed
 QUIET := ALLENNLP_LOG_LEVEL=WARNING PYTHONWARNINGS=ignore::FutureWarning
 PLUGIN := --include-package elcrf_allennlp
 WORKERS ?= 2
+# These models are small, so they train on the CPU unless GPU=0 names a card. An idle OpenMP thread
+# spins only briefly, or on a busy machine it would keep the core from the one that it waits for.
+TRAINING := CUDA_VISIBLE_DEVICES=$(GPU) GOMP_SPINCOUNT=3000
 TEST := OMP_NUM_THREADS=1 PYTHONWARNINGS=ignore::FutureWarning
 
 # The first of some Pythons that runs and can make a virtual environment.
@@ -16,7 +19,7 @@ CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 .PHONY: train test lint umass parser bench reproduce check-wheel test-classic classic-python lock
 
 train: $(READY)
-	$(QUIET) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN)
+	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN)
 	@$(BIN)/python -m experiments.show runs/citation/model.tar.gz fixtures/references.txt
 
 test: $(READY)
@@ -25,11 +28,12 @@ test: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy elcrf_allennlp
 
 umass: $(READY)
 	data=$$($(BIN)/python -m experiments.data umass)/umass && \
-	$(QUIET) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/umass --force $(PLUGIN) \
+	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/umass --force $(PLUGIN) \
 	  --overrides "{train_data_path: '$$data/training.docs', validation_data_path: '$$data/dev.docs'}" && \
 	$(BIN)/python -m experiments.raw_text runs/umass/model.tar.gz "$$data/dev.docs" "$$data/testing.docs"
 
@@ -45,6 +49,7 @@ reproduce: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.chain --plot docs/images/speed.png
 	$(BIN)/python -m benchmarks.scaling
+	$(QUIET) $(BIN)/python -m benchmarks.runtime
 	test -d runs/peers/allennlp_models || $(BIN)/pip install -q --no-deps --target runs/peers allennlp-models==2.10.1
 	$(QUIET) $(BIN)/python -m benchmarks.end_to_end runs/peers
 

@@ -20,6 +20,7 @@ for _module in (
     "modules.frozen",
     "modules.hand_made",
     "modules.hashed",
+    "modules.pieces",
     "modules.spelling",
     "modules.window",
     "predictors.tagger",

@@ -4,13 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
 from hypothesis import HealthCheck, settings
 
-import elcrf_allennlp.plugin  # noqa: F401
 from tests.helpers import config, train
 
 os.environ["ALLENNLP_LOG_LEVEL"] = "WARNING"
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile(
     "seeded",
@@ -21,7 +20,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session")

@@ -1,25 +1,58 @@
+"""AllenNLP is imported only where it is used, so that the light tests run without it."""
+
+import gzip
 import json
 import os
+import re
+import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 from unittest import mock
 
-import _jsonnet
-from allennlp.commands.train import train_model
-from allennlp.common import Params
-
 from elcrf_allennlp.__main__ import main
+from elcrf_allennlp.imports import load_plugin
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
+EXPORTED = FIXTURES / "released/exported_1/citation.elcrf"
+# AllenNLP's subpackages and ours, and what it tries to import.
+TRAPS = [
+    "data",
+    "models",
+    "training",
+    "evaluation",
+    "text",
+    "commands",
+    "tools",
+    "checklist",
+    "allennlp_models",
+    "regex",
+]
 TINY = """
     hidden_size:: 16, word_dim:: 8, num_epochs:: 1, num_states:: 130,
     dataset_reader+: {max_instances: 40}, trainer+: {cuda_device: -1},
 """
+SAVED_AS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 without a bom": lambda text: text.encode("utf-16-be"),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "no final newline": str.rstrip,
+    "empty lines": lambda text: "\n \n" + text.replace("\n\n", "\n\t\n\n") + "\n\n",
+    "no-break spaces": lambda text: re.sub("[ \t]", "\xa0", text),
+    "decomposed": lambda text: unicodedata.normalize("NFD", text),
+    "spaces for tabs": lambda text: text.replace("\t", "  "),
+    "gzip": lambda text: gzip.compress(text.encode("utf-16")),
+}
 
 
 def config(name, changes="", tiny=True):
     """A training config with absolute data paths, shrunk, and with jsonnet fields laid over it."""
+    import _jsonnet
+
+    load_plugin()
     variables = {"ELCRF_ARCHIVE": os.environ.get("ELCRF_ARCHIVE", "")}
     snippet = f"(import '{name}.jsonnet') + {{ {TINY if tiny else ''} }} + {{ {changes} }}"
     found = _jsonnet.evaluate_snippet(
@@ -29,6 +62,9 @@ def config(name, changes="", tiny=True):
 
 
 def train(settings, folder, **options):
+    from allennlp.commands.train import train_model
+    from allennlp.common import Params
+
     train_model(Params(json.loads(json.dumps(settings))), str(folder), **options)
     return Path(folder) / "model.tar.gz"
 
@@ -47,3 +83,11 @@ def written(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path
+
+
+def start(*arguments, **options):
+    """The command line in a process of its own."""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), **options.pop("env", {})}
+    command = [sys.executable, "-m", "elcrf_allennlp", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, env=environment, text=True, **{**pipes, **options})

@@ -9,6 +9,7 @@ import torch
 import elcrf_allennlp
 from elcrf_allennlp.archives import FORMAT_VERSION
 from tests.helpers import FIXTURES, elcrf
+from tests.light.test_exported import assert_pinned
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -19,12 +20,11 @@ def stored(request, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("task", ["citation", "handover"])
-def test_an_archive_predicts_what_it_did(stored, task):
-    extract = elcrf_allennlp.load(f"{task}.tar.gz")
-    for line in (stored / f"{task}.jsonl").read_text("utf-8").splitlines():
-        expected = json.loads(line, parse_float=lambda x: pytest.approx(float(x), abs=1e-3))
-        (found,) = extract(expected["text"])
-        assert {key: found[key] for key in expected} == expected
+@pytest.mark.parametrize("model", ["{}.tar.gz", "{}.elcrf"])
+def test_an_archive_and_its_export_predict_what_it_did(stored, task, model):
+    if model.endswith("elcrf"):
+        assert elcrf("export", f"{task}.tar.gz", "-o", model.format(task)) == 0
+    assert_pinned(elcrf_allennlp.load(model.format(task)), stored / f"{task}.jsonl")
 
 
 def test_a_checkpoint_resumes(stored):

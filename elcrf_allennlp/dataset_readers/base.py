@@ -48,7 +48,7 @@ class TagsField(SequenceLabelField):
 
     @overrides
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
-        for tag, count in Counter(self.labels).items():
+        for tag, count in Counter[str](self.labels).items():
             if not is_partial(tag):
                 counter["labels"][tag] += count
         if any(tag not in (self.scheme.outside, "?") for tag in self.labels):

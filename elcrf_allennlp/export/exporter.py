@@ -117,8 +117,8 @@ def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float
                     f"the export would tag {text[:60]!r} differently; none was written"
                 )
         elif "error" not in a:
-            chances = ([p["probability"], *(s["confidence"] for s in p["spans"])] for p in (a, b))
-            worst = max(worst, np.abs(np.subtract(*chances)).max())
+            x, y = ([p["probability"], *(s["confidence"] for s in p["spans"])] for p in (a, b))
+            worst = max(worst, np.abs(np.subtract(x, y)).max())
     if not worst <= TOLERANCE:
         raise InputError(f"the export's probabilities would be {worst:.1e} off; none was written")
     return worst

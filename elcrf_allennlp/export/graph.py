@@ -32,7 +32,7 @@ _OPSET, _IR_VERSION = 17, 8
 _END = 1 << 62
 
 
-def entry_for(part: Any, table: Mapping[type, Any]) -> Any:
+def entry_for(part: Any, table: Mapping[Any, Any]) -> Any:
     """A subclass may compute anything, so only the very class counts."""
     if type(part) not in table:
         registered = (item for names in Registrable._registry.values() for item in names.items())
@@ -106,7 +106,7 @@ def _spelling(g: _Graph, module: SpellingEmbedder, ids: str) -> str:
     return g("Concat", g("Relu", pooled), shapes, axis=2)
 
 
-def _window(g: _Graph, module: WindowEncoder, hidden: str) -> str:
+def _window(g: _Graph, module: Any, hidden: str) -> str:
     for i, (layer, dilation) in enumerate(zip(module.layers, module.dilations, strict=True)):
         seen = hidden
         if dilation:

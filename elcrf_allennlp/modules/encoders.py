@@ -1,5 +1,7 @@
 """A BiLSTM that takes torch's fused CPU kernel, which packed sequences can't."""
 
+from typing import Any
+
 import torch
 from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
@@ -54,7 +56,7 @@ class BiLstm(Seq2SeqEncoder):
         return hidden.transpose(0, 1)
 
 
-def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+def _run(lstm: Any, inputs: Tensor) -> Tensor:
     alone = inputs.shape[1] == 1 and inputs.device.type == "cpu" and inputs.dtype == torch.float32
     if alone and lstm.training and not torch.is_autocast_cpu_enabled():
         return run_single_row(lstm, inputs)

@@ -44,7 +44,7 @@ class _Recurrence(torch.autograd.Function):
 
 
 @ordered_kernel
-def _sigmoid(x: np.float32) -> np.float32:
+def _sigmoid(x: Any) -> Any:
     one = np.float32(1)
     small = simd.exp(max(-abs(x), np.float32(-30)))
     return (one if x > 0 else small) / (one + small)

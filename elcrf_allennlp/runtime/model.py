@@ -55,7 +55,7 @@ class ExportedModel:
     def tokenize(self, text: str) -> Offsets:
         return find_tokens(self._tokenizer, text)
 
-    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> "_Inference":
+    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> "Decoded":
         lengths = np.array([len(row) for row in rows], np.int64)
         live = np.arange(lengths.max()) < lengths[:, None]
         inputs = {"mask": live}
@@ -66,10 +66,12 @@ class ExportedModel:
         (emissions,) = self._session.run(None, inputs)
         found = NumpyChain(emissions, lengths, self._transitions)
         found = found if allowed is None else found.constrained(allowed)
-        return _Inference(found, self._decoder, self.space)
+        return Decoded(found, self._decoder, self.space)
 
 
-class _Inference:
+class Decoded:
+    """A numpy chain with its decoder."""
+
     generator = staticmethod(np.random.default_rng)
 
     def __init__(self, found: NumpyChain, decoder: dict[str, Any], space: LabelSpace) -> None:

@@ -52,7 +52,9 @@ def _entries(path: str, encoding: str | None) -> Any:
         for problem in problems[:1]:
             at = line + (getattr(problem, "lineno", None) or 1) - 1
             what = "passed over an entry: " if broken else ""
-            logger.warning("%s, line %d: %s%s", path, at, what, problem.args[0])
+            logger.warning(
+                "%s, line %d: %s%s", path, at, what, re.sub(r" in line \d+", "", str(problem))
+            )
         for key, entry in () if broken else found.items():
             entries[f"{key} (line {line})" if key in entries else key] = entry
         line += text.count("\n")

@@ -131,6 +131,8 @@ def _slots(template: str, present: set[str], rng: random.Random) -> list[list[st
             if opened < len(slots):
                 slots[opened][1], slots[-1][3] = "(" + slots[opened][1], after
             opened = None
+    if not slots:  # the work has only a title, and the style gives none
+        return [["", "", "title", "."]]
     slots[-1][3] = re.sub("[,:]$", ".", slots[-1][3])
     return slots
 

@@ -53,7 +53,8 @@ class ChainError(ValueError):
 def dead_end(scores: Row, subject: str, row: int, positions: Sequence[int]) -> ChainError:
     """Finds where the last path ends. `positions` gives each token's place in its padded row."""
     label, step = scores.label_of_state, scores.transitions > -np.inf
-    reached, before = scores.start > -np.inf, []
+    reached = scores.start > -np.inf
+    before: list[list[int]] = []
     for position, here in zip(positions, scores.emissions > -np.inf, strict=True):
         if not here.any():
             return ChainError(f"{subject}: every candidate has an emission of -inf", row, position)

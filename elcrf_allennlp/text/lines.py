@@ -19,10 +19,11 @@ logger = logging.getLogger(__name__)
 
 # With every encoding to choose from, a short Western file is often taken for a rare one.
 DETECTED = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("utf-32", "utf-32-le", "utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255"),
-    *("cp1256", "iso8859-2", "koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "cp949"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"),
+    *("utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "iso8859-2"),
+    *("koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
+_USUAL = "Windows-1252"
 _BLOCK = 1 << 17
 _NOT_TEXT = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"{\\rtf": "an RTF file"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -98,7 +99,12 @@ def _detected(block: bytes) -> str:
     # The ASCII lines of a mostly English list would outvote the few that show the encoding.
     telling = [line for line in block.splitlines(True) if not line.isascii()]
     sample = b"".join(telling) if len(telling) > 3 and b"\0" not in block else block
-    return (chardet.detect(sample, include_encodings=DETECTED)["encoding"] or "utf-8").lower()
+    found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=DETECTED)
+    # A few accents often fit several encodings alike, and then the commonest should win.
+    best = max(
+        found, key=lambda one: one["confidence"] * (1.05 if one["encoding"] == _USUAL else 1)
+    )
+    return (best["encoding"] or "utf-8").lower()
 
 
 def lines_of(texts: Iterable[str], name: str) -> Iterator[Line]:

@@ -18,9 +18,12 @@ _CONFIG, _SPARE = "config.json", ".config.json"
 def random_state(device: torch.device) -> dict[str, Any]:
     """In types that `torch.load` takes without running code."""
     kind, keys, *rest = np.random.get_state()
-    state = {"python": random.getstate(), "numpy": (kind, np.asarray(keys).tolist(), *rest)}
-    state["torch"] = torch.get_rng_state().tolist()
-    return {**state, "cuda": torch.cuda.get_rng_state().tolist() if device.type == "cuda" else []}
+    return {
+        "python": random.getstate(),
+        "numpy": (kind, np.asarray(keys).tolist(), *rest),
+        "torch": torch.get_rng_state().tolist(),
+        "cuda": torch.cuda.get_rng_state().tolist() if device.type == "cuda" else [],
+    }
 
 
 def set_random_state(state: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterator
 from functools import wraps
+from inspect import signature
 from typing import Any, Optional
 
 import torch
@@ -82,6 +83,9 @@ class ResumableTrainer(GradientDescentTrainer):
     def from_partial_objects(cls, model: Model, **settings: Any) -> Trainer:
         if not isinstance(model, ChainTagger):
             return GradientDescentTrainer.from_partial_objects(model, **settings)
+        taken = {*signature(cls.from_partial_objects).parameters, "run_sanity_checks"}
+        for key in sorted(settings.keys() - taken):  # the stock Trainer ignores them in silence
+            logger.warning("the trainer has no key %r, so it is ignored", key)
         if settings.get("cuda_device") is None:
             settings["cuda_device"] = usable_device()
         if settings.get("grad_norm") is None:
@@ -172,8 +176,8 @@ class ResumableTrainer(GradientDescentTrainer):
             if self._primary:
                 remove_partial_files(self._serialization_dir)
                 recovery.keep_config(self._serialization_dir)
-            _, state = self._checkpointer.load_checkpoint() or (None, {})
-            if states := state.get("random"):
+            checkpoint = self._checkpointer.load_checkpoint()
+            if states := checkpoint and checkpoint.trainer_state.get("random"):
                 self._saved_random = states[self._rank % len(states)]
         sharded = self._ddp_wrapped_model is not None and self._ddp_wrapped_model.is_sharded
         if not self._start_after_epochs_completed or sharded:

@@ -4,9 +4,10 @@ import pytest
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.evaluation import cross_validation, predictions
+from elcrf_allennlp.synthesis.bibtex import read_works
 from elcrf_allennlp.training.fit import reader_of
 from tests.helpers import FIXTURES, config, elcrf, written
-from tests.records.test_records import record_of
+from tests.light.records.test_records import record_of
 
 
 @pytest.fixture
@@ -169,3 +170,53 @@ def test_init_overwrites_nothing(tmp_path):
     assert len(list((tmp_path / "fixtures/handover").rglob("output*.txt"))) >= 30
     mine = written(tmp_path / "training_config/elcrf_citation.jsonnet", "mine")
     assert (elcrf("init", tmp_path), mine.read_text()) == (2, "mine")
+
+
+def test_one_bad_bibtex_entry_costs_only_itself(tmp_path, caplog):
+    source = written(
+        tmp_path / "refs.bib",
+        """% mail me@example.org
+        @string{gen = "Genes"}
+        @article{a, author = {Ames, A.}, title = {One}, month = June, year = 2001, journal = gen}
+        @article{b, author = {Bell, B.}, % the editor too
+          % note = {old},
+          title = {Two at 5\\%}, journal = nowhere}
+        @book{a, author = {Cole, C.}, title = {Three}}
+        @book{broken, title = {x}
+          year}
+        @misc{d, title = {Four}}
+        @article{e, title = {Five}}
+        @phdthesis{f, author = {Fay, F.}}
+        """,
+    )
+    works = list(read_works(str(source)))
+    assert [w.fields.get("title") for w in works] == [
+        "One",
+        "Two at 5%",
+        "Three",
+        "Four",
+        "Five",
+        None,
+    ]
+    assert (works[0].fields["month"], works[0].fields["journal"]) == ("June", "Genes")
+    assert "line 6: undefined string: nowhere" in caplog.text
+    assert "refs.bib, line 9: passed over an entry" in caplog.text
+    assert elcrf("synthesize", source, "--copies", 150, "-o", tmp_path / "out.docs") == 0
+    assert len(CitationReader().documents(tmp_path / "out.docs")) == 900
+
+
+def test_folds_stay_off_the_gpu_or_take_turns_on_it(corpus, tmp_path, monkeypatch):
+    asked = []
+
+    def parallel(jobs, **_):
+        def run(calls):
+            asked.append((jobs, next(calls)[1][0]["trainer"].get("cuda_device")))
+            raise KeyboardInterrupt
+
+        return run
+
+    monkeypatch.setattr(cross_validation.joblib, "Parallel", parallel)
+    for device in ("null", "0"):
+        settings = config_file(corpus, f"trainer+: {{cuda_device: {device}}}")
+        elcrf("cross-validate", settings, "-s", tmp_path / device)
+    assert asked == [(-1, -1), (1, 0)]

@@ -6,11 +6,14 @@ import sys
 
 import pytest
 import torch
+import torchcrf
+import transformers
 from allennlp.modules.conditional_random_field import ConditionalRandomField, allowed_transitions
 from torch.testing import assert_close
 
 from elcrf_allennlp.crf import LowRankLatentCRF, chain
 from elcrf_allennlp.crf.torch_backend import TorchBackend
+from elcrf_allennlp.labels.schemes import Scheme
 from tests.crf.oracles import random_case
 from tests.helpers import ROOT
 
@@ -114,3 +117,37 @@ def test_an_install_that_cannot_be_written_to(tmp_path, home_is_writable):
     found = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
     assert found.decode().startswith(str(copy))
     assert bool(list(tmp_path.rglob("*.nbi"))) == home_is_writable
+
+
+def test_flat_constraints_are_allennlps():
+    labels = ["O", "B-a", "I-a", "B-b", "I-b"]
+    assert set(Scheme().constraints(labels)) - {(5, 6)} == set(
+        allowed_transitions("BIO", dict(enumerate(labels)))
+    )
+
+
+def test_the_documented_hugging_face_model_skips_minus_100():
+    names = {}
+    exec(
+        re.findall(r"```python\n(.*?)```", (ROOT / "docs/chain.md").read_text("utf-8"), re.S)[1],
+        names,
+    )
+    sizes = {"hidden_size": 8, "num_attention_heads": 1, "intermediate_size": 8}
+    encoder = transformers.BertModel(transformers.BertConfig(9, num_hidden_layers=1, **sizes))
+    model = names["Tagger"](encoder, num_labels=3).eval()
+    ids, labels = torch.tensor([[1, 4, 5, 6, 2]]), torch.tensor([[-100, 1, -100, 2, -100]])
+    loss = model(ids, torch.ones_like(ids), labels)["loss"]
+    emissions = model.head(encoder(ids).last_hidden_state)[:, [1, 3]]
+    assert_close(loss, -model.crf(emissions).log_prob(torch.tensor([[1, 2]]))[0])
+    loss.backward()
+    assert encoder.embeddings.word_embeddings.weight.grad.any()
+
+
+def test_pytorch_crfs_weights():
+    theirs, emissions = torchcrf.CRF(4, batch_first=True), torch.randn(3, 6, 4)
+    for parameter in theirs.parameters():
+        parameter.data.normal_()
+    ours = LowRankLatentCRF.from_pytorch_crf(theirs.state_dict())(emissions)
+    labels = torch.randint(4, (3, 6))
+    assert_close(ours.log_prob(labels), theirs(emissions, labels, reduction="none"))
+    assert ours.viterbi().tolist() == theirs.decode(emissions)

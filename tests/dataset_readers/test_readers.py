@@ -1,6 +1,6 @@
-import gzip
+import csv
+import io
 import re
-import unicodedata
 
 import pytest
 from allennlp.data import Vocabulary
@@ -18,7 +18,7 @@ from elcrf_allennlp.labels.partial import is_partial
 from elcrf_allennlp.labels.schemes import Scheme
 from elcrf_allennlp.text.corpora import TAG
 from elcrf_allennlp.training.data_loaders import FieldSwappingLoader
-from tests.helpers import FIXTURES, written
+from tests.helpers import FIXTURES, SAVED_AS, written
 
 MARKUP = (
     "<authors> <person> Núñez </person> <person> Li </person> & co </authors> in\n"
@@ -47,19 +47,6 @@ SAMPLES = {
     "tei": (CitationReader, TEI),
     "handover": (NursingHandoverReader, HANDOVER),
     "columns": (ColumnsReader, COLUMNS),
-}
-SAVED_AS = {
-    "bom": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a bom": lambda text: text.encode("utf-16-be"),
-    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
-    "cr": lambda text: text.replace("\n", "\r"),
-    "no final newline": str.rstrip,
-    "empty lines": lambda text: "\n \n" + text.replace("\n\n", "\n\t\n\n") + "\n\n",
-    "no-break spaces": lambda text: re.sub("[ \t]", "\xa0", text),
-    "decomposed": lambda text: unicodedata.normalize("NFD", text),
-    "spaces for tabs": lambda text: text.replace("\t", "  "),
-    "gzip": lambda text: gzip.compress(text.encode("utf-16")),
 }
 
 
@@ -116,6 +103,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, sample, way):
         ("handover", lambda text: "token\tgold\tprediction\n" + text),
         ("columns", lambda text: text.replace("I-PER", "i-per").replace("\tO", "\to")),
         ("columns", lambda text: re.sub(r"\S+", r'"\g<0>"', text)),
+        ("columns", lambda text: "# text = Zoë\tLi\n# seen\tby\tus\n#\n" + text),
+        ("columns", lambda text: "# from\tmail\n" + text),
         ("columns", lambda text: "Word\tTag\n-DOCSTART- -X- O\n\n# id = 1\n" + text),
     ],
 )
@@ -125,11 +114,76 @@ def test_case_and_headers(read, sample, change):
 
 
 @pytest.mark.parametrize(
-    "labels", ["I-A I-A B-A O", "B-A I-A B-A O", "B-A E-A S-A O", "B-A L-A U-A O"]
+    "labels",
+    [
+        "I-A I-A B-A O",
+        "B-A I-A B-A O",
+        "B-A E-A S-A O",
+        "B-A L-A U-A O",
+        "B_A I_A B_A O",
+        "B_A E_A S_A O",
+    ],
 )
 def test_every_scheme_becomes_iob(read, labels):
     text = "".join(f"{i} w {label} x\n" for i, label in enumerate(labels.split()))
     assert read(ColumnsReader(1, 2), text) == [("w w w w", "B-A I-A B-A O")]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("B-A M-A E-A S-A", "B-A I-A I-A B-A"),
+        ("B I B O", "B-span I-span B-span O"),
+        ("B M E S", "B-span I-span I-span B-span"),
+        ("B_A E_MAIL URL O", "B_A E_MAIL URL O"),
+        ("B S M O", "B S M O"),
+    ],
+)
+def test_other_spellings_of_prefixes(read, labels, expected):
+    assert read(ColumnsReader(), "".join(f"w {y}\n" for y in labels.split()))[0][1] == expected
+
+
+def test_a_model_that_learned_underscores_as_bare_labels_still_gets_them(read, tmp_path):
+    written(tmp_path / "vocabulary/scheme_labels.txt", "bare O\n")
+    assert read(ColumnsReader(serialization_dir=tmp_path), "a B_A\nb I_A")[0][1] == "B_A I_A"
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, None])
+def test_a_table_that_a_spreadsheet_quoted(read, quoting):
+    rows = [("#", "O"), ('"', "O"), ("Li", "B-X"), ('5"', "O"), (",", "O"), ('"so"', "O")]
+    text = io.StringIO("".join(f"{word}\t{tag}\n" for word, tag in rows))
+    if quoting is not None:
+        csv.writer(text, delimiter="\t", quoting=quoting).writerows(rows)
+    assert read(ColumnsReader(), text.getvalue()) == [('# " Li 5" , "so"', "O O B-X O O O")]
+
+
+CONLLU = """# sent_id = 1
+# text = Vámonos al mar
+1-2 Vámonos _ _ _ _ _ _ _ _
+1 Vamos ir VERB _ Mood=Imp|Person=1 0 root _ _
+2 nos yo PRON _ _ 1 obj _ _
+2.1 ya ya ADV _ _ _ _ 1:advmod _
+3 mar mar NOUN _ Number=Sing 1 obl _ SpaceAfter=No
+"""
+
+
+@pytest.mark.parametrize(
+    ("columns", "tags"),
+    [
+        ((), "VERB PRON NOUN"),
+        ((1, 7), "root obj obl"),
+        ((0, 5), "Mood=Imp;Person=1 O Number=Sing"),
+    ],
+)
+def test_conllu(read, columns, tags):
+    text = re.sub(r"(?m)^\d.*", lambda row: row[0].replace(" ", "\t"), CONLLU)
+    assert read(ColumnsReader(*columns), text) == [("Vamos nos mar", tags)]
+
+
+def test_the_readers_encoding(read):
+    assert read(ColumnsReader(encoding="cp866"), "Ив B-X".encode("cp866")) == [("Ив", "B-X")]
+    with pytest.raises(InputError, match="no encoding"):
+        ColumnsReader(encoding="russian")
 
 
 def test_bare_labels(read):

@@ -14,6 +14,8 @@ from allennlp.data import Batch
 from allennlp.models.archival import load_archive
 from torch.testing import assert_close
 
+import elcrf_allennlp.plugin  # noqa: F401
+from elcrf_allennlp import load
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.states import state_usage
@@ -52,6 +54,14 @@ def test_each_config_trains_and_then_works_far_from_its_data(name, tmp_path):
     scores = json.loads((tmp_path / "scores.json").read_text())
     for metric in ("span_f1", "leaf_f1", "token_f1", "macro_f1", "loss"):
         assert scores[metric] == pytest.approx(trained[f"best_validation_{metric}"], rel=1e-4)
+    assert elcrf("export", archive, "-o", tmp_path / "model.elcrf") == 0
+    texts = [d.text for d in reader_of(settings).documents(dev)[:10]]
+    heavy, light = (list(load(m).many(texts)) for m in (archive, tmp_path / "model.elcrf"))
+    for a, b in zip(heavy, light, strict=True):
+        assert (a["tags"], a["probability"]) == (
+            b["tags"],
+            pytest.approx(b["probability"], abs=1e-4),
+        )
     out = tmp_path / "out.jsonl"
     assert (
         elcrf(

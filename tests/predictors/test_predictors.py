@@ -78,6 +78,10 @@ def test_every_kind_of_input_line(citation_archive, tmp_path, encoding):
         ({"txt": "a"}, 'needs a string "text"'),
         ({"tokens": ["a", " "]}, "not blank"),
         ({"text": "a", "nbest": -1}, "whole number"),
+        ({"text": "a", "nbset": 2}, 'is "nbest" meant'),
+        ({"text": "a", "entropy": "false"}, "true or false"),
+        ({"text": "a " * 240, "nbest": 10_000}, "limit of 100,000; the most is 416"),
+        ({"text": "a " * 240, "samples": 10_000}, "limit of 500,000"),
         ({"text": "a", "fixed": [{"label": "nope", "start": 0, "end": 1}]}, "no field 'nope'"),
         ({"text": "a", "fixed": [{"label": "title", "start": 3, "end": 4}]}, "covers no token"),
         (
@@ -148,3 +152,36 @@ def test_a_note_fills_the_form(handover_archive):
         v for fields in found["record"].values() for values in fields.values() for v in values
     ]
     assert len(values) == len(found["spans"])
+
+
+BAD = [
+    '{"id": 7, "text": "Li"}',
+    "",
+    '{"id": "b", "text": 5}',
+    '{"text": "a b", "fixed": [{"label": "title", "start": 0, "end": 3}], "forbidden": [{"label": "title", "start": 0, "end": 1}]}',
+    "Wu",
+]
+
+
+@pytest.mark.parametrize("batch_size", [1, 4])
+def test_a_bad_line_costs_only_itself(citation_archive, tmp_path, caplog, batch_size):
+    path, out = written(tmp_path / "in", "\n".join(BAD)), tmp_path / "out"
+    assert (
+        elcrf("predict", citation_archive, path, "--output-file", out, "--batch-size", batch_size)
+        == 1
+    )
+    rows = [json.loads(line) for line in out.read_text().splitlines()]
+    found = [(row.get("id"), row.get("text"), row.get("line"), "error" in row) for row in rows]
+    assert found == [
+        (7, "Li", None, False),
+        ("b", None, 3, True),
+        (None, None, 4, True),
+        (None, "Wu", None, False),
+    ]
+    assert "in, line 4: token 1: the corrections" in caplog.text
+    assert elcrf("predict", citation_archive, path, "--output-file", path) == 2
+
+
+def test_allennlps_own_loop_goes_on_past_a_bad_line(predictor):
+    found = [predictor.predict_json(predictor.load_line(line)) for line in filter(None, BAD)]
+    assert ["error" in one for one in found] == [False, True, True, False]

@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -9,7 +6,7 @@ from allennlp.training.optimizers import SgdOptimizer
 
 from elcrf_allennlp.training.checkpointer import AtomicCheckpointer
 from elcrf_allennlp.training.schedulers import InverseTimeDecay
-from tests.helpers import ROOT, config, elcrf, train, written
+from tests.helpers import TRAPS, config, elcrf, start, train, written
 
 
 class Killed(BaseException):
@@ -86,9 +83,12 @@ def test_two_workers_drop_nothing_and_sum_their_metrics(tmp_path, capsys):
         model+: {{decode_in_training: true, per_field_metrics: true}},
     """
     path = written(tmp_path / "config.json", json.dumps(config("elcrf_columns", changes)))
-    command = [sys.executable, "-m", "elcrf_allennlp", "train", path, "-s", tmp_path / "run"]
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"}
-    said = subprocess.check_output(command, timeout=400, cwd=tmp_path, env=environment, text=True)
+    for name in TRAPS:
+        written(tmp_path / f"{name}.py", "open('ran', 'a').write(__name__)")
+    said, complaints = start("train", path, "-s", tmp_path / "run", cwd=tmp_path).communicate(
+        timeout=400
+    )
+    assert not (tmp_path / "ran").exists() and "Traceback" not in complaints
     metrics = json.loads((tmp_path / "run/metrics.json").read_text())
     assert f"best_validation_span_f1: {metrics['best_validation_span_f1']:.4f}" in said
     assert [metrics[f"training_span_support/L{i}"] for i in range(5)] == [1] * 5

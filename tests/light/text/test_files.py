@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
 from elcrf_allennlp.text import tokens
 from elcrf_allennlp.text.files import find_files, replacing
-from elcrf_allennlp.text.lines import read_lines
+from elcrf_allennlp.text.lines import lines_of, read_lines
 from tests.helpers import written
 
 UNSEEN = "\u200b\ufeff"
@@ -64,3 +64,35 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         file.write("half")
         raise KeyboardInterrupt
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]
+
+
+RUSSIAN = "Иванов, И. И. (2001). Реки России. Москва: Наука.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((RUSSIAN, name) for name in ("cp1251", "koi8-r", "utf-16-le", "utf-16-be", "utf-32")),
+        ("Wałęsa, Ł. (1999). Żółć i źródła. Łódź.\n", "iso8859-2"),
+        ("Müller, K. (1999). Über große Flüsse. Köln.\n", "mac-roman"),
+        ("Li, B. Ports.\n" * 40_000 + "García, J. (1999). “Ríos”, 1–9.\n", "cp1252"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_an_encoding_is_detected_and_named(tmp_path, caplog, text, encoding):
+    lines = read_lines(str(written(tmp_path / "refs", text.encode(encoding))))
+    assert "".join(line.text + line.ending for line in lines) == text
+    assert "refs: read as " in caplog.text
+
+
+def test_utf_8_and_a_given_encoding_are_not_announced(tmp_path, caplog):
+    for saved, told in (("utf-8", None), ("utf-8-sig", None), ("cp866", "cp866")):
+        path = str(written(tmp_path / "refs", RUSSIAN.encode(saved)))
+        assert [line.text for line in read_lines(path, encoding=told)] == [RUSSIAN.strip()]
+    assert not caplog.text
+
+
+@given(st.text("ab\r\n", max_size=12), st.integers(1, 4))
+def test_lines_do_not_depend_on_where_blocks_end(text, size):
+    blocks = [text[i : i + size] for i in range(0, len(text), size)]
+    assert [line.text + line.ending for line in lines_of(blocks, "")] == text.splitlines(True)

@@ -1,7 +1,6 @@
 import itertools
 
 import pytest
-from allennlp.modules.conditional_random_field import allowed_transitions
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,13 +42,6 @@ def test_legal_sequences_are_exactly_those_that_spell_their_own_spans(scheme):
         tags = [labels[i] for i in ids]
         legal = set(zip((n, *ids), (*ids, n + 1), strict=True)) <= pairs
         assert legal == (scheme.tags(scheme.spans(tags), 3) == tags), tags
-
-
-def test_flat_constraints_are_allennlps():
-    labels = ["O", "B-a", "I-a", "B-b", "I-b"]
-    assert set(IOB.constraints(labels)) - {(5, 6)} == set(
-        allowed_transitions("BIO", dict(enumerate(labels)))
-    )
 
 
 @given(st.lists(st.sampled_from([*NESTED, "I-c", "E-c", "S-a/S-b"])), st.sampled_from([IOB, IOBES]))

@@ -1,5 +1,6 @@
 import json
 import re
+from functools import partial
 from importlib.resources import files
 
 import pytest
@@ -15,12 +16,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pybtex.database import parse_string
 
-from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
 from elcrf_allennlp.records.bibtex import bibtex_entry
 from elcrf_allennlp.records.citation import citation_record
 from elcrf_allennlp.records.cleaning import trimmed
 from elcrf_allennlp.records.names import split_names
+from elcrf_allennlp.text.tokens import find_tokens
 from tests.helpers import FIXTURES
 
 
@@ -30,7 +31,7 @@ def record_of(document):
 
 
 def record(markup):
-    return record_of(parse_markup(markup, CitationReader().tokenize))
+    return record_of(parse_markup(markup, partial(find_tokens, "citation")))
 
 
 def csl_terms(name):
@@ -136,7 +137,8 @@ def test_trimming(text, expected):
 
 
 def test_the_samples_give_valid_records_that_render():
-    documents = CitationReader().documents(FIXTURES / "citations/synthetic_dev.docs")
+    lines = (FIXTURES / "citations/synthetic_dev.docs").read_text("utf-8").splitlines()
+    documents = [parse_markup(line, partial(find_tokens, "citation")) for line in lines]
     items = [record_of(document) for document in documents]
     for item in items:
         assert_valid(item)

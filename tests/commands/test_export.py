@@ -1,0 +1,64 @@
+import onnx
+import pytest
+
+from elcrf_allennlp import InputError, load
+from elcrf_allennlp.export import graph
+from elcrf_allennlp.runtime import model_file
+from tests.helpers import EXPORTED, FIXTURES, config, elcrf, train
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        "reach:: 1",
+        "reach:: 13, dataset_reader+: {tokenizer: {type: 'whitespace'}, scheme: 'iobes'}, num_states:: 300",
+        "reach:: null, model+: {encoder+: {num_layers: 2}, decoder+: {outside_weight: 0.5}}",
+    ],
+)
+def test_an_export_answers_every_query_as_its_archive_does(tmp_path, changes):
+    archive = train(config("window_citation", f"num_epochs:: 4, {changes}"), tmp_path / "run")
+    assert elcrf("export", archive, "-o", tmp_path / "a.elcrf") == 0
+    items = [
+        {"text": "Li, B. (1999). Ports.", "nbest": 3, "entropy": True},
+        {
+            "tokens": ["Li,", "B.", "Ports"],
+            "forbidden": [{"label": "authors", "start": 0, "end": 2}],
+        },
+    ]
+    for a, b in zip(load(archive)(items), load(tmp_path / "a.elcrf")(items), strict=True):
+        assert (a["tags"], a["record"]) == (b["tags"], b["record"])
+        assert numbers(a) == pytest.approx(numbers(b), abs=1e-4)
+
+
+def numbers(one):
+    readings = [one, *one.get("nbest", ())]
+    confidences = [span["confidence"] for span in one["spans"]]
+    return [one.get("entropy", 0), *(r["probability"] for r in readings), *confidences]
+
+
+def test_what_cannot_be_exported_is_named(tmp_path, capsys):
+    archive = train(
+        config("window_citation", "reach:: null, model+: {encoder+: {type: 'gru'}}"), tmp_path
+    )
+    assert elcrf("export", archive, "-o", tmp_path / "a.elcrf") == 2
+    assert "`gru` (GruSeq2SeqEncoder) can't be exported" in capsys.readouterr().err
+
+
+def test_an_export_that_disagrees_is_not_written(tmp_path, monkeypatch, capsys):
+    linear = graph._Graph.linear
+    monkeypatch.setattr(graph._Graph, "linear", lambda g, x, w, b=None: linear(g, x, 1.002 * w, b))
+    archive = FIXTURES / "released/format_1/citation.tar.gz"
+    assert elcrf("export", archive, "-o", tmp_path / "a.elcrf") == 2
+    assert "none was written" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_a_graph_cannot_read_the_users_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stored = model_file.read(str(EXPORTED))
+    onnx.save(
+        onnx.load_from_string(stored.graph), "graph", save_as_external_data=True, location="secret"
+    )
+    with open("a.elcrf", "wb") as file:
+        model_file.write(stored._replace(graph=(tmp_path / "graph").read_bytes()), file)
+    with pytest.raises(InputError, match="damaged"):
+        load("a.elcrf")
