@@ -50,8 +50,9 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.chain --plot docs/images/speed.png
 	$(BIN)/python -m benchmarks.scaling
 	$(QUIET) $(BIN)/python -m benchmarks.runtime
+	$(BIN)/python -m benchmarks.contention
 	test -d runs/peers/allennlp_models || $(BIN)/pip install -q --no-deps --target runs/peers allennlp-models==2.10.1
-	$(QUIET) $(BIN)/python -m benchmarks.end_to_end runs/peers
+	$(QUIET) $(BIN)/python -m benchmarks.epoch runs/peers
 
 check-wheel: $(READY)
 	bash .ci/check-wheel $(VENV)

@@ -14,7 +14,6 @@ from typing import Any
 import _jsonnet
 from allennlp.commands.train import train_model
 from allennlp.common import Params
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 import elcrf_allennlp.plugin
 from elcrf_allennlp.dataset_readers.citation import CitationReader
@@ -24,9 +23,9 @@ from elcrf_allennlp.reports.tables import percent, text_table
 from elcrf_allennlp.synthesis.rendering import invented_references
 from elcrf_allennlp.text.documents import Document
 from experiments.data import ROOT, data_folder
+from experiments.open_corpora import far_from
 
 INVENTED = 1500
-NEAR = 0.6  # the cosine of two references' word counts, weighted by rarity
 VARIABLES = (
     *("author", "editor", "title", "container-title", "volume", "issue", "page", "issued"),
     *("publisher", "publisher-place"),
@@ -52,15 +51,6 @@ FIELDS = {
         ["director", "isbn", "medium", "note", "producer", "source", "translator"], "?"
     ),
 }
-
-
-def far_from(held_out: Sequence[Document], documents: Sequence[Document]) -> list[int]:
-    """The positions of the documents that are no near-duplicate of a held-out one."""
-    vectors = TfidfVectorizer(strip_accents="unicode").fit_transform(
-        [d.text for d in (*held_out, *documents)]
-    )
-    nearest = (vectors[len(held_out) :] @ vectors[: len(held_out)].T).max(1).toarray()[:, 0]
-    return [i for i, cosine in enumerate(nearest) if cosine < NEAR]
 
 
 def train(folder: Path, held_out: Sequence[Document]) -> None:

@@ -44,7 +44,7 @@ READINGS = {
 }
 READINGS = {title: [e._replace(scored_on="dev") for e in row] for title, row in READINGS.items()}
 
-_WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 4}")
+WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 4}")
 UMASS: Rows = {
     **{
         f"The paper's recipe, {model}": _seeded(
@@ -57,7 +57,7 @@ UMASS: Rows = {
         for model, change in MODELS.items()
     },
     "Our EL-CRF, with frozen RoBERTa": _seeded(Experiment("umass", "transformer_citation")),
-    "Our EL-CRF, with the open corpora as partial labels": _seeded(_WITH_OPEN),
+    "Our EL-CRF, with the open corpora as partial labels": _seeded(WITH_OPEN),
 }
 
 # On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.

@@ -20,6 +20,7 @@ from allennlp.common import Params
 from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.cross_validation import cross_validate
+from elcrf_allennlp.export.exporter import export
 from elcrf_allennlp.text.files import replacing
 from elcrf_allennlp.training.fit import reader_of
 from experiments import crfsuite
@@ -116,6 +117,7 @@ def run(experiment: Experiment) -> None:
         result["seconds"] = round(time.process_time() - began) if part != "test" else 0
         if metrics:
             result.update(best_epoch=metrics["best_epoch"] + 1, epochs=metrics["epoch"] + 1)
+            result["last_dev_token_f1"] = metrics["validation_token_f1"]
         predictions.save(tagged, experiment.stored(part))
         with replacing(experiment.stored(part).with_suffix(".json")) as file:
             json.dump(result, file, indent=1)
@@ -153,3 +155,15 @@ def _trained(config: dict[str, Any], folder: Path) -> Path:
         for weights in training.glob("*.th"):
             weights.unlink()
     return archive
+
+
+def archive_of(experiment: Experiment) -> Path:
+    if not (experiment.folder / "model.tar.gz").exists():
+        run(experiment)
+    return experiment.folder / "model.tar.gz"
+
+
+def exported(experiment: Experiment) -> Path:
+    path = experiment.folder / "model.elcrf"
+    export(str(archive_of(experiment)), path)
+    return path

@@ -15,15 +15,15 @@ from elcrf_allennlp.labels.scoring import METRICS, Tally
 from elcrf_allennlp.reports.tables import percent, text_table
 from elcrf_allennlp.text.documents import Document
 
-_UNNATURAL = re.compile(r" (?=[.,;:)])|(?<=\() ")
+UNNATURAL = re.compile(r" (?=[.,;:)])|(?<=\() ")
 
 
 def raw_span_f1(extract: Any, documents: Sequence[Document]) -> float:
     """Over character spans, with no space before `.,;:)` or after `(`."""
     gold, texts = set(), []
     for i, document in enumerate(documents):
-        texts.append(_UNNATURAL.sub("", document.text))
-        removed = [match.start() for match in _UNNATURAL.finditer(document.text)]
+        texts.append(UNNATURAL.sub("", document.text))
+        removed = [match.start() for match in UNNATURAL.finditer(document.text)]
         for span in document.scheme.spans(document.tags or ()):
             ends = document.offsets[span.start][0], document.offsets[span.end - 1][1]
             gold.add((i, span.label, *(end - sum(r < end for r in removed) for end in ends)))

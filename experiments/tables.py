@@ -1,137 +1,177 @@
-"""Writes each table of docs/results.md between its `<!-- name -->` and `<!-- end -->` lines."""
+"""The tables of docs/results.md."""
 
-import re
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Sequence
 from statistics import mean
-from typing import Any
 
-from elcrf_allennlp.labels.scoring import METRICS
 from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.text.files import replacing
 from experiments import plan
-from experiments.protocols import Experiment
+from experiments.ledger import Ledger
+from experiments.plan import Pair
+from experiments.protocols import Experiment, resolved
 
-Results = dict[str, Any]
-_HANDOVER = ("token_f1", "span_f1", "macro_f1")
-_PROTOCOLS = {"loo": "leave-one-out"}
-
-
-def _scores(run: Results, part: str, names: Iterable[str]) -> list[str]:
-    return [percent(run[part][name]) if run else "not run" for name in names]
+NOT_RUN = "not run"
+_CORPORA = {"umass": "UMass", "open": "Open corpora", "handover": "Handover", "wnut17": "WNUT-17"}
 
 
-def _seconds(run: Results) -> str:
-    return f"{run.get('wall_seconds', '-')} / {run.get('cpu_seconds', '-')}"
+def _metric(runs: Sequence[Experiment]) -> str:
+    return "token_f1" if runs and runs[0].corpus.startswith("handover") else "span_f1"
 
 
-def _epochs(experiment: Experiment) -> Any:
-    return (
-        "-" if experiment.config == "crfsuite" else experiment.resolved("")["trainer"]["num_epochs"]
-    )
+def scores(ledger: Ledger, runs: Sequence[Experiment], metric: str = "") -> list[float]:
+    """Empty unless all have been run."""
+    found = [result for result in map(ledger.run, runs) if result]
+    complete = len(found) == len(runs)
+    return [result["metrics"][metric or _metric(runs)] for result in found] if complete else []
 
 
-def _umass(runs: Results, experiments: Iterable[Experiment]) -> str:
-    rows, groups = [], {}
-    for e in sorted((e for e in experiments if e.protocol == "test"), key=lambda e: e.config):
-        run = runs.get(e.name, {})
-        groups.setdefault(e.config, []).append(run)
-        epochs = f"{run['best_epoch']} of {run['epochs']}" if "epochs" in run else "-"
-        scores = [*_scores(run, "dev", ["span_f1"]), *_scores(run, "metrics", METRICS)]
-        rows.append([f"`{e.config}`", e.seed, epochs, *scores, _seconds(run)])
-    for config, group in groups.items():
-        if len(group) > 1 and all(group):
-            parts = [("dev", "span_f1"), *(("metrics", name) for name in METRICS)]
-            means = [percent(mean(run[part][name] for run in group)) for part, name in parts]
-            rows.append([f"**`{config}`**", "mean", "", *(f"**{m}**" for m in means), ""])
-    return text_table(["Config", "Seed", "Best epoch", "Dev span_f1", *METRICS, "Seconds"], rows)
+def _mean(ledger: Ledger, runs: Sequence[Experiment], metric: str = "", each: bool = False) -> str:
+    found = scores(ledger, runs, metric)
+    seeds = f" ({', '.join(map(percent, found))})" if each and len(found) > 1 else ""
+    return percent(mean(found)) + seeds if found else NOT_RUN
 
 
-def _handover(runs: Results, experiments: Iterable[Experiment], organisers: bool = False) -> str:
-    rows = []
-    for e in (e for e in experiments if e.protocol in ("5-fold", "loo")):
-        name = f"`{e.config}`" + (", as a CRF" if "latent:: false" in e.changes else "")
-        rows.append(
-            ([name, _PROTOCOLS.get(e.protocol, e.protocol), _epochs(e)], runs.get(e.name, {}))
-        )
-    if organisers:
-        rows.append(
-            (["The organisers' predictions", "their own", "-"], runs["handover-organisers"])
-        )
-    header = [
-        "Config",
-        "Protocol",
-        "Epochs",
-        *_HANDOVER,
-        "Late token_f1",
-        "Late span_f1",
-        "Seconds",
+def _difference(ledger: Ledger, pair: Pair) -> str:
+    if not (found := ledger.pair(pair)):
+        return NOT_RUN
+    ends = (found["all"][_metric(pair.a)][key] for key in ("difference", "low", "high"))
+    return "{} ({} to {})".format(*(percent(value, True) for value in ends))
+
+
+def _reach(ledger: Ledger) -> str:
+    rows = [
+        [
+            _CORPORA[corpus],
+            reach,
+            *(_mean(ledger, side, each=True) for side in pair),
+            _difference(ledger, pair),
+        ]
+        for (corpus, reach), pair in plan.reaches().items()
     ]
-    return text_table(
-        header,
-        (
-            [
-                *row,
-                *_scores(run, "metrics", _HANDOVER),
-                *_scores(run, "late", _HANDOVER[:2]),
-                _seconds(run),
-            ]
-            for row, run in rows
-        ),
+    return text_table(["Corpus", "The encoder sees", *plan.MODELS, "EL-CRF minus CRF"], rows)
+
+
+def _rates(ledger: Ledger) -> str:
+    rows = [
+        [
+            _CORPORA[corpus],
+            reach,
+            *(
+                ", ".join(_mean(ledger, [e]) for e in plan.candidates(corpus, reach, m).values())
+                for m in plan.MODELS
+            ),
+        ]
+        for corpus in plan.TUNED
+        for reach in ("3 words", "BiLSTM")
+    ]
+    return text_table(["Corpus", "The encoder sees", *plan.MODELS], rows)
+
+
+def speed_points(ledger: Ledger) -> list[tuple[str, str, float, dict[str, float]]]:
+    """Reach, model, accuracy and rates."""
+    cells = {(r, m): plan.reach_runs("open", r, m) for r in plan.REACHES for m in plan.MODELS}
+    if not all(scores(ledger, runs) for runs in cells.values()):
+        return []
+    rates = ledger.speeds([runs[0] for runs in cells.values()]) or []
+    pairs = zip(cells.items(), rates, strict=False)
+    return [(*cell, mean(scores(ledger, runs)), rate) for (cell, runs), rate in pairs]
+
+
+def _speed(ledger: Ledger) -> str:
+    lstm = plan.reach_runs("open", "BiLSTM", "CRF")
+    rows = [
+        [
+            reach,
+            model,
+            _difference(ledger, Pair(lstm, runs)) if runs != lstm else "",
+            *(f"{rate[kind]:,}" for kind in ("tags", "records")),
+        ]
+        for reach, model, _, rate in speed_points(ledger)
+        for runs in [plan.reach_runs("open", reach, model)]
+    ]
+    header = ["The encoder sees", "Model", "Minus the BiLSTM-CRF", "Tagged a second", "Records"]
+    return text_table(header, rows)
+
+
+def _sweeps(ledger: Ledger) -> str:
+    rows = (
+        [*shape, *(_mean(ledger, side, each=True) for side in pair)]
+        for shape, pair in plan.sweeps().items()
     )
+    return text_table(["States", "Rank", "1,000 references", "All references"], rows)
 
 
-def _differences(pairs: Results) -> str:
+def _umass(ledger: Ledger) -> str:
     rows = []
-    for title, (corpus, *_) in plan.PAIRS.items():
-        for part, suffix in (("all", ""), ("late", ", documents 50 to 100")):
-            for name in ("span_f1", "leaf_f1") if corpus == "umass" else _HANDOVER[:2]:
-                if found := pairs.get(title, {}).get(part, {}).get(name):
-                    low, high, gain = (
-                        percent(found[k], True) for k in ("low", "high", "difference")
-                    )
-                    rows.append(
-                        [title + suffix, name, gain, f"{low} to {high}", f"{found['p_value']:.3f}"]
-                    )
-    return text_table(["Comparison", "Metric", "EL-CRF minus CRF", "95% interval", "p"], rows)
+    for title, runs in plan.UMASS.items():
+        dev = [run._replace(scored_on="dev") for run in runs]
+        epochs = (f"{r['best_epoch']} of {r['epochs']}" for r in map(ledger.run, runs) if r)
+        found = _mean(ledger, runs, each=True), _mean(ledger, runs, "leaf_f1")
+        rows.append([title, *found, _mean(ledger, dev), ", ".join(epochs)])
+    return text_table(["Model", "span_f1", "leaf_f1", "Dev span_f1", "Best epoch"], rows)
 
 
-def _rules(pairs: Results) -> str:
+def _handover(ledger: Ledger) -> str:
+    metrics = ("token_f1", "span_f1", "macro_f1")
     rows = (
         [
             title,
-            rule,
-            count,
-            *(", ".join(str(run[rule]) for run in pairs[title][m]) for m in plan.MODELS),
+            runs[0].folds,
+            resolved(runs[0])[0]["trainer"]["num_epochs"],
+            *(_mean(ledger, runs, metric) for metric in metrics),
         ]
-        for title in plan.PAIRS
-        if title in pairs
-        for rule, count in pairs[title]["gold"].items()
+        for title, runs in plan.HANDOVER.items()
     )
-    return text_table(["Comparison", "Documents with", "Gold", "CRF", "EL-CRF"], rows)
+    return text_table(["Model", "Folds", "Epochs", *metrics], rows)
 
 
-def _development(runs: Results, experiments: Iterable[tuple[str, Experiment]]) -> str:
+def _pairs() -> dict[str, Pair]:
+    return {
+        f"{corpus}: {title.removesuffix(', CRF')}": Pair(runs, rows[title[:-3] + "EL-CRF"])
+        for corpus, rows in (("UMass", plan.UMASS), ("Handover", plan.HANDOVER))
+        for title, runs in rows.items()
+        if title.endswith(", CRF")
+    }
+
+
+def _differences(ledger: Ledger) -> str:
+    rows = ([title, _difference(ledger, pair)] for title, pair in _pairs().items())
+    return text_table(["Recipe", "EL-CRF minus CRF"], rows)
+
+
+def _rules(ledger: Ledger) -> str:
+    rows = (
+        [title, rule, count, *(", ".join(str(run[rule]) for run in found[side]) for side in "ab")]
+        for title, pair in _pairs().items()
+        if "defaults" in title and (found := ledger.pair(pair))
+        for rule, count in found["gold"].items()
+    )
+    return text_table(["Recipe", "Documents with", "Gold", *plan.MODELS], rows)
+
+
+def _readings(ledger: Ledger) -> str:
     rows = []
-    for title, e in experiments:
-        run = runs.get(e.name, {})
-        names = ("span_f1", "leaf_f1") if e.protocol == "dev" else _HANDOVER[:2]
-        rows.append([title, *_scores(run, "metrics", names), _seconds(run)])
-    return text_table(["Setting", *names, "Seconds"], rows)
+    for title, (umass, handover) in plan.READINGS.items():
+        last = ledger.run(handover)
+        rows.append(
+            [title, _mean(ledger, [umass]), percent(last["last_dev_token_f1"]) if last else NOT_RUN]
+        )
+    return text_table(["Reading", "UMass dev span_f1", "Handover token_f1"], rows)
 
 
-def write_tables(results: Results, path: Path) -> None:
-    runs, pairs = results["runs"], results["pairs"]
-    tables = {"differences": _differences(pairs), "rules": _rules(pairs)}
-    for name, experiments in (("main", plan.MAIN), ("paper", plan.PAPER), ("ladder", plan.LADDER)):
-        tables[f"umass-{name}"] = _umass(runs, experiments)
-        tables[f"handover-{name}"] = _handover(runs, experiments, organisers=name == "ladder")
-    for corpus in ("umass", "handover"):
-        tables[f"{corpus}-ablations"] = _development(runs, plan.ablations(corpus).items())
-    text = re.sub(
-        r"(?s)<!-- ([\w-]+) -->\n.*?<!-- end -->",
-        lambda block: f"<!-- {block[1]} -->\n{tables[block[1]]}<!-- end -->",
-        path.read_text("utf-8"),
-    )
-    with replacing(path) as file:
-        file.write(text)
+def _ladder(ledger: Ledger) -> str:
+    rows = ([title, *(_mean(ledger, [run]) for run in runs)] for title, runs in plan.LADDER.items())
+    return text_table(["Model", "UMass test span_f1", "Handover token_f1"], rows)
+
+
+TABLES = {
+    "reach": _reach,
+    "rates": _rates,
+    "speed": _speed,
+    "sweeps": _sweeps,
+    "umass": _umass,
+    "handover": _handover,
+    "differences": _differences,
+    "rules": _rules,
+    "readings": _readings,
+    "ladder": _ladder,
+}

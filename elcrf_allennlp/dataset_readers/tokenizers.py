@@ -1,38 +1,35 @@
 """The token patterns as AllenNLP tokenizers."""
 
-from typing import Any
-
 from allennlp.data.tokenizers import Token, Tokenizer
 from overrides import overrides
 
-from elcrf_allennlp.text import tokens
 from elcrf_allennlp.text.documents import locate
-from elcrf_allennlp.text.tokens import Offsets
+from elcrf_allennlp.text.tokens import Offsets, find_tokens
 
 
 class _PatternTokenizer(Tokenizer):
-    pattern: Any
+    name: str
 
     @overrides
     def tokenize(self, text: str) -> list[Token]:
-        return [Token(m[0], m.start(), m.end()) for m in self.pattern.finditer(text)]
+        return [Token(text[start:end], start, end) for start, end in find_tokens(self.name, text)]
 
 
 @Tokenizer.register("citation")
 class CitationTokenizer(_PatternTokenizer):
     """Splits at white space and at every mark, so spacing around marks makes no difference."""
 
-    pattern = tokens.CITATION
+    name = "citation"
 
 
 @Tokenizer.register("running_text")
 class RunningTextTokenizer(_PatternTokenizer):
     """Splits words, numbers, clitics and marks."""
 
-    pattern = tokens.WORDS
+    name = "running_text"
 
 
 def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
     if isinstance(tokenizer, _PatternTokenizer):
-        return [match.span() for match in tokenizer.pattern.finditer(text)]
+        return find_tokens(tokenizer.name, text)
     return locate((token.text for token in tokenizer.tokenize(text)), text)

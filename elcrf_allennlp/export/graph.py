@@ -69,10 +69,9 @@ class _Graph:
         product = self("MatMul", x, weight.T)
         return product if bias is None else self("Add", product, bias)
 
-    def shifted(self, x: str, by: int) -> str:
-        """x at t + by, in a table of three axes, with 0 beyond the ends."""
-        padded = self("Pad", x, [0, max(-by, 0), 0, 0, max(by, 0), 0])
-        return self("Slice", padded, [max(by, 0)], [by if by < 0 else _END], [1])
+    def next(self, x: str) -> str:
+        """x at t + 1, in a table of three axes, with 0 past the end."""
+        return self("Slice", self("Pad", x, [0, 0, 0, 0, 1, 0]), [1], [_END], [1])
 
     def real(self) -> str:
         """(batch, time, 1): 1 at real tokens."""
@@ -111,7 +110,11 @@ def _window(g: _Graph, module: Any, hidden: str) -> str:
         seen = hidden
         if dilation:
             seen = g("Mul", seen, g.real())
-            seen = g("Concat", g.shifted(seen, -dilation), seen, g.shifted(seen, dilation), axis=2)
+            padded = g("Pad", seen, [0, dilation, 0, 0, dilation, 0])
+            before = g("Slice", padded, [0], [-2 * dilation], [1])
+            seen = g(
+                "Concat", before, seen, g("Slice", padded, [2 * dilation], [_END], [1]), axis=2
+            )
         output = g("Relu", g.linear(seen, layer.weight, layer.bias))
         hidden = g("Add", hidden, output) if i else output
     return hidden
@@ -185,9 +188,9 @@ def _softmax(g: _Graph, model: Any, _: list[str]) -> str:
 def _memm(g: _Graph, model: MemmTagger, indexers: list[str]) -> str:
     """As in `MemmTagger.chain`."""
     steps, _, no_end = model.transition_scores(torch.device("cpu"))
-    follows = g("Cast", g.shifted(g.real(), 1), to=TensorProto.BOOL)
+    follows = g("Cast", g.next(g.real()), to=TensorProto.BOOL)
     scores = g("Add", _softmax(g, model, indexers), g("Where", follows, np.float32(0), no_end))
-    ahead = g("Exp", g("Cast", g.shifted(scores, 1), to=TensorProto.DOUBLE))
+    ahead = g("Exp", g("Cast", g.next(scores), to=TensorProto.DOUBLE))
     sums = g("MatMul", ahead, steps.double().exp().T)
     charges = g("Cast", g("Log", sums), to=TensorProto.FLOAT)
     charged = g("And", follows, g("Greater", sums, np.float64(0)))
@@ -209,7 +212,9 @@ def emission_graph(model: Any, indexers: list[str]) -> tuple[bytes, list[str]]:
     describe = helper.make_tensor_value_info
     inputs = [describe(f"ids/{name}", TensorProto.INT64, None) for name in g.read]
     inputs.append(describe("mask", TensorProto.BOOL, ["batch", "time"]))
-    outputs = [describe(output, TensorProto.FLOAT, ["batch", "time", "states"])]
+    outputs = [
+        describe(name, TensorProto.FLOAT, None) for name in (output, g("Softmax", output, axis=2))
+    ]
     graph = helper.make_graph(g.nodes, "emissions", inputs, outputs, g.constants)
     opsets = [helper.make_opsetid("", _OPSET)]
     built = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)

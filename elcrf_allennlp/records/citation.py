@@ -2,14 +2,16 @@
 
 import hashlib
 import re
-from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
-from elcrf_allennlp.records import cleaning
-from elcrf_allennlp.records.cleaning import trimmed, without
-from elcrf_allennlp.records.names import Name, is_organisation, name, split_names
+from elcrf_allennlp.records.fields import dates, locators, names, titles, words
+from elcrf_allennlp.records.fields.identifiers import identifiers, is_link, with_links_whole
+from elcrf_allennlp.records.fields.kinds import kind_of_work
+from elcrf_allennlp.records.fields.text import is_tidy, tidied, trimmed
 
 Spans = list[dict[str, Any]]
+Record = dict[str, Any]
 
 # The last part of a label, to the CSL variable that it feeds.
 _VARIABLES = {
@@ -44,92 +46,139 @@ _VARIABLES = {
     }.items()
     for label in labels.split()
 }
-_PEOPLE = ("author", "editor", "translator", "director", "producer")
-_PLAIN = ("collection-title", "publisher-place", "genre", "status", "medium", "source")
-_DOI, _URL = r"\b10\.\d{2,9}/\S+", r"\b(?:https?://|ftp://|www\.)[^\s<>]+"
-_MEETING = re.compile(r"(?i)\b(proc|conf|symp|workshop|congress|meeting|colloq)")
+_ROLES = ("author", "editor", "translator", "director", "producer")
+_ISBN = re.compile(r"(?i)isbn(?:[- ]?1[03](?![\d-]))?\s*:?")
+_ACCESS_WORDS = re.compile("|".join(words.listed("accessed")))
+_ACCESSED = re.compile(rf"{words.pattern('accessed')}\W*(?:\w{{2}}\W+)?$")
+
+_PREFERRED = ("journal", "publisher")  # over the other label that feeds the same variable
+_NORMALISERS = {
+    "title": ("title", titles.title),
+    "journal": ("container-title", titles.container),
+    "container-title": ("container-title", titles.container),
+    "issue": ("issue", locators.number),
+    "page": ("page", locators.number),
+    "publisher": ("publisher", trimmed),
+    "institution": ("publisher", trimmed),
+    "edition": ("edition", locators.edition),
+    **{
+        variable: (variable, trimmed)
+        for variable in ("collection-title", "publisher-place", "genre", "status", "medium")
+    },
+    "source": ("source", trimmed),
+    "number": ("number", lambda text: "" if is_link(text) else trimmed(text)),
+    "ISBN": ("ISBN", lambda text: trimmed(_ISBN.sub("", text))),
+    "citation-number": ("citation-number", trimmed),
+}
+_ORDER = (
+    *("id", "type", *_ROLES, "title", "container-title", "volume", "issue", "page", "issued"),
+    *("original-date", "accessed", "publisher", "edition", "collection-title", "publisher-place"),
+    *("genre", "status", "medium", "source", "note", "number", "ISBN", "PMID", "PMCID", "DOI"),
+    *("URL", "citation-number"),
+)
+_RANK = {variable: rank for rank, variable in enumerate(_ORDER)}
 
 
-def citation_record(spans: Spans, text: str) -> dict[str, Any]:
+@lru_cache(maxsize=1024)
+def _variable(label: str) -> str:
+    path = label.lower().split("/")
+    return "" if len(path) > 1 and path[0] == "authors" else _VARIABLES.get(path[-1], "")
+
+
+def citation_record(spans: Spans, text: str) -> Record:
     """Where a field occurs twice the first counts, but people, dates and notes are gathered."""
-    found: dict[str, Spans] = defaultdict(list)
+    whole = text.strip()
+    if not whole:
+        return {}
+    if not is_tidy(text):
+        spans = [{**span, "text": tidied(span["text"])} for span in spans]
+        whole = tidied(with_links_whole(text))
+    found: dict[str, Spans] = {}
     for span in spans:
-        path = span["label"].lower().split("/")
-        if path[-1] in _VARIABLES and not (len(path) > 1 and path[0] == "authors"):
-            found[_VARIABLES[path[-1]]].append(span)
-    first = defaultdict(str, {variable: group[0]["text"] for variable, group in found.items()})
+        found.setdefault(_variable(span["label"]), []).append(span)
 
-    volume, issue = cleaning.volume_and_issue(first["volume"])
-    container = re.sub(r"(?i)^in\b\s*:?", "", trimmed(first["container-title"], abbreviated=True))
-    date = cleaning.date_parts(" ".join(span["text"] for span in found["issued"]))
-    doi, url = cleaning.link(_DOI, text), cleaning.link(_URL, text)
-    notes = (trimmed(span["text"]) for span in found["note"])
-    record: dict[str, Any] = {
-        "id": "ref-"
-        + hashlib.sha256(cleaning.normal(text).encode("utf-8", "replace")).hexdigest()[:10],
-        "type": _type(first, url),
-        **{role: [n for span in found[role] for n in _people(span, spans)] for role in _PEOPLE},
-        "title": ": ".join(filter(None, (trimmed(first["title"]), trimmed(first["subtitle"])))),
-        "container-title": trimmed(first["journal"] or container, abbreviated=True),
-        "volume": volume,
-        "issue": cleaning.number(first["issue"]) or issue,
-        "page": cleaning.number(first["page"]),
-        "issued": {"date-parts": [date]} if date else None,
-        "publisher": trimmed(first["publisher"] or first["institution"]),
-        "edition": without("edition|edn|ed", first["edition"]),
-        **{variable: trimmed(first[variable]) for variable in _PLAIN},
-        "note": "; ".join(note for note in notes if note and note not in (doi, url)),
-        "number": "" if re.search(f"{_DOI}|{_URL}", first["number"]) else trimmed(first["number"]),
-        "ISBN": without("isbn", first["ISBN"]),
-        "DOI": doi,
-        "URL": "" if doi and "doi.org/" in url else url,
-        "citation-number": trimmed(first["citation-number"]),
-    }
-    return {key: value for key, value in record.items() if value} if text.strip() else {}
+    record: Record = identifiers(whole)
+    for kind, group in found.items():
+        if kind in _NORMALISERS:
+            variable, normalise = _NORMALISERS[kind]
+            if not record.get(variable) or kind in _PREFERRED:
+                record[variable] = normalise(group[0]["text"]) or record.get(variable)
+        elif kind in _ROLES:
+            for span in group:
+                translated = kind == "editor" and names.are_translators(span["text"])
+                record.setdefault("translator" if translated else kind, []).extend(
+                    _people(span, spans)
+                )
+    if "subtitle" in found:
+        parts = record.get("title"), trimmed(found["subtitle"][0]["text"])
+        record["title"] = ": ".join(filter(None, parts))
+    if "volume" in found:
+        record["volume"], issue = locators.volume_and_issue(found["volume"][0]["text"][:200])
+        record["issue"] = record.get("issue") or issue
+    if "note" in found:
+        notes, links = (
+            (trimmed(s["text"]) for s in found["note"]),
+            ("", record.get("DOI"), record.get("URL")),
+        )
+        record["note"] = "; ".join(note for note in notes if note not in links)
+    if "issued" in found:
+        record.update(_dates(found["issued"], text))
+
+    record["id"] = "ref-" + hashlib.sha256(whole.encode("utf-8", "replace")).hexdigest()[:10]
+    record["type"] = "?"
+    record = {key: record[key] for key in sorted(record, key=_RANK.__getitem__) if record[key]}
+    record["type"] = kind_of_work(record, found)
+    return record
 
 
-def _people(span: dict[str, Any], spans: Spans) -> list[Name]:
+def _dates(spans: Spans, text: str) -> Record:
+    """A date after a word such as "Accessed" is not the date of issue."""
+    issued, seen = [], []
+    for span in spans:
+        lead = text[max(0, span["start"] - 16) : span["start"]]
+        (seen if _says_accessed(lead) else issued).append(span["text"])
+    date, original = dates.issued_and_original(" ".join(issued))
+    found = {"issued": {"date-parts": [list(date)]}} if date else {}
+    if original:
+        found["original-date"] = {"date-parts": [list(original)]}
+    if seen and (date := dates.date_parts(seen[0][:200])):
+        found["accessed"] = {"date-parts": [list(date)]}
+    return found
+
+
+def _says_accessed(lead: str) -> bool:
+    return bool(_ACCESS_WORDS.search(lead.lower())) and bool(_ACCESSED.search(lead))
+
+
+def _people(span: dict[str, Any], spans: Spans) -> list[names.Name]:
     """By the model's own division into people, if its labels have one."""
     people: list[dict[str, str]] = []
+    prefix = span["label"] + "/"
     for inner in spans:
-        if (
-            inner["label"].startswith(span["label"] + "/")
-            and span["start"] <= inner["start"] < span["end"]
-        ):
-            path = inner["label"][len(span["label"]) + 1 :].split("/")
+        if inner["label"].startswith(prefix) and span["start"] <= inner["start"] < span["end"]:
+            path = inner["label"][len(prefix) :].split("/")
             if len(path) == 1:
                 people.append({path[0]: inner["text"]})
             elif people:
                 people[-1][path[-1]] = f"{people[-1].get(path[-1], '')} {inner['text']}"
     if not people:
-        return split_names(span["text"])
-    names: list[Name] = []
-    for parts in people:
-        whole = trimmed(parts.get("person", ""))
-        # UMass has no label for an organisation. Two words may still be a person, as in Ann Bank.
-        if whole.count(" ") > 1 and is_organisation(whole):
-            names.append({"literal": whole})
-        elif "person-last" in parts:
-            given = parts.get("person-first", "") + parts.get("person-middle", "")
-            names.append(name(parts["person-last"], given, parts.get("person-affix", "")))
-        elif "person" in parts:
-            names += split_names(parts["person"])
-        elif literal := trimmed(next(iter(parts.values()))):
-            names.append({"literal": literal})
-    return [found for found in names if found]
+        return names.split_names(span["text"])
+    return [name for parts in people for name in _person(parts) if name]
 
 
-def _type(first: dict[str, str], url: str) -> str:
-    if re.search(r"(?i)thes[ie]|dissert|ph\.? ?d", first["genre"]):
-        return "thesis"
-    if first["journal"]:
-        return "article-journal"
-    if first["container-title"]:
-        return "paper-conference" if _MEETING.search(first["container-title"]) else "chapter"
-    if re.search(r"(?i)arxiv|preprint|^\W*[a-z-]+/\d{7}", first["number"] + first["genre"]):
-        return "article"
-    if first["genre"] or (first["institution"] and not first["publisher"]):
-        return "report"
-    if first["publisher"] or first["edition"] or first["collection-title"]:
-        return "book"
-    return "webpage" if url else "document"
+def _person(parts: dict[str, str]) -> list[names.Name]:
+    whole = trimmed(parts.get("person", ""))
+    # UMass has no label for an organisation. Two words may still be a person, as in Ann Bank.
+    if whole.count(" ") > 1 and names.is_organisation(whole):
+        return [{"literal": whole}]
+    if "person-last" in parts:
+        family, given = (
+            parts["person-last"],
+            parts.get("person-first", "") + parts.get("person-middle", ""),
+        )
+        if " al" in whole:
+            family, given = names.without_roles(family), names.without_roles(given)
+        return [names.name(family, given, parts.get("person-affix", ""))]
+    if "person" in parts:
+        return names.split_names(parts["person"])
+    return [{"literal": literal} for literal in filter(None, [trimmed(next(iter(parts.values())))])]

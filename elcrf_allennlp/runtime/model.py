@@ -63,8 +63,8 @@ class ExportedModel:
             ids = indexer(rows)
             inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), np.int64)
             inputs[name][live] = ids
-        (emissions,) = self._session.run(None, inputs)
-        found = NumpyChain(emissions, lengths, self._transitions)
+        emissions, factors = self._session.run(None, inputs)
+        found = NumpyChain(emissions, lengths, self._transitions, factors)
         found = found if allowed is None else found.constrained(allowed)
         return Decoded(found, self._decoder, self.space)
 

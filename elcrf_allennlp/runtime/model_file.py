@@ -21,7 +21,7 @@ _MANIFEST, _GRAPH, _ARRAYS = "manifest.json", "emissions.onnx", ("transitions", 
 
 class ModelFile(NamedTuple):
     manifest: dict[str, Any]
-    graph: bytes  # from each input's ids and `lengths` to (batch, time, states) emissions
+    graph: bytes  # from ids and `mask`, to (batch, time, states) emissions and their softmax
     arrays: tuple[np.ndarray, ...]  # transitions, start and end, with -inf for impossible
 
 

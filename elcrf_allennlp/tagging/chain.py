@@ -9,6 +9,7 @@ leaks bounds the difference. A row where that is not negligible is redone by `ex
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,12 +18,20 @@ from elcrf_allennlp.tagging.rows import Row, dead_end
 from elcrf_allennlp.tagging.viterbi import best_paths
 
 _LEAK, _RISK = np.float32(1e-26), 1e-7
-_LOWEST = np.float32(-62)  # a lower emission, below its token's best, is within the leak
+_LOWEST = -62  # a score this far below the best is within the leak
 
 
-def _factors(scores: np.ndarray) -> np.ndarray:
-    shifted = scores - np.nan_to_num(scores.max(), neginf=0.0)
+def _factors(scores: np.ndarray, axis: int | None = None) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        shifted = scores - np.nan_to_num(scores.max(axis, keepdims=True), neginf=0.0)
     return np.where(shifted > _LOWEST, np.exp(shifted), 0).astype(np.float32)
+
+
+class _Tables(NamedTuple):
+    alpha: np.ndarray  # (time, batch, states)
+    beta: np.ndarray  # (time, batch, states)
+    scales: np.ndarray  # (time, batch, 1): 1 / c
+    redone: dict[int, ExactChain]  # by row; those rows of the tables hold 0
 
 
 class Transitions:
@@ -37,17 +46,39 @@ class Transitions:
         self.label_of_state = np.repeat(np.arange(len(sizes)), sizes)
         # (labels, states): 1 where the label owns the state
         self.owns = (np.arange(len(sizes))[:, None] == self.label_of_state).astype(np.float32)
+        # (labels, the most that one has): each label's states, padded with repeats of its last
+        ranks = np.arange(sizes.max())
+        self.listed = (np.cumsum(sizes) - sizes)[:, None] + np.minimum(ranks, sizes[:, None] - 1)
+        self.unpadded = (ranks < sizes[:, None]).astype(np.float32)
+        self._runs: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
         legal = (
             self.owns @ (steps > -np.inf) @ self.owns.T,
             *(self.owns @ (edge > -np.inf) for edge in (start, end)),
         )
         self.penalties = tuple(np.where(part > 0, 0, -np.inf).astype(np.float32) for part in legal)
 
+    def unbroken(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A field's states, and F between them where the step stays within one span."""
+        if sets.tobytes() not in self._runs:
+            inside, opens, closes = sets[:, self.label_of_state]
+            states = np.flatnonzero(inside)
+            within = self.factors[np.ix_(states, states)] * ~closes[states, None] * ~opens[states]
+            self._runs[sets.tobytes()] = states, within
+        return self._runs[sets.tobytes()]
+
 
 class NumpyChain:
-    def __init__(self, emissions: np.ndarray, lengths: np.ndarray, fixed: Transitions) -> None:
-        """`emissions` is (batch, time, states), and each row has at least one token."""
+    def __init__(
+        self,
+        emissions: np.ndarray,
+        lengths: np.ndarray,
+        fixed: Transitions,
+        factors: np.ndarray | None = None,
+    ) -> None:
+        """`emissions` is (batch, time, states), and each row has at least one token. `factors` is
+        E, if the caller has it already."""
         self._emissions, self._lengths, self._fixed = emissions, lengths, fixed
+        self._factors = (_factors(emissions, 2) if factors is None else factors).transpose(1, 0, 2)
         self._live = np.arange(emissions.shape[1]) < lengths[:, None]
         self._allowed: np.ndarray | None = None
 
@@ -63,41 +94,33 @@ class NumpyChain:
         return Row(emissions, transitions, start, end, self._fixed.sizes)
 
     @cached_property
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, ExactChain]]:
-        """E / c, alpha and beta, each (time, batch, states), and the rows that were redone."""
-        fixed, emissions = self._fixed, self._emissions.transpose(1, 0, 2)
-        weights, alpha, beta = np.empty((3, *emissions.shape), np.float32)
-        scales = np.empty((*emissions.shape[:2], 1), np.float32)
-        ones = np.ones((emissions.shape[2], 1), np.float32)
+    def _tables(self) -> _Tables:
+        fixed, factors, lengths = self._fixed, self._factors, self._lengths
+        alpha, beta = np.empty((2, *factors.shape), np.float32)
+        scales = np.empty((*factors.shape[:2], 1), np.float32)
+        ones, incoming = np.ones((factors.shape[2], 1), np.float32), fixed.start
         with np.errstate(all="ignore"):  # a row that overflows, or has no path, is redone
-            np.subtract(emissions, emissions.max(2, keepdims=True), out=weights)
-            weights[~self._live.T] = 0
-            incoming = fixed.start
-            for weight, here, scale in zip(weights, alpha, scales, strict=True):
-                np.exp(np.maximum(weight, _LOWEST, out=weight), out=weight)
-                np.multiply(incoming, weight, out=here)
+            for factor, here, scale in zip(factors, alpha, scales, strict=True):
+                np.multiply(incoming, factor, out=here)
                 here += _LEAK
-                np.divide(1, here @ ones, out=scale)
-                here *= scale
-                weight *= scale
+                here *= np.reciprocal(here @ ones, out=scale)
                 incoming = here @ fixed.factors
-            scales *= _LEAK
-            closing = alpha[self._lengths - 1, np.arange(len(self._lengths))] @ fixed.end
-            risk = _LEAK / closing[:, None]
-            endings = fixed.end / closing[:, None] + risk
-            beta[-1] = 0
+            closing = (alpha[lengths - 1, np.arange(len(lengths))] @ fixed.end)[:, None]
+            endings, leaks = (fixed.end + _LEAK) / closing, scales * _LEAK
+            beta[-1], shortest = 0, lengths.min()
             for t in reversed(range(len(beta))):
-                ending = np.flatnonzero(self._lengths == t + 1)
-                beta[t, ending] = endings[ending]
-                leaks = (beta[t] @ ones) * scales[t]
-                risk = risk + leaks
+                if t + 1 >= shortest:
+                    np.copyto(beta[t], endings, where=(lengths == t + 1)[:, None])
+                leaks[t] *= beta[t] @ ones
                 if t:
-                    np.matmul(beta[t] * weights[t], fixed.backwards, out=beta[t - 1])
-                    beta[t - 1] += leaks
-        redone = {row: self._exact(row) for row in np.flatnonzero(~(risk <= _RISK)).tolist()}
-        for table in (weights, alpha, beta):
-            table[:, list(redone)] = 0
-        return weights, alpha, beta, redone
+                    after = beta[t] * scales[t]
+                    after *= factors[t]
+                    np.matmul(after, fixed.backwards, out=beta[t - 1])
+                    beta[t - 1] += leaks[t]
+            risk = leaks.sum(0) + _LEAK / closing
+        doubtful = np.flatnonzero(~(risk <= _RISK)).tolist()
+        alpha[:, doubtful] = beta[:, doubtful] = scales[:, doubtful] = 0
+        return _Tables(alpha, beta, scales, {row: self._exact(row) for row in doubtful})
 
     def _exact(self, row: int) -> ExactChain:
         exact = ExactChain(self.row(row))
@@ -109,7 +132,7 @@ class NumpyChain:
     @cached_property
     def marginals(self) -> np.ndarray:
         """(batch, time, labels); 0 past a row's end."""
-        _, alpha, beta, redone = self._tables
+        alpha, beta, _, redone = self._tables
         owners = self._fixed.owns.T
         found = ((alpha * beta).reshape(-1, len(owners)) @ owners).reshape(*alpha.shape[:2], -1)
         for row, exact in redone.items():
@@ -139,22 +162,21 @@ class NumpyChain:
         return np.where(self._live, labels, -1)
 
     def probability(self, labels: np.ndarray) -> np.ndarray:
-        """(batch,): of each row's whole sequence of labels."""
-        weights, alpha, beta, redone = self._tables
-        fixed, rows = self._fixed, np.arange(len(labels))
-        carried, totals = alpha[0] * fixed.owns[labels[:, 0]], np.ones((len(alpha), len(rows)))
-        found, ones = np.zeros(len(rows)), np.ones(alpha.shape[2], np.float32)
-        for t in range(len(alpha)):
-            if t:
-                carried = carried @ fixed.factors
-                carried *= weights[t]
-                carried *= fixed.owns[labels[:, t]]
-            totals[t] = total = carried @ ones + np.float32(1e-37)
-            carried /= total[:, None]
-            ending = np.flatnonzero(self._lengths == t + 1)
-            if len(ending):
-                found[ending] = (carried[ending] * beta[t, ending]).sum(1)
-        found *= np.exp((np.log(totals) * self._live.T).sum(0))
+        """(batch,): of each row's whole sequence of labels. Only their own states are visited."""
+        _, beta, scales, redone = self._tables
+        fixed, labels, rows = self._fixed, labels.T.clip(0), np.arange(len(labels))
+        states, n = fixed.listed[labels], len(fixed.sizes)  # (time, batch, states of a label)
+        weights = np.take_along_axis(self._factors, states, 2) * fixed.unpadded[labels]
+        weights = weights * scales.astype(np.float64)
+        pairs, which = np.unique((labels[:-1] * n + labels[1:]).ravel(), return_inverse=True)
+        blocks = fixed.factors[fixed.listed[pairs // n, :, None], fixed.listed[pairs % n, None]]
+        blocks, carried = blocks.astype(np.float64), np.empty_like(weights)
+        carried[0] = fixed.start[states[0]] * weights[0]
+        for t, pair in enumerate(which.reshape(-1, len(rows)), 1):
+            incoming = np.einsum("bi,bij->bj", carried[t - 1], blocks.take(pair, 0))
+            np.multiply(incoming, weights[t], out=carried[t])
+        last = self._lengths - 1, rows
+        found = (carried[last] * np.take_along_axis(beta[last], states[last], 1)).sum(1)
         for row, exact in redone.items():
             found[row] = exact.probability(labels[row, : self._lengths[row]])
         return found
@@ -167,7 +189,7 @@ class NumpyChain:
         for field, chosen in zip(fields, np.split(order, firsts[1:]), strict=False):
             row, start, end, _ = spans[chosen].T
             found[chosen] = self._of_field(row, start, end, sets[field])
-        for row, exact in self._tables[3].items():
+        for row, exact in self._tables.redone.items():
             for i in np.flatnonzero(spans[:, 0] == row):
                 found[i] = exact.span_probability(spans[i, 1], spans[i, 2], sets[spans[i, 3]])
         return found
@@ -176,23 +198,25 @@ class NumpyChain:
         self, row: np.ndarray, start: np.ndarray, end: np.ndarray, sets: np.ndarray
     ) -> np.ndarray:
         """Carries alpha through the field's own states, less what enters or leaves unbroken."""
-        weights, alpha, beta, _ = self._tables
-        inside, opens, closes = sets[:, self._fixed.label_of_state]
-        states = np.flatnonzero(inside)
-        unbroken = self._fixed.factors[states][:, states] * ~closes[states, None] * ~opens[states]
+        alpha, beta, scales, _ = self._tables
+        states, unbroken = self._fixed.unbroken(sets)
+        held = slice(states[0], states[-1] + 1)
 
         def at(table: np.ndarray, t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
-            return table[t, rows].take(states, 1)
+            return table[t, rows, held].take(states - states[0], 1)
 
-        arriving = (at(alpha, start - 1) @ unbroken) * at(weights, start) * (start > 0)[:, None]
+        def weights(t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
+            return at(self._factors, t, rows) * scales[t, rows]
+
+        arriving = (at(alpha, start - 1) @ unbroken) * weights(start) * (start > 0)[:, None]
         carried = np.maximum(at(alpha, start) - arriving, 0)
         # The spans are longest first, so those that reach a k-th token are a prefix.
         reach = np.arange(1, end[0] - start[0])[:, None] < end - start
         k, which = np.nonzero(reach)
-        inner, done = at(weights, start[which] + k + 1, row[which]), 0
+        inner, done = weights(start[which] + k + 1, row[which]), 0
         for n in reach.sum(1).tolist():
             np.multiply(carried[:n] @ unbroken, inner[done : done + n], out=carried[:n])
             done += n
         past = np.minimum(end, len(alpha) - 1)
-        ahead = at(weights, past) * at(beta, past) * (end < self._lengths[row])[:, None]
+        ahead = weights(past) * at(beta, past) * (end < self._lengths[row])[:, None]
         return (carried * (at(beta, end - 1) - ahead @ unbroken.T)).sum(1)

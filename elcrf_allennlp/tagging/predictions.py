@@ -15,7 +15,7 @@ from elcrf_allennlp.tagging.requests import Reader, Request, parse_request
 from elcrf_allennlp.tagging.rows import ChainError
 
 Prediction = dict[str, Any]
-_BATCH_TOKENS = 4096
+_BATCH_TOKENS = 3072
 
 
 class Model(Reader, Protocol):
@@ -90,10 +90,10 @@ def _prediction(
     if isinstance(tagging, InputError):
         return {"error": tagging.cause}
     document, query, given = request
-    text, offsets, scheme = document.text, document.offsets, model.space.scheme
+    text, cuts, scheme = document.text, document.cuts, model.space.scheme
     spans = []
     for first, past, label, confidence in tagging.spans:
-        start, end = offsets[first][0], offsets[past - 1][1]
+        start, end = cuts[2 * first], cuts[2 * past - 1]
         spans.append(
             {
                 "label": label,
@@ -132,7 +132,7 @@ def _reading(tags: list[str], request: Request, scheme: Scheme) -> Prediction:
 def _given_tags(tags: list[str], request: Request, scheme: Scheme) -> list[str]:
     """A given token that the model read in pieces lies in the spans of its first piece."""
     given, pieces = request.given_tokens, request.document.offsets
-    if given is None or given == pieces:
+    if given is None or len(given) == len(pieces):
         return tags
     starts = [start for start, _ in pieces]
     firsts = [bisect_left(starts, start) for start, _ in given]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
 from elcrf_allennlp.labels.schemes import Scheme, Span
-from elcrf_allennlp.text.tokens import Offsets
+from elcrf_allennlp.text.tokens import Offsets, Split
 
 
 @dataclass
@@ -27,7 +28,16 @@ class Document:
 
     @property
     def tokens(self) -> list[str]:
-        return [self.text[start:end] for start, end in self.offsets]
+        if isinstance(self.offsets, Split):
+            return self.offsets.words
+        text = self.text
+        return [text[start:end] for start, end in self.offsets]
+
+    @property
+    def cuts(self) -> list[int]:
+        """The offsets end to end: start, end, start, end."""
+        offsets = self.offsets
+        return offsets.cuts if isinstance(offsets, Split) else list(chain.from_iterable(offsets))
 
     def placed(self, span: Span) -> dict[str, Any]:
         """A span of tokens as predictions give it: with its text and character offsets."""

@@ -1,32 +1,54 @@
 """What the models see of a word. Archives and exported models depend on every id made here."""
 
 import re
+import struct
 import unicodedata
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 _DIGIT = re.compile(r"\d")
 _PLAIN = str.maketrans("‘’“”„‐‑‒–—−", '\'\'"""------')
 _REPEATS = re.compile(r"(d{5}|X{3}|x{2})(?:(?<=d)d+|(?<=X)X+|(?<=x)x+)")
-_remembered = lru_cache(maxsize=1 << 16)
+T = TypeVar("T")
 
 _HEAD, _TAIL = 8, 6  # a long word's spelling keeps this many characters from each end
 SPELLING_WIDTH = _HEAD + _TAIL + 2
 CHARACTERS, SHAPES = 192, 1024
 HAND_MADE_BUCKETS = 1 << 15
 HASHED_WIDTH = 6
+_PACK = struct.Struct(f"={HASHED_WIDTH}q").pack
 
 
-@_remembered
+class _Memo(dict[str, T]):
+    """Quicker than `lru_cache`. When it is full it starts again."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> T:
+        if len(self) >= 1 << 16:
+            self.clear()
+        found = self._function(word)
+        if len(word) < 100:
+            self[word] = found
+        return found
+
+
+def _remembered(function: Callable[[str], T]) -> Callable[[str], T]:
+    return _Memo(function).__getitem__
+
+
 def plain(text: str) -> str:
     """One spelling for what differs only in typesetting: ligatures, quotes, dashes."""
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN).replace("--", "-")
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    return text.replace("--", "-")
 
 
-@_remembered
+@lru_cache(maxsize=1 << 16)
 def word_form(text: str, lowercase: bool, zero_digits: bool) -> str:
     text = plain(text).lower() if lowercase else plain(text)
     return _DIGIT.sub("0", text) if zero_digits else text
@@ -41,6 +63,8 @@ def word_ids(
 
 def shape(word: str) -> str:
     """`Xxx` for `Smith`, `dddd` for `1994`, `X-X` for `J-P`."""
+    if word.isascii() and word.isalpha() and word[1:].islower():  # most words
+        return ("X" if word[0].isupper() else "") + "xx"[: len(word) - word[0].isupper()]
     kinds = (
         "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word[:40]
     )
@@ -62,7 +86,7 @@ def _hashed(word: str) -> bytes:
     lower, form = word.lower(), shape(word)
     zeroed = _DIGIT.sub("0", lower)
     features = (zeroed, lower[:3], zeroed[-2:], zeroed[-4:], form, f"{form} {word[:1]}")
-    return np.array([1 + _hash(f"{i}{f}") for i, f in enumerate(features)], np.int64).tobytes()
+    return _PACK(*[1 + _hash(f"{i}{f}") for i, f in enumerate(features)])
 
 
 def spelling_rows(words: Iterable[str]) -> np.ndarray:

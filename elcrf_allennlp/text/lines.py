@@ -23,7 +23,7 @@ DETECTED = (
     *("utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "iso8859-2"),
     *("koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "cp949"),
 )
-_USUAL = "Windows-1252"
+_PRIOR = {"Windows-1252": 1.05}
 _BLOCK = 1 << 17
 _NOT_TEXT = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"{\\rtf": "an RTF file"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -101,9 +101,7 @@ def _detected(block: bytes) -> str:
     sample = b"".join(telling) if len(telling) > 3 and b"\0" not in block else block
     found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=DETECTED)
     # A few accents often fit several encodings alike, and then the commonest should win.
-    best = max(
-        found, key=lambda one: one["confidence"] * (1.05 if one["encoding"] == _USUAL else 1)
-    )
+    best = max(found, key=lambda one: one["confidence"] * _PRIOR.get(one["encoding"] or "", 1))
     return (best["encoding"] or "utf-8").lower()
 
 

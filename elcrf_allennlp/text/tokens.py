@@ -4,7 +4,8 @@ Archives depend on these: a model trained on one pattern's tokens reads another'
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import regex
@@ -14,29 +15,46 @@ _MARKS = r""".,;:?!()\[\]{}"“”„«»，。；：？！（）、《》「」
 
 # Every mark is a token, so `Phys . Rev . D` and `Phys. Rev. D` are the same five tokens, and
 # `27(2):145-153` comes apart between its fields.
-CITATION = re.compile(rf"[{_MARKS}]|[^{_SPACE}{_MARKS}]+")
+CITATION = re.compile(rf"([^{_SPACE}{_MARKS}]+|[{_MARKS}])")
 
 # Running text, split as the Penn Treebank does: `He 's`, `is n't`, `38.6`, `2:30`, `mls/hr`.
 _LETTER = r"[\w\p{M}]"
 WORDS = regex.compile(
-    rf"""(?ix)
+    rf"""(?ix) (
       {_LETTER}+? (?= n['’]t \b )
     | n['’]t \b
     | (?<= {_LETTER} ) ['’] (?: s | m | d | re | ve | ll ) \b
     | {_LETTER}+ (?: (?: [-/] | (?<=\d) [.,:] (?=\d) | ['’] (?! (?: s|m|d|re|ve|ll ) \b ) )
                      {_LETTER}+ )*
     | (?= [^{_SPACE}] ) (?: [^{_SPACE}] (?: \p{{M}} | \p{{Emoji_Modifier}} | \u200d [^{_SPACE}] )* )
-    """
+    )"""
 )
 
-PATTERNS: dict[str, Any] = {
-    "citation": CITATION,
-    "running_text": WORDS,
-    "whitespace": re.compile(r"\S+"),
+_SPLITTERS = {
+    "citation": CITATION.split,
+    "running_text": WORDS.split,
+    "whitespace": re.compile(r"(\S+)").split,
 }
-Offsets = list[tuple[int, int]]  # each token's start and end
+Offsets = Sequence[tuple[int, int]]  # each token's start and end
 Tokenize = Callable[[str], Offsets]
 
 
-def find_tokens(name: str, text: str) -> Offsets:
-    return [match.span() for match in PATTERNS[name].finditer(text)]
+class Split(Offsets):
+    """A text's tokens. Splitting is twice as quick as making a match and a pair for each."""
+
+    def __init__(self, parts: list[str]) -> None:
+        self.words, self.cuts = parts[1::2], list(accumulate(map(len, parts)))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, i: Any) -> Any:
+        i = range(len(self.words))[i]
+        return self.cuts[2 * i], self.cuts[2 * i + 1]
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self.cuts[::2], self.cuts[1::2], strict=False)
+
+
+def find_tokens(name: str, text: str) -> Split:
+    return Split(_SPLITTERS[name](text))

@@ -13,7 +13,7 @@ from elcrf_allennlp.labels.partial import UNKNOWN
 from elcrf_allennlp.labels.schemes import joined
 from elcrf_allennlp.text.corpora import TAG
 from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.tokens import Offsets, Tokenize
+from elcrf_allennlp.text.tokens import Tokenize
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def parse_markup(line: str, tokenize: Tokenize, where: str = "") -> Document:
 def assemble(pieces: Iterable[Piece], tokenize: Tokenize, where: str) -> Document:
     """Tokenizes each piece on its own, so that no token straddles a tag, and tags it in IOB."""
     texts: list[str] = []
-    offsets: Offsets = []
+    offsets: list[tuple[int, int]] = []
     tags: list[str] = []
     before: tuple[Element, ...] = ()
     length = 0

@@ -19,8 +19,8 @@ from pybtex.database import parse_string
 from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
 from elcrf_allennlp.records.bibtex import bibtex_entry
 from elcrf_allennlp.records.citation import citation_record
-from elcrf_allennlp.records.cleaning import trimmed
-from elcrf_allennlp.records.names import split_names
+from elcrf_allennlp.records.fields.names import split_names
+from elcrf_allennlp.records.fields.text import trimmed
 from elcrf_allennlp.text.tokens import find_tokens
 from tests.helpers import FIXTURES
 
@@ -54,7 +54,7 @@ def assert_valid(item):
             assert value and all(
                 name and set(name) <= {"family", "given", "suffix", "literal"} for name in value
             )
-        elif key == "issued":
+        elif key in ("issued", "original-date", "accessed"):
             ((*parts,),) = value["date-parts"]
             assert 1 <= len(parts) <= 3 and all(type(part) is int for part in parts)
         elif key not in ("id", "type"):
@@ -115,6 +115,24 @@ def test_each_label_set_gives_the_same_record(markup):
         ("García López, M.; Wu, X.", "García López/M.; Wu/X."),
         ("Ann Lee, Bo van der Berg, and Cy Tan, editors,", "Lee/Ann; van der Berg/Bo; Tan/Cy"),
         ("World Health Organization.", "World Health Organization"),
+        (
+            "Department of Health, Education and Welfare",
+            "Department of Health, Education and Welfare",
+        ),
+        ("Smith HG, Jones AB", "Smith/H. G.; Jones/A. B."),
+        ("LI, X.", "LI/X."),
+        ("LI X, WU Y", "LI/X.; WU/Y."),
+        ("Baes Jr., C. F.", "Baes/C. F./Jr."),
+        ("Baes, Jr., C. F., & Mesmer, R.", "Baes/C. F./Jr.; Mesmer/R."),
+        ("Bank A, Jones B, Lee C", "Bank/A.; Jones/B.; Lee/C."),
+        ("Ames R, Bell T; ARDS Study Group.", "Ames/R.; Bell/T.; ARDS Study Group"),
+        ("Ames R, for the ARDS Study Group.", "Ames/R.; ARDS Study Group"),
+        ("Van Oostrum HJM, De Wolleman R.", "Van Oostrum/H. J. M.; De Wolleman/R."),
+        ("FAUVERGUE Odile et TESSANDIER Luc,", "FAUVERGUE/Odile; TESSANDIER/Luc"),
+        ("Mayer, K./Roth, U. (Hg.):", "Mayer/K.; Roth/U."),
+        ("Иванов И. И., Петров П. и др.", "Иванов/И. И.; Петров/П."),
+        ("韩若岭, 邵雨桐, 等", "韩若岭; 邵雨桐"),
+        ("———.", ""),
     ],
 )
 def test_lists_of_names(text, expected):
@@ -164,7 +182,7 @@ def test_any_spans_give_a_valid_record_and_bibtex_that_parses(fields):
         {"label": label, "text": text, "start": i, "end": i + 1}
         for i, (label, text) in enumerate(fields)
     ]
-    item = citation_record(spans, "x")
+    item = citation_record(spans, "x" + "".join(text for _, text in fields))
     assert_valid(item)
     (entry,) = parse_string(bibtex_entry(item, "key"), "bibtex").entries.values()
     assert len(entry.persons.get("author", ())) == len(item.get("author", ()))
@@ -193,3 +211,111 @@ def test_bibtex_keeps_text_as_text():
 def test_an_organisation_tagged_as_a_person_keeps_its_name(last, expected):
     parts = f"<person-first> Harbour </person-first> <person-last> {last} </person-last>"
     assert record(f"<authors> <person> {parts} </person> </authors>")["author"] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "expected"),
+    [
+        (
+            "editor",
+            "Translated by Alan Sheridan.",
+            {"translator": [{"family": "Sheridan", "given": "Alan"}]},
+        ),
+        (
+            "author",
+            "B. M¨ohlenkamp and Ana¨ıs Grifﬁn",
+            {
+                "author": [
+                    {"family": "Möhlenkamp", "given": "B."},
+                    {"family": "Griffin", "given": "Anaïs"},
+                ]
+            },
+        ),
+        (
+            "title",
+            "Self-\nreported employ-\nment of Osgood-\nHarker.",
+            {"title": "Self-reported employment of Osgood-Harker"},
+        ),
+        ("title", ".NET in Action.", {"title": ".NET in Action"}),
+        ("title", "山区公路[J]．", {"title": "山区公路"}),
+        ("title", "Реки России //", {"title": "Реки России"}),
+        (
+            "booktitle",
+            "In-Memory Data Management,",
+            {"container-title": "In-Memory Data Management"},
+        ),
+        (
+            "booktitle",
+            "In Handbook of Signal Processing.",
+            {"container-title": "Handbook of Signal Processing", "type": "chapter"},
+        ),
+        (
+            "booktitle",
+            "In: Proc. ICML,",
+            {"container-title": "Proc. ICML", "type": "paper-conference"},
+        ),
+        ("pages", "pp. i-v.", {"page": "i-v"}),
+        ("pages", "P123-P130", {"page": "P123-P130"}),
+        ("pages", "– С. 61–74.", {"page": "61-74"}),
+        ("pages", "231-\n240", {"page": "231-240"}),
+        ("volume", "Т. 5, № 2.", {"volume": "5", "issue": "2"}),
+        ("volume", "23. Jg., Heft 2,", {"volume": "23", "issue": "2"}),
+        ("volume", "29（3）：", {"volume": "29", "issue": "3"}),
+        *(
+            ("url", f"https://example.org/doi/{tail}", {"DOI": "10.5555/a.1(2)"})
+            for tail in (
+                "10.5555/a.1(2)/full",
+                "10.5555/a.1(2)/abstract.",
+                "10.5555/a.1(2).pdf",
+                "10.5555/a.1(2)?src=x",
+                "10.5555%2Fa.1%282%29",
+            )
+        ),
+        ("url", "doi:10.5555 /tp .2016.207", {"DOI": "10.5555/tp.2016.207"}),
+        ("url", "41-48.doi:10.5555/j.2012.04.\n017", {"DOI": "10.5555/j.2012.04.017"}),
+        ("url", "https://example.org/a-\nb/\nc.pdf", {"URL": "https://example.org/a-b/c.pdf"}),
+        (
+            "url",
+            "http://192.168.10.25/paper.pdf",
+            {"DOI": None, "URL": "http://192.168.10.25/paper.pdf"},
+        ),
+        (
+            "note",
+            "ISBN-13: 978-0-306-40615-7. PMID: 3232.",
+            {"ISBN": "978-0-306-40615-7", "PMID": "3232"},
+        ),
+        (
+            "note",
+            "arXiv preprint arXiv:2104.01234v2.",
+            {"number": "arXiv:2104.01234v2", "type": "article"},
+        ),
+        ("note", "[hep-th/9711200]", {"number": "arXiv:hep-th/9711200"}),
+    ],
+)
+def test_fields(label, text, expected):
+    found = citation_record([{"label": label, "text": text, "start": 0, "end": len(text)}], text)
+    assert {key: found.get(key) for key in expected} == expected
+    assert_valid(found)
+
+
+@pytest.mark.parametrize(
+    ("lead", "text", "expected"),
+    [
+        ("", "05 March 2019", {"issued": [2019, 3, 5]}),
+        ("", "2019-03", {"issued": [2019, 3]}),
+        ("", "2004-05", {"issued": [2004]}),
+        ("", "2003-02-31", {"issued": [2003, 2]}),
+        ("", "ſept. 1665", {"issued": [1665, 9]}),
+        ("", "3. Mai 2001", {"issued": [2001, 5, 3]}),
+        ("", "juillet 1999", {"issued": [1999, 7]}),
+        ("", "17.02.2022", {"issued": [2022, 2, 17]}),
+        ("", "2016年3月", {"issued": [2016, 3]}),
+        ("", "(1921/2004).", {"issued": [2004], "original-date": [1921]}),
+        ("", "1996 [1934].", {"issued": [1996], "original-date": [1934]}),
+        ("(n.d.). Retrieved ", "May 9, 2020,", {"accessed": [2020, 5, 9]}),
+    ],
+)
+def test_dates(lead, text, expected):
+    span = {"label": "date", "text": text, "start": len(lead), "end": len(lead + text)}
+    found = citation_record([span], lead + text)
+    assert {k: v["date-parts"][0] for k, v in found.items() if isinstance(v, dict)} == expected

@@ -1,0 +1,67 @@
+"""DOIs, links and catalogue numbers. They are found in the whole text, by pattern."""
+
+import re
+from urllib.parse import unquote
+
+from elcrf_allennlp.records.fields.text import partners
+
+# Not the tail of a longer number, such as the address 192.168.10.25.
+_DOI = re.compile(
+    r"(?<![\d.])(?:(?<!\w)|(?<=doi)|(?<=DOI))10\.\d{4,9}(?:\.\d+)* ?(?:/|%2[fF]) ?\S+(?: \.\w\S*)*"
+)
+_URL = re.compile(r"(?i)\b(?:https?://|ftp://|www\.)[^\s<>]+")
+_VIEW = re.compile(r"(?i)(?:[/.](?:full|abstract|e?pdf|meta|summary|html?|fulltext|long))+$")
+_NUMBERS = {
+    "ISBN": re.compile(
+        r"(?i)ISBN(?:[- ]?1[03](?![\d-]))?:? *((?:97[89][- ]?)?(?:\d[- ]?){9}[\dX])\b"
+    ),
+    "PMID": re.compile(r"PMID:? *(\d{1,9})\b"),
+    "PMCID": re.compile(r"\b(PMC\d{4,9})\b"),
+}
+_ARXIV = re.compile(
+    r"(?i)arxiv(?:\.org/(?:abs|pdf)/|[: ]+(?:preprint +)?)(\d{4}\.\d{4,5}(?:v\d+)?)"
+    r"|\b((?:astro-ph|cond-mat|gr-qc|hep-\w+|nucl-\w+|quant-ph|math(?:-ph)?|nlin|physics|cs|q-bio)"
+    r"(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?)\b"
+)
+# A link goes on over a line end that follows one of its own marks, unless a new word starts there.
+_BROKEN = re.compile(
+    r"((?:https?:|www\.|doi: ?10\.|\b10\.\d{4})\S*[-/._=])[ \t]*\r?\n\s*(?=[a-z\d])(?!doi\b)", re.A
+)
+
+
+def with_links_whole(text: str) -> str:
+    for _ in range(min(text.count("\n"), 4)):
+        text = _BROKEN.sub(r"\1", text)
+    return text
+
+
+def identifiers(text: str) -> dict[str, str]:
+    """By CSL variable. An arXiv id is the `number`."""
+    found: dict[str, str] = {}
+    lowered = text.lower()  # a look for a few letters spares most texts every pattern
+    if "isbn" in lowered or "PM" in text:
+        found = {name: match[1] for name, form in _NUMBERS.items() if (match := form.search(text))}
+    if ("arxiv" in lowered or "/0" in text or "/9" in text) and (arxiv := _ARXIV.search(text)):
+        found["number"] = f"arXiv:{arxiv[1] or arxiv[2]}"
+    url = _URL.search(text) if "://" in text or "www." in lowered else None
+    doi = _DOI.search(text) if "10." in text and ("/" in text or "%" in text) else None
+    if doi:
+        found["DOI"] = _unpunctuated(doi[0].replace(" ", ""))
+        if url and url.start() < doi.start() < url.end():
+            found["DOI"] = _VIEW.sub("", re.split("[?#&]", found["DOI"])[0])
+        found["DOI"] = _unpunctuated(unquote(found["DOI"]))
+    if url and not (doi and "doi.org/" in url[0]):
+        found["URL"] = _unpunctuated(url[0])
+    return found
+
+
+def is_link(text: str) -> bool:
+    return bool(_DOI.search(text) or _URL.search(text))
+
+
+def _unpunctuated(link: str) -> str:
+    """Less the sentence's marks after it."""
+    link = link.rstrip(".,;:>”’'\"。")
+    while link[-1:] in (")", "]") and link.count(link[-1]) > link.count(partners(link[-1])):
+        link = link[:-1].rstrip(".,;:")
+    return link

@@ -1,0 +1,112 @@
+"""The words that citation styles put around fields, by language. They match in any case."""
+
+import re
+
+_BY_LANGUAGE = {
+    "en": {
+        "volume": "volumes volume vols vol v.",
+        "issue": "number num nos no issue iss",
+        "page": "pages page pp pg p",
+        "edition": "edition edn ed",
+        "in": "in",
+        "and": "and",
+        "others": "et_al et._al and_others",
+        "editor": "edited_by editors editor",
+        "translator": "translated_by translators translator trans. transl. tr.",
+        "accessed": "accessed retrieved visited viewed cited",
+        "thesis": "thesis theses dissertation diss phd ph.d ph._d",
+        "meeting": "proc proceedings conf conference symp symposium workshop congress meeting "
+        "colloq colloquium",
+        "organisation": "administration agency association authority bank board bureau center "
+        "centre collaboration commission committee consortium corporation council department "
+        "foundation group inc institute investigators ltd ministry network office organisation "
+        "organization society team university",
+        "months": "january february march april may june july august september october "
+        "november december",
+    },
+    "de": {
+        "volume": "jahrgang jahrg jg band bd",
+        "issue": "nummer nr heft h.",
+        "page": "seiten seite s. sp.",
+        "edition": "auflage aufl",
+        "and": "und",
+        "others": "u.a. u._a.",
+        "editor": "herausgegeben_von hrsg._von hg._von hrsg._v. hg._v. herausgeber hrsg",
+        "translator": "übersetzt_von übers._von übers.",
+        "accessed": "abgerufen zugriff zugegriffen",
+        "thesis": "diplomarbeit doktorarbeit habilitationsschrift magisterarbeit masterarbeit",
+        "meeting": "konferenz kongress tagung tagungsband",
+        "organisation": "bundesamt bundesministerium gesellschaft institut kommission ministerium "
+        "stiftung universität verband",
+        "months": "januar februar märz april mai juni juli august september oktober november "
+        "dezember",
+    },
+    "fr": {
+        "volume": "tome t.",
+        "issue": "numéro n° nº n. fasc",
+        "edition": "édition éd",
+        "in": "dans",
+        "and": "et",
+        "editor": "sous_la_direction_de éditeurs éditeur éds dir. dirs.",
+        "translator": "traduit_par traduction_de trad.",
+        "accessed": "consulté",
+        "thesis": "thèse mémoire",
+        "meeting": "actes colloque congrès",
+        "organisation": "agence conseil ministère société université",
+        "months": "janvier février mars avril mai juin juillet août septembre octobre novembre "
+        "décembre",
+    },
+    "es": {
+        "volume": "volumen tomo",
+        "issue": "número núm",
+        "page": "páginas págs pág",
+        "edition": "edición",
+        "editor": "editores coord. coords.",
+        "translator": "traducido_por traducción_de",
+        "accessed": "consultado recuperado",
+        "thesis": "tesis",
+        "meeting": "actas congreso",
+        "organisation": "asociación ayuntamiento instituto ministerio organización universidad",
+        "months": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre "
+        "diciembre",
+    },
+    "ru": {
+        "volume": "том т.",
+        "issue": "№ выпуск вып",
+        "page": "стр с.",
+        "edition": "издание изд",
+        "and": "и",
+        "others": "и_др",
+        "editor": "под_ред. ред.",
+        "translator": "пер.",
+        "accessed": "обращения",
+        "thesis": "диссертация дис дисс",
+        "meeting": "конференции конференция конф",
+        "organisation": "институт министерство университет",
+        "months": "января февраля марта апреля мая июня июля августа сентября октября ноября "
+        "декабря",
+    },
+}
+
+
+def listed(kind: str) -> list[str]:
+    """Longest first. In the table, `_` is a space."""
+    found = {word for one in _BY_LANGUAGE.values() for word in one.get(kind, "").split()}
+    return sorted((word.replace("_", " ") for word in found), key=lambda word: (-len(word), word))
+
+
+def pattern(*kinds: str) -> str:
+    """Any such word, whole. One that is listed with a full stop needs it."""
+    words = (word for kind in kinds for word in listed(kind))
+    options = (re.escape(w) + (r"(?![^\W\d])" if w[-1].isalpha() else "") for w in words)
+    return rf"(?<![^\W\d])(?i:{'|'.join(options)})"
+
+
+# By any start of three letters or more. Where two months share one, as juin and juillet do, the
+# earlier has it.
+MONTHS = {
+    name[:length]: number
+    for one in _BY_LANGUAGE.values()
+    for number, name in reversed(list(enumerate(one["months"].split(), 1)))
+    for length in range(3, len(name) + 1)
+}
