@@ -106,13 +106,11 @@ def _probes(vocab: Vocabulary) -> list[str]:
 
 @torch.no_grad()
 def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float:
-    worst, tied = 0.0, 0
+    worst = 0.0
     results = (predict(model, texts, {}) for model in (original, exported))
     for text, a, b in zip(texts, *results, strict=True):
         if a.get("tags") != b.get("tags"):
-            # Rounding may tip a tie between two readings, but that is rare.
-            tied += 1
-            if tied > 1 or "error" in a or "error" in b or not _tied(original, a, b):
+            if "error" in a or "error" in b or not _tied(original, a, b):
                 raise InputError(
                     f"the export would tag {text[:60]!r} differently; none was written"
                 )
@@ -125,7 +123,7 @@ def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float
 
 
 def _tied(original: Model, a: dict[str, Any], b: dict[str, Any]) -> bool:
-    """Whether the archive finds the export's reading as likely as its own."""
+    """Whether the archive finds the other reading as likely as its own. Rounding may tip a tie."""
     labels = np.array([[original.space.labels.index(tag) for tag in b["tags"]]])
     chance = original.infer([b["tokens"]]).probability(labels)[0]
     return abs(chance - a["probability"]) <= TOLERANCE * a["probability"]

@@ -8,7 +8,7 @@ import json
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -62,7 +62,7 @@ def journalled(path: str, job: str) -> Iterator[Journal]:
         raise InputError("another job is writing this file", path) from error
     with held:
         try:
-            body.touch(target.stat().st_mode if target.exists() else 0o666)
+            body.touch(target.stat().st_mode | 0o600 if target.exists() else 0o666)
             log.touch(0o600)
             with open(body, "r+b") as text, open(log, "r+b") as notes:
                 yield Journal(text, notes, job)
@@ -72,4 +72,5 @@ def journalled(path: str, job: str) -> Iterator[Journal]:
             if body.exists() and not body.stat().st_size:
                 body.unlink()
                 log.unlink()
-    lock.unlink(missing_ok=True)
+            with suppress(OSError):  # Windows keeps a file that is open
+                lock.unlink()

@@ -178,7 +178,7 @@ class NumpyChain:
         last = self._lengths - 1, rows
         found = (carried[last] * np.take_along_axis(beta[last], states[last], 1)).sum(1)
         for row, exact in redone.items():
-            found[row] = exact.probability(labels[row, : self._lengths[row]])
+            found[row] = exact.probability(labels[: self._lengths[row], row])
         return found
 
     def span_probability(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray:

@@ -142,7 +142,8 @@ class ResumableTrainer(GradientDescentTrainer):
     def get_checkpoint_state(self) -> Optional[TrainerCheckpoint]:
         now, inside = recovery.random_state(self.cuda_device), self._batches_in_epoch_completed > 0
         states = [{"epoch": self._epoch_random if inside else now, "batch": now if inside else {}}]
-        if self._distributed and not inside:  # only then are all the workers sure to be here
+        if self._distributed and not inside and self._checkpointer._save_completed_epochs:
+            # Only then are all the workers sure to be here.
             own, states = states[0], states * dist.get_world_size()
             dist.all_gather_object(states, own)
         checkpoint = super().get_checkpoint_state()

@@ -156,7 +156,7 @@ def test_num_states_is_heeded(name):
 
 
 def test_the_papers_recipe_takes_another_optimiser(tmp_path):
-    vectors = written(tmp_path / "vectors.txt", "the" + " 0.5" * 8)
+    vectors = written(tmp_path / "vectors.txt", "the" + " 0.5" * 100)
     changes = f"vectors:: '{vectors}', trainer+: {{optimizer: {{type: 'adam'}}}}"
     assert fit(config("paper/crf_citation", changes))[1]["training_loss"] > 0
 

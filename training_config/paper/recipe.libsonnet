@@ -13,7 +13,6 @@
 // - The number of states, the epochs and the patience, which it doesn't give.
 {
   vectors:: 'data/glove/glove.6B.100d.txt',
-  word_dim:: 100,
   hidden_size:: 500,
   dropout:: 0.5,
   word_dropout:: 0,
@@ -35,11 +34,11 @@
     type: 'latent_crf_tagger',
     text_field_embedder: {
       token_embedders: {
-        tokens: { type: 'word', embedding_dim: $.word_dim, pretrained_file: $.vectors, sparse: $.weight_decay == 0 } +
+        tokens: { type: 'word', embedding_dim: $.vectors_dim, pretrained_file: $.vectors, sparse: $.weight_decay == 0 } +
                 if $.word_dropout > 0 then { word_dropout: $.word_dropout } else {},
       },
     },
-    encoder: { type: 'bilstm', input_size: $.word_dim, hidden_size: $.hidden_size },
+    encoder: { type: 'bilstm', input_size: $.vectors_dim, hidden_size: $.hidden_size },
     dropout: $.dropout,
     head: { type: 'per_state' },
     rank: if $.latent then 20 else null,
