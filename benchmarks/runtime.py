@@ -60,7 +60,7 @@ def main() -> None:
     documents = reader_of(config).documents(config["train_data_path"])
     texts = [UNNATURAL.sub("", document.text) for document in documents]
     whole = [d for d in documents if not any("?" in tag for tag in d.tags or ())]
-    crfsuite, some = Baseline(whole[:2000], iterations=10).tagger, texts[:1500]
+    crfsuite, some = Baseline(whole[:2000], iterations=10), texts[:1500]
 
     models = {
         "Exported window model: 23 flat labels, 128 states": light,
@@ -69,7 +69,7 @@ def main() -> None:
     }
     tasks = {name: partial(elcrf_allennlp.load(path), some) for name, path in models.items()}
     peer = "python-crfsuite: bare tags, 23 flat labels"
-    tasks[peer] = lambda: [crfsuite.tag(window_features(CITATION.findall(t))) for t in some]
+    tasks[peer] = lambda: [crfsuite.tagger.tag(window_features(CITATION.findall(t))) for t in some]
     with threadpool_limits(1):
         times = best_times(tasks, rounds=5)
     first = next(iter(times.values()))

@@ -1,8 +1,9 @@
-"""Time and peak memory as length and batch grow, and the gain from sparse constraints.
+"""Peak memory as length and batch grow, and the gain from sparse constraints.
 
     python -m benchmarks.scaling
 
-Memory is the rise in a fresh process's peak resident size, on Linux.
+Memory is the rise in a fresh process's peak resident size, on Linux. Nothing is timed there: a fresh
+process hands freed memory back and faults it in again at each call, which slows the peer most.
 """
 
 import multiprocessing
@@ -26,7 +27,7 @@ def _megabytes(name: str) -> float:
 
 
 def measure(batch: int, time: int) -> list[float]:
-    """Memory and time for ours, then for pytorch-crf, which needs far more."""
+    """Memory for ours, then for pytorch-crf, which needs far more."""
     small, problem, found = Problem(STATES, 2, 3), Problem(STATES, batch, time), []
     for pick in (Problem.ours, lambda one: one.peers()["pytorch-crf"]):
         small.train(pick(small))
@@ -35,7 +36,6 @@ def measure(batch: int, time: int) -> list[float]:
         before = _megabytes("VmRSS")
         problem.train(contender)
         found.append(_megabytes("VmHWM") - before)
-        found.append(best_times({"": lambda c=contender: problem.train(c)}, rounds=1)[""])
     return found
 
 
@@ -64,7 +64,7 @@ def main() -> None:
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         found = pool.starmap(measure, shapes, chunksize=1)
     rows = [[f"{batch} x {time}", *row] for (batch, time), row in zip(shapes, found, strict=True)]
-    header = ["Batch x time", "Ours, MB", "Ours, ms", "pytorch-crf, MB", "pytorch-crf, ms"]
+    header = ["Batch x time", "Ours, MB", "pytorch-crf, MB"]
     table(f"Loss and gradient at {STATES} states", header, rows)
     header = ["States", "Legal transitions", "Loss and gradient", "Viterbi"]
     table(f"With and without constraints, batch {BATCH} x {TIME}, ms", header, sparsity())

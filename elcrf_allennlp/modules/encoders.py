@@ -10,8 +10,20 @@ from torch import Tensor, nn
 from elcrf_allennlp.modules.single_row_lstm import run_single_row
 
 
+class SizedEncoder(Seq2SeqEncoder):
+    _sizes: tuple[int, int]  # in and out
+
+    @overrides
+    def get_input_dim(self) -> int:
+        return self._sizes[0]
+
+    @overrides
+    def get_output_dim(self) -> int:
+        return self._sizes[1]
+
+
 @Seq2SeqEncoder.register("bilstm")
-class BiLstm(Seq2SeqEncoder):
+class BiLstm(SizedEncoder):
     """Computes what AllenNLP's bidirectional `lstm` does, for rows padded on the right.
 
     Each direction runs over the padded batch, the backward one with every row reversed within its
@@ -27,14 +39,6 @@ class BiLstm(Seq2SeqEncoder):
         self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in inputs)
         self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in inputs)
         self.dropout = nn.Dropout(dropout)
-
-    @overrides
-    def get_input_dim(self) -> int:
-        return self._sizes[0]
-
-    @overrides
-    def get_output_dim(self) -> int:
-        return self._sizes[1]
 
     @overrides
     def is_bidirectional(self) -> bool:

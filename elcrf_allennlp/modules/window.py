@@ -7,10 +7,11 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from elcrf_allennlp.modules.dropout import Dropout
+from elcrf_allennlp.modules.encoders import SizedEncoder
 
 
 @Seq2SeqEncoder.register("window")
-class WindowEncoder(Seq2SeqEncoder):
+class WindowEncoder(SizedEncoder):
     """Convolutions three wide, whose dilation doubles; all but the first are residual.
 
     # Parameters
@@ -31,14 +32,6 @@ class WindowEncoder(Seq2SeqEncoder):
             for i, dilation in enumerate(self.dilations)
         )
         self.dropout = Dropout(dropout)
-
-    @overrides
-    def get_input_dim(self) -> int:
-        return self._sizes[0]
-
-    @overrides
-    def get_output_dim(self) -> int:
-        return self._sizes[1]
 
     @overrides
     def is_bidirectional(self) -> bool:
