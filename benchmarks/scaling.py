@@ -2,8 +2,8 @@
 
     python -m benchmarks.scaling
 
-Memory is the rise in a fresh process's peak resident size, on Linux. Nothing is timed there: a fresh
-process hands freed memory back and faults it in again at each call, which slows the peer most.
+Memory is the rise in a fresh process's peak resident size, on Linux. Nothing is timed there: a
+fresh process hands freed memory back and faults it in at each call, which slows the peer most.
 """
 
 import multiprocessing

@@ -46,7 +46,8 @@ class _Recurrence(torch.autograd.Function):
 @ordered_kernel
 def _sigmoid(x: Any) -> Any:
     one = np.float32(1)
-    small = simd.exp(max(-abs(x), np.float32(-30)))
+    lowest: Any = np.float32(-30)
+    small = simd.exp(max(-abs(x), lowest))
     return (one if x > 0 else small) / (one + small)
 
 

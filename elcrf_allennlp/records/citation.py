@@ -133,7 +133,8 @@ def citation_record(spans: Spans, text: str) -> Record:
 
 def _dates(spans: Spans, text: str) -> Record:
     """A date after a word such as "Accessed" is not the date of issue."""
-    issued, seen = [], []
+    issued: list[str] = []
+    seen: list[str] = []
     for span in spans:
         lead = text[max(0, span["start"] - 16) : span["start"]]
         (seen if _says_accessed(lead) else issued).append(span["text"])
