@@ -71,7 +71,8 @@ def train(settings, folder, **options):
 
 def elcrf(*arguments):
     """Runs the command line in this process, and returns its exit status."""
-    with mock.patch.object(sys, "argv", ["elcrf", *map(str, arguments)]):
+    words = ["elcrf", *map(str, arguments)]
+    with mock.patch.object(sys, "argv", words), mock.patch.dict(os.environ):
         try:
             main()
         except SystemExit as stop:

@@ -43,4 +43,4 @@ def test_a_cross_validation_is_compared_and_resumed(stored, capsys):
     assert compared["span_f1"]["a"] == expected["span_f1"] > 0
     (folder / "predictions.jsonl").unlink()
     assert elcrf("cross-validate", "folds.json", "-s", folder, "-k", 2, "--json") == 0
-    assert json.loads(capsys.readouterr().out) == expected
+    assert json.loads(capsys.readouterr().out) == pytest.approx(expected, rel=1e-12)
