@@ -54,8 +54,7 @@ def run_job(
     for note in earlier:
         join(Entries([""] * note["count"], note["keys"]))
         failures, finished = note["failures"], note["finished"]
-    done = join.count + failures if join.count else 0
-    failures = failures if done else 0
+    done = join.count + failures
     if done:
         print(f"Resuming after {done:,} records", file=sys.stderr)
     if finished:

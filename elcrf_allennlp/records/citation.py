@@ -116,10 +116,8 @@ def citation_record(spans: Spans, text: str) -> Record:
         record["volume"], issue = locators.volume_and_issue(found["volume"][0]["text"][:200])
         record["issue"] = record.get("issue") or issue
     if "note" in found:
-        notes, links = (
-            (trimmed(s["text"]) for s in found["note"]),
-            ("", record.get("DOI"), record.get("URL")),
-        )
+        notes = (trimmed(span["text"]) for span in found["note"])
+        links = ("", record.get("DOI"), record.get("URL"))
         record["note"] = "; ".join(note for note in notes if note not in links)
     if "issued" in found:
         record.update(_dates(found["issued"], text))
@@ -182,4 +180,5 @@ def _person(parts: dict[str, str]) -> list[names.Name]:
         return [names.name(family, given, parts.get("person-affix", ""))]
     if "person" in parts:
         return names.split_names(parts["person"])
-    return [{"literal": literal} for literal in filter(None, [trimmed(next(iter(parts.values())))])]
+    literal = trimmed(next(iter(parts.values())))
+    return [{"literal": literal}] if literal else []

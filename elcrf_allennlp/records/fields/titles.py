@@ -10,11 +10,15 @@ _IN = re.compile(rf"{words.pattern('in')}(?:\s*:|\s)\s*(?!Vi[tv]r?o|Silico|Situ|
 
 
 def title(text: str) -> str:
-    return trimmed(_MEDIUM.sub("", text) if "]" in text else text)
+    return trimmed(_without_medium(text))
 
 
 def container(text: str) -> str:
     """Less an "In" that only introduces it."""
-    text = trimmed(_MEDIUM.sub("", text) if "]" in text else text, abbreviated=True)
+    text = trimmed(_without_medium(text), abbreviated=True)
     lead = _IN.match(text)
     return trimmed(text[lead.end() :], abbreviated=True) if lead else text
+
+
+def _without_medium(text: str) -> str:
+    return _MEDIUM.sub("", text) if "]" in text else text
