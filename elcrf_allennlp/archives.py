@@ -1,12 +1,13 @@
 """Opening `model.tar.gz`, and the version of what we store in it."""
 
+import json
 import os
 import pickle
 import shutil
 import tarfile
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -81,9 +82,17 @@ def _unpack(name: str, folder: Path) -> None:
         raise InputError(f"the archive is damaged, or is none ({error})", name) from error
 
 
-def load_archive(path: str | os.PathLike[str], **options: Any) -> archival.Archive:
-    """AllenNLP's `load_archive`, with one clear error for a file that is not right."""
+def load_archive(
+    path: str | os.PathLike[str], rules: Sequence[Any] = (), **options: Any
+) -> archival.Archive:
+    """AllenNLP's `load_archive`, with one clear error for a file that is not right.
+
+    `rules` are added to the model's own.
+    """
     with opened_archive(path) as folder:
+        if rules:
+            model = json.loads((folder / "config.json").read_text("utf-8"))["model"]
+            options["overrides"] = {"model.rules": [*(model.get("rules") or ()), *rules]}
         try:
             return archival.load_archive(str(folder), **options)
         except (RuntimeError, EOFError, pickle.UnpicklingError) as error:

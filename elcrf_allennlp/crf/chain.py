@@ -15,8 +15,10 @@ from elcrf_allennlp.crf.runs import Runs, span_probability
 from elcrf_allennlp.crf.scores import PathSum, Scores, signed_total
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.crf.torch_backend import TorchBackend
+from elcrf_allennlp.tagging.exact import ExactChain
 from elcrf_allennlp.tagging.nbest import search
-from elcrf_allennlp.tagging.rows import ChainError, Row
+from elcrf_allennlp.tagging.queries import Alternatives
+from elcrf_allennlp.tagging.rows import Row
 
 
 class NBest(NamedTuple):
@@ -37,6 +39,8 @@ class Chain:
     Each answer is computed when first asked for, and shares its tables with the others.
     `log_partition` and `log_prob` carry gradients; the rest do not.
     """
+
+    approximate = False  # whether its sums come from expectation propagation
 
     def __init__(self, scores: Scores, mask: Tensor, structure: Structure) -> None:
         self._scores, self._mask, self._structure = scores, mask, structure
@@ -111,9 +115,8 @@ class Chain:
         """
         tiny = torch.finfo(self.marginals.dtype).tiny
         emissions = self.marginals.clamp(min=tiny).log().masked_fill(self.marginals == 0, -math.inf)
+        checks.check_weights(weights, self._structure.num_labels)
         if weights is not None:
-            if weights.shape != emissions.shape[2:] or not bool((weights > 0).all()):
-                raise ChainError(f"weights must be {emissions.shape[2]} positive numbers")
             emissions = emissions + weights.to(emissions).log()
         structure = self._structure.of_labels
         legal = (part.to(emissions.dtype) for part in structure.penalties(emissions.device))
@@ -128,6 +131,11 @@ class Chain:
         labels = checks.typed_labels(labels, self._mask, self._structure.num_labels)
         checks.check_labels(labels, self._mask, self._structure.num_labels, lowest=-1)
         return Chain(self._scores.through(labels, self._structure), self._mask, self._structure)
+
+    def tempered(self, temperature: float) -> "Chain":
+        """This distribution with every score divided by `temperature`."""
+        scores = Scores(*(part / temperature for part in self._scores))
+        return Chain(scores, self._mask, self._structure)
 
     def span_probability(
         self,
@@ -153,8 +161,7 @@ class Chain:
         The search scores at most `max(n, max_candidates)` sequences a row, on the CPU. With one
         state a label it needs only `n`, and the ranking is always proven.
         """
-        if n < 1:
-            raise ChainError(f"n must be at least 1; got {n}")
+        checks.check_count(n)
         found = []
         for row, total in enumerate(self._wide_paths.log_total.tolist()):
             ranking, proven = search(self.row(row), n, max_candidates)
@@ -166,8 +173,7 @@ class Chain:
 
     def sample(self, n: int = 1, generator: torch.Generator | None = None) -> Tensor:
         """`n` independent label sequences a row, as (n, batch, time); -1 where masked."""
-        if n < 1:
-            raise ChainError(f"n must be at least 1; got {n}")
+        checks.check_count(n)
         states = self._wide_paths.sample(n, generator)
         return self._structure.label_index(states.device)[states].masked_fill(~self._mask, -1)
 
@@ -179,6 +185,9 @@ class Chain:
     def row(self, row: int) -> Row:
         """One row's scores in numpy, each token's perhaps less a constant."""
         return self._values.row(row, self._mask, self._structure)
+
+    def of_row(self, row: int) -> Alternatives:
+        return ExactChain(self.row(row))
 
     @property
     def _all_paths(self) -> PathSum:

@@ -56,6 +56,16 @@ def check_labels(labels: Tensor, mask: Tensor, num_labels: int, lowest: int = 0)
         _refuse_first(mask & outside, f"the label id is not in {lowest} to {num_labels - 1}")
 
 
+def check_weights(weights: Tensor | None, num_labels: int) -> None:
+    if weights is not None and (weights.shape != (num_labels,) or not bool((weights > 0).all())):
+        raise ChainError(f"weights must be {num_labels} positive numbers")
+
+
+def check_count(n: int) -> None:
+    if n < 1:
+        raise ChainError(f"n must be at least 1; got {n}")
+
+
 def check_values(scores: Scores, mask: Tensor) -> None:
     """Refuses NaN and +inf, which give no distribution."""
     _refuse_first(mask & scores.emissions.isnan().any(2), "the emissions hold NaN")

@@ -7,6 +7,7 @@ Each state z belongs to one label: out(y, z) is learned for that label and -inf 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,8 +15,14 @@ from torch import Tensor, nn
 from elcrf_allennlp.crf.chain import Chain
 from elcrf_allennlp.crf.checks import checked_inputs
 from elcrf_allennlp.crf.rescaled import full_precision
+from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.sides import SideChains
 from elcrf_allennlp.crf.structure import Structure
+from elcrf_allennlp.labels.automata import compiled
+from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.labels.space import LabelSpace
+from elcrf_allennlp.tagging.sides import EXACT_STATES
 
 
 class LowRankLatentCRF(nn.Module):
@@ -29,6 +36,11 @@ class LowRankLatentCRF(nn.Module):
     constraints : the allowed (from, to) label pairs. With N labels, N is the start and N + 1 the
         end. `None` allows all.
     label_transitions : adds a full label-to-label score under the state-to-state one.
+    chains : the sizes of small latent chains beside the label's own. Their states' emissions
+        follow the others.
+    rules : long-range rules, such as `{"type": "at_most", "label": "title", "count": 1}`.
+    labels : the labels' names, which rules need; or their `LabelSpace`.
+    exact_states : with more joint states than this, sums are approximate.
     """
 
     def __init__(
@@ -38,13 +50,17 @@ class LowRankLatentCRF(nn.Module):
         constraints: Iterable[tuple[int, int]] | None = None,
         *,
         label_transitions: bool = False,
+        chains: Sequence[int] = (),
+        rules: Sequence[Mapping[str, Any]] = (),
+        labels: Sequence[str] | LabelSpace = (),
+        exact_states: int = EXACT_STATES,
     ) -> None:
         super().__init__()
         if rank is not None and rank < 1:
             raise ValueError(f"rank must be at least 1, or None for full rank; got {rank}")
         self._structure = Structure.from_constraints(states_per_label, constraints)
         self.states_per_label = tuple(self._structure.sizes.tolist())
-        self.num_labels = labels = self._structure.num_labels
+        self.num_labels = count = self._structure.num_labels
         self.num_states = states = self._structure.num_states
         self.rank = rank
 
@@ -56,13 +72,23 @@ class LowRankLatentCRF(nn.Module):
             self.source_embeddings = nn.Parameter(scale * torch.randn(rank, states))  # U
             self.target_embeddings = nn.Parameter(scale * torch.randn(rank, states))  # V
         self.label_transitions = (
-            nn.Parameter(torch.zeros(labels, labels)) if label_transitions else None
+            nn.Parameter(torch.zeros(count, count)) if label_transitions else None
         )
         # out(y, z). A label starts with the same total weight however many states it has.
         sizes = torch.tensor(self._structure.sizes[self._structure.label_of_state])
         self.state_scores = nn.Parameter(-sizes.to(torch.get_default_dtype()).log())
         self.start_scores = nn.Parameter(0.1 * torch.randn(states))
         self.end_scores = nn.Parameter(0.1 * torch.randn(states))
+
+        space = labels if isinstance(labels, LabelSpace) else None
+        if rules and space is None:
+            if len(labels) != count:  # type: ignore[arg-type]
+                raise ValueError(f"rules need `labels`, the names of all {count} labels")
+            space = LabelSpace(labels, Scheme.infer(labels))  # type: ignore[arg-type]
+        if min(chains, default=2) < 2:
+            raise ValueError(f"each of `chains` needs at least 2 states; got {list(chains)}")
+        self.sides = SideChains(count, compiled(rules, space) if rules and space else [], chains)
+        self.num_emissions, self.exact_states = states + sum(chains), exact_states
 
     @classmethod
     def from_pytorch_crf(
@@ -84,10 +110,10 @@ class LowRankLatentCRF(nn.Module):
     def forward(self, emissions: Tensor, mask: Tensor | None = None) -> Chain:
         """The distribution over label sequences.
 
-        `emissions` is (batch, time, states). `mask` is (batch, time), true or 1 at real tokens;
-        the others are skipped wherever they stand.
+        `emissions` is (batch, time, `num_emissions`). `mask` is (batch, time), true or 1 at real
+        tokens; the others are skipped wherever they stand.
         """
-        mask = checked_inputs(emissions, mask, self.num_states, self.state_scores.device)
+        mask = checked_inputs(emissions, mask, self.num_emissions, self.state_scores.device)
         wide = torch.float64 in (emissions.dtype, self.state_scores.dtype)
         dtype = torch.float64 if wide else torch.float32
 
@@ -98,7 +124,15 @@ class LowRankLatentCRF(nn.Module):
         if self._structure.constrained:
             no_step, no_start, no_end = self._structure.penalties(emissions.device)
             transitions, start, end = transitions + no_step, start + no_start, end + no_end
-        return Chain(Scores(emissions.to(dtype), transitions, start, end), mask, self._structure)
+        if not self.sides.rules and not self.sides.sizes:
+            return Chain(
+                Scores(emissions.to(dtype), transitions, start, end), mask, self._structure
+            )
+        own, beside = emissions[..., : self.num_states], emissions[..., self.num_states :]
+        scores, sides = Scores(own.to(dtype), transitions, start, end), self.sides(beside)
+        return ChainWithSides(
+            scores, mask, self._structure, sides, self.sides.rules, self.exact_states
+        )
 
     def _transition_scores(self, dtype: torch.dtype) -> Tensor:
         """A, as (from state, to state)."""

@@ -2,24 +2,64 @@
 
 OUTSIDE = "NA"
 
-FORM = {
-    section: fields.split()
-    for section, fields in {
-        "PatientIntroduction": """
-            Title GivenNames/Initials Lastname Ageinyears Gender CurrentRoom CurrentBed
-            UnderDr_GivenNames/Initials UnderDr_Lastname AdmissionReason/Diagnosis Allergy
-            ChronicCondition Disease/ProblemHistory CarePlan""",
-        "MyShift": """
-            Status Contraption Input/Diet Output/Diuresis/BowelMovement Wounds/Skin
-            ActivitiesOfDailyLiving RiskManagement OtherObservation""",
-        "Appointment/Procedure": """
-            Status Description ClinicianTitle ClinicianGivenNames/Initials ClinicianLastname
-            Hospital Day Time City Ward""",
-        "Medication": "Medicine Dosage Status",
-        "Future": """
-            Alert/Warning/AbnormalResult Goal/TaskToBeCompleted/ExpectedOutcome
-            Discharge/TransferPlan""",
-    }.items()
-}
+CAUTION = "A model filled this form. A clinician must review it."
 
+# Each section and field as its label spells it, and as the form words it.
+_WORDING = {
+    "PatientIntroduction: Patient introduction": """Title: Title
+        GivenNames/Initials: Given names or initials
+        Lastname: Last name
+        Ageinyears: Age in years
+        Gender: Gender
+        CurrentRoom: Current room
+        CurrentBed: Current bed
+        UnderDr_GivenNames/Initials: Under Dr: given names or initials
+        UnderDr_Lastname: Under Dr: last name
+        AdmissionReason/Diagnosis: Admission reason or diagnosis
+        Allergy: Allergy
+        ChronicCondition: Chronic condition
+        Disease/ProblemHistory: Disease or problem history
+        CarePlan: Care plan""",
+    "MyShift: My shift": """Status: Status
+        Contraption: Contraption
+        Input/Diet: Input or diet
+        Output/Diuresis/BowelMovement: Output, diuresis or bowel movement
+        Wounds/Skin: Wounds or skin
+        ActivitiesOfDailyLiving: Activities of daily living
+        RiskManagement: Risk management
+        OtherObservation: Other observation""",
+    "Appointment/Procedure: Appointments and procedures": """Status: Status
+        Description: Description
+        ClinicianTitle: Clinician: title
+        ClinicianGivenNames/Initials: Clinician: given names or initials
+        ClinicianLastname: Clinician: last name
+        Hospital: Hospital
+        Day: Day
+        Time: Time
+        City: City
+        Ward: Ward""",
+    "Medication: Medication": """Medicine: Medicine
+        Dosage: Dosage
+        Status: Status""",
+    "Future: Future care": """Alert/Warning/AbnormalResult: Alert, warning or abnormal result
+        Goal/TaskToBeCompleted/ExpectedOutcome: Goal, task to be completed or expected outcome
+        Discharge/TransferPlan: Discharge or transfer plan""",
+}
+_ROWS = {
+    tuple(section.split(": ")): [row.strip().split(": ", 1) for row in rows.splitlines()]
+    for section, rows in _WORDING.items()
+}
+FORM = {section: [field for field, _ in rows] for (section, _), rows in _ROWS.items()}
+TITLES = {key[0]: key[1] for key in _ROWS} | {
+    f"{section}_{field}": title for (section, _), rows in _ROWS.items() for field, title in rows
+}
 LABELS = [OUTSIDE, *(f"{section}_{field}" for section, fields in FORM.items() for field in fields)]
+
+
+def full_title(label: str) -> str:
+    """With its section, since three fields are called "Status"."""
+    return (
+        f"{TITLES[label.partition('_')[0]]}: {TITLES[label]}"
+        if label in TITLES and "_" in label
+        else label
+    )

@@ -1,5 +1,6 @@
 """What every tagger here shares once it has a chain: loss, decoding, metrics and queries."""
 
+import logging
 from collections import Counter
 from pathlib import Path
 from typing import Any, Optional
@@ -18,12 +19,16 @@ from torch import Tensor, nn
 
 from elcrf_allennlp.archives import FORMAT_NAMESPACE, FORMAT_VERSION, up_to_date
 from elcrf_allennlp.crf import Chain, ChainError
+from elcrf_allennlp.crf.ruled import ChainWithSides
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels.scoring import Scorer
 from elcrf_allennlp.labels.space import LabelSpace
 from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.modules.decoders import Decoder, PosteriorDecoder
 from elcrf_allennlp.tagging.predictions import explained
 from elcrf_allennlp.vocabulary import labels_of, scheme_of
+
+logger = logging.getLogger(__name__)
 
 
 class ChainTagger(Model):
@@ -76,6 +81,8 @@ class ChainTagger(Model):
                 given = [d.tags for d in documents] or self._named(tags, mask)
                 gold = [space.respelled(row) for row in given]
                 labels = self._gold_labels(tags, given, gold, mask.shape[1])
+                if isinstance(chain, ChainWithSides):
+                    labels = self._within_rules(chain, labels, documents)
                 output["loss"] = -chain.log_prob(labels).mean()
             if self._decode_in_training or not self.training:
                 decoded = TorchInference(chain, self.decoder, space.outside).decode()
@@ -95,6 +102,21 @@ class ChainTagger(Model):
             padding = ((0, 0), (0, mask.shape[1] - allowed.shape[1]), (0, 0))
             chain = chain.constrained(torch.from_numpy(np.pad(allowed, padding)))
         return TorchInference(chain, self.decoder, self.label_space.outside)
+
+    def _within_rules(self, chain: ChainWithSides, labels: Tensor, documents: list[Any]) -> Tensor:
+        """Training refuses gold labels that break a hard rule. Scoring only warns."""
+        for row, rule in list(chain.breaches(labels)):
+            where = documents[row].where if documents else ""
+            problem = InputError(
+                f"the labels break the rule {rule}; mend them, or make it soft", where
+            )
+            if self.training:
+                raise problem
+            logger.warning("%s", problem)
+            if labels.dtype != torch.bool:
+                labels = labels[..., None] == torch.arange(len(self.label_space.labels)).to(labels)
+            labels[row] = True
+        return labels
 
     def _named(self, tags: Tensor, mask: Tensor) -> list[list[str]]:
         """For another reader's batches, which have no documents."""

@@ -10,7 +10,7 @@ from elcrf_allennlp.modules.decoders import Decoder
 class TorchInference:
     def __init__(self, chain: Chain, decoder: Decoder, outside: int | None) -> None:
         self._chain, self._decoder, self._outside = chain, decoder, outside
-        self.row = chain.row
+        self.of_row, self.approximate = chain.of_row, chain.approximate
 
     def decode(self) -> np.ndarray:
         return self._decoder(self._chain, self._outside).cpu().numpy()

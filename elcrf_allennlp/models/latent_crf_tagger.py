@@ -3,19 +3,21 @@
 import copy
 from typing import Any, Optional
 
+import torch
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
 from overrides import overrides
-from torch import Tensor
+from torch import Tensor, nn
 
 from elcrf_allennlp.crf import Chain, LowRankLatentCRF
 from elcrf_allennlp.labels.space import LabelSpace
 from elcrf_allennlp.models.encoded_tagger import EncodedTagger
 from elcrf_allennlp.models.warm_start import copy_weights, warm_start
 from elcrf_allennlp.modules.heads import EmissionHead, PerStateHead
+from elcrf_allennlp.tagging.sides import EXACT_STATES
 from elcrf_allennlp.vocabulary import labels_of, states_per_label
 
 _PAPER_HEAD = Lazy(PerStateHead)
@@ -29,10 +31,11 @@ class LatentCrfTagger(EncodedTagger):
 
     # Parameters
 
-    rank, label_transitions : as in `LowRankLatentCRF`.
+    rank, label_transitions, rules, chains, exact_states : as in `LowRankLatentCRF`.
     head : maps the encoder's output to emissions; by default, the paper's `per_state`.
     pretrained_file : an archive whose weights training starts from. AllenNLP drops a key of this
         name when it loads a model, so the new archive doesn't need the old one.
+    temperature : divides every score outside training. Above 1, it makes the model less sure.
     """
 
     def __init__(
@@ -43,11 +46,25 @@ class LatentCrfTagger(EncodedTagger):
         head: Lazy[EmissionHead] = _PAPER_HEAD,
         initializer: Optional[InitializerApplicator] = None,
         pretrained_file: Optional[str] = None,
+        temperature: float = 1.0,
+        rules: Optional[list[dict[str, Any]]] = None,
+        chains: Optional[list[int]] = None,
+        exact_states: int = EXACT_STATES,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        if not temperature > 0:
+            raise ConfigurationError(f"temperature must be positive; got {temperature}")
+        self.temperature = temperature
         self._chain_settings = rank, label_transitions, head
+        plain = [dict(sorted(rule.items())) for rule in rules or ()]
+        self._beside: dict[str, Any] = {
+            "rules": plain,
+            "chains": chains or (),
+            "exact_states": exact_states,
+        }
         self._build(states_per_label(vocab))
+        self.chain_head = nn.Linear(self.encoded_dim, sum(chains)) if chains else None
         if initializer is not None:
             initializer(self)
         if pretrained_file:
@@ -57,7 +74,12 @@ class LatentCrfTagger(EncodedTagger):
         rank, label_transitions, head = self._chain_settings
         try:
             self.crf = LowRankLatentCRF(
-                sizes, rank, self.label_space.constraints, label_transitions=label_transitions
+                sizes,
+                rank,
+                self.label_space.constraints,
+                label_transitions=label_transitions,
+                labels=self.label_space,
+                **self._beside,
             )
         except ValueError as error:
             raise ConfigurationError(str(error)) from error
@@ -76,4 +98,9 @@ class LatentCrfTagger(EncodedTagger):
 
     @overrides
     def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:
-        return self.crf(self.head(self.encode(tokens, mask)), mask)
+        encoded = self.encode(tokens, mask)
+        emissions = self.head(encoded)
+        if self.chain_head is not None:
+            emissions = torch.cat([emissions, self.chain_head(encoded)], 2)
+        chain = self.crf(emissions, mask)
+        return chain if self.training or self.temperature == 1 else chain.tempered(self.temperature)

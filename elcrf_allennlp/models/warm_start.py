@@ -17,6 +17,8 @@ _AXES = {
     "crf.transitions": ("state", "state"),
     "crf.source_embeddings": (None, "state"),
     "crf.target_embeddings": (None, "state"),
+    "crf.sides.moves": ("label",),
+    "crf.sides.": (),
     "crf.": ("state",),
 }
 

@@ -37,11 +37,17 @@ class ArchivedModel:
 class LoadedArchive(ArchivedModel):
     """It travels to another process as its path."""
 
-    def __init__(self, path: str, cuda_device: int = -1, packages: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        path: str,
+        cuda_device: int = -1,
+        rules: Sequence[Any] = (),
+        packages: Sequence[str] = (),
+    ) -> None:
         load_plugin(packages)
-        archive = load_archive(path, cuda_device=cuda_device)
+        archive = load_archive(path, rules, cuda_device=cuda_device)
         super().__init__(archive.model, archive.validation_dataset_reader)
-        self._source = os.path.abspath(path), cuda_device
+        self._source = os.path.abspath(path), cuda_device, rules
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LoadedArchive, (*self._source, tuple(included))

@@ -8,28 +8,39 @@ from typing import Any
 
 import numpy as np
 
+from elcrf_allennlp.labels.automata import Automaton, compiled
 from elcrf_allennlp.labels.schemes import KINDS, Scheme
 from elcrf_allennlp.labels.space import LabelSpace
 from elcrf_allennlp.records.tasks import TASKS
 from elcrf_allennlp.runtime.model_file import ModelFile, damaged
 from elcrf_allennlp.tagging.chain import NumpyChain, Transitions
+from elcrf_allennlp.tagging.ruled import RuledChain
+from elcrf_allennlp.tagging.sides import EXACT_STATES, Side, rule_side, rule_tables
 from elcrf_allennlp.text import features
+from elcrf_allennlp.text.layout import line_rows
 from elcrf_allennlp.text.tokens import Offsets, find_tokens
 
 Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
 
 
 class ExportedModel:
-    def __init__(self, stored: ModelFile, name: str = "") -> None:
-        self._stored, self._name = stored, name
+    def __init__(self, stored: ModelFile, name: str = "", rules: Sequence[Any] = ()) -> None:
+        """`rules` are added to the model's own."""
+        self._source = stored, name, rules
+        self._stored = stored
+        self._rules: list[Automaton] = []
+        self._tables: list[Any] = []
         try:
             self._prepare(stored.manifest)
             self.infer([["."]]).decode()
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             raise damaged(error, name) from error
+        if every := [*stored.manifest.get("rules", ()), *rules]:
+            self._rules = compiled(every, self.space)
+            self._tables = list(map(rule_tables, self._rules))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ExportedModel, (self._stored, self._name)
+        return ExportedModel, self._source
 
     def _prepare(self, manifest: dict[str, Any]) -> None:
         self.task = TASKS[manifest["task"]]
@@ -50,6 +61,8 @@ class ExportedModel:
         ):
             raise ValueError("its manifest and its arrays don't fit together")
         self._transitions = Transitions(steps, start, end, sizes)
+        self._chains = [list(map(np.array, one)) for one in manifest.get("chains", ())]
+        self._exact_states = manifest.get("exact_states", EXACT_STATES)
         self._session = _session(self._stored.graph)
 
     def tokenize(self, text: str) -> Offsets:
@@ -64,9 +77,30 @@ class ExportedModel:
             inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), np.int64)
             inputs[name][live] = ids
         emissions, factors = self._session.run(None, inputs)
-        found = NumpyChain(emissions, lengths, self._transitions, factors)
+        found: NumpyChain | RuledChain
+        if self._rules or self._chains:
+            found = self._with_sides(emissions, lengths)
+        else:
+            found = NumpyChain(emissions, lengths, self._transitions, factors)
         found = found if allowed is None else found.constrained(allowed)
         return Decoded(found, self._decoder, self.space)
+
+    def _with_sides(self, emissions: np.ndarray, lengths: np.ndarray) -> RuledChain:
+        sizes = [len(self._transitions.start), *(len(start) for _, start, _ in self._chains)]
+        own, *beside = np.split(emissions, np.cumsum(sizes)[:-1], 2)
+        sides = [
+            rule_side(
+                tables,
+                0 if rule.is_hard else rule.penalty,
+                np.zeros((*own.shape[:2], len(rule.owed))),
+            )
+            for rule, tables in zip(self._rules, self._tables, strict=True)
+        ]
+        sides += [
+            Side(moves, start, end, part.astype(float))
+            for (moves, start, end), part in zip(self._chains, beside, strict=True)
+        ]
+        return RuledChain(own, lengths, self._transitions, sides, self._rules, self._exact_states)
 
 
 class Decoded:
@@ -74,9 +108,11 @@ class Decoded:
 
     generator = staticmethod(np.random.default_rng)
 
-    def __init__(self, found: NumpyChain, decoder: dict[str, Any], space: LabelSpace) -> None:
+    def __init__(
+        self, found: NumpyChain | RuledChain, decoder: dict[str, Any], space: LabelSpace
+    ) -> None:
         self.probability, self.span_probability = found.probability, found.span_probability
-        self.row, self.decode = found.row, found.viterbi
+        self.of_row, self.approximate, self.decode = found.of_row, found.approximate, found.viterbi
         if decoder["type"] == "posterior":
             weights = None
             if space.outside is not None and decoder["outside_weight"] != 1:
@@ -86,8 +122,8 @@ class Decoded:
 
 
 def _indexer(type: str, **settings: Any) -> Indexer:
-    if type == "hand_made":  # the only features that look at neighbours
-        return lambda rows: np.concatenate([features.hand_made_rows(row) for row in rows])
+    if of_rows := {"hand_made": features.hand_made_rows, "line": line_rows}.get(type):
+        return lambda rows: np.concatenate([of_rows(row) for row in rows])  # these see neighbours
     if type == "word":
         ids = {word: i for i, word in enumerate(settings.pop("words"))}
         return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))

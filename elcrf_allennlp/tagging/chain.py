@@ -57,6 +57,25 @@ class Transitions:
         )
         self.penalties = tuple(np.where(part > 0, 0, -np.inf).astype(np.float32) for part in legal)
 
+    @cached_property
+    def of_labels(self) -> "Transitions":
+        """What is legal, with one state a label."""
+        steps, start, end = self.penalties
+        return Transitions(steps, start, end, np.ones_like(self.sizes))
+
+    def likeliest(self, marginals: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The legal labels with the largest product of (batch, time, labels) marginals."""
+        (steps, start, end), live = self.penalties, np.arange(marginals.shape[1]) < lengths[:, None]
+        labels = marginals.argmax(2)
+        last = labels[np.arange(len(labels)), lengths - 1]
+        inner = np.where(live[:, 1:], steps[labels[:, :-1], labels[:, 1:]], 0).sum(1)
+        illegal = np.flatnonzero(start[labels[:, 0]] + inner + end[last] < 0)
+        if len(illegal):
+            with np.errstate(divide="ignore"):
+                scores = np.log(marginals[illegal])
+            labels[illegal] = best_paths(scores, steps, start, end, lengths[illegal])
+        return np.where(live, labels, -1)
+
     def unbroken(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A field's states, and F between them where the step stays within one span."""
         if sets.tobytes() not in self._runs:
@@ -68,6 +87,8 @@ class Transitions:
 
 
 class NumpyChain:
+    approximate = False
+
     def __init__(
         self,
         emissions: np.ndarray,
@@ -92,6 +113,9 @@ class NumpyChain:
         parts = (self._emissions[row, : self._lengths[row]], *self._fixed.scores)
         emissions, transitions, start, end = (part.astype(np.float64) for part in parts)
         return Row(emissions, transitions, start, end, self._fixed.sizes)
+
+    def of_row(self, row: int) -> ExactChain:
+        return ExactChain(self.row(row))
 
     @cached_property
     def _tables(self) -> _Tables:
@@ -130,13 +154,37 @@ class NumpyChain:
         return exact
 
     @cached_property
+    def log_total(self) -> np.ndarray:
+        (alpha, _, scales, redone), fixed = self._tables, self._fixed
+        steps, start, end = (np.nan_to_num(part.max(), neginf=0) for part in fixed.scores)
+        with np.errstate(all="ignore"):
+            peaks = self._emissions.max(2).astype(float) - np.log(
+                self._factors.max(2).T * scales[..., 0].T
+            )
+            closing = np.log(alpha[self._lengths - 1, np.arange(len(peaks))] @ fixed.end)
+        found = (
+            np.where(self._live, peaks, 0).sum(1)
+            + closing
+            + steps * (self._lengths - 1)
+            + start
+            + end
+        )
+        found[list(redone)] = [exact.log_total for exact in redone.values()]
+        return found
+
+    @property
+    def state_marginals(self) -> np.ndarray:
+        alpha, beta, _, redone = self._tables
+        found = alpha * beta
+        for row, exact in redone.items():
+            found[: self._lengths[row], row] = np.exp(exact.log_marginals())
+        return found.transpose(1, 0, 2)
+
+    @cached_property
     def marginals(self) -> np.ndarray:
         """(batch, time, labels); 0 past a row's end."""
-        alpha, beta, _, redone = self._tables
-        owners = self._fixed.owns.T
-        found = ((alpha * beta).reshape(-1, len(owners)) @ owners).reshape(*alpha.shape[:2], -1)
-        for row, exact in redone.items():
-            found[: self._lengths[row], row] = np.exp(exact.log_marginals()) @ owners
+        by_state, owners = self.state_marginals.transpose(1, 0, 2), self._fixed.owns.T
+        found = (by_state.reshape(-1, len(owners)) @ owners).reshape(*by_state.shape[:2], -1)
         return found.transpose(1, 0, 2)
 
     def viterbi(self) -> np.ndarray:
@@ -150,16 +198,7 @@ class NumpyChain:
         marginals = self.marginals if weights is None else self.marginals * weights
         if self._allowed is not None:
             marginals = marginals * self._allowed
-        steps, start, end = self._fixed.penalties
-        labels = marginals.argmax(2)
-        last = labels[np.arange(len(labels)), self._lengths - 1]
-        inner = np.where(self._live[:, 1:], steps[labels[:, :-1], labels[:, 1:]], 0).sum(1)
-        illegal = np.flatnonzero(start[labels[:, 0]] + inner + end[last] < 0)
-        if len(illegal):
-            with np.errstate(divide="ignore"):
-                scores = np.log(marginals[illegal])
-            labels[illegal] = best_paths(scores, steps, start, end, self._lengths[illegal])
-        return np.where(self._live, labels, -1)
+        return self._fixed.likeliest(marginals, self._lengths)
 
     def probability(self, labels: np.ndarray) -> np.ndarray:
         """(batch,): of each row's whole sequence of labels. Only their own states are visited."""

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from elcrf_allennlp.tagging.nbest import search
 from elcrf_allennlp.tagging.rows import Row
 
 _SAFE = 1e-200  # a sum above this has lost nothing that shows to underflow
@@ -92,6 +93,11 @@ class ExactChain:
             return self._through(first, allowed)
 
         return run(start, end) - run(start - 1, end) - run(start, end + 1) + run(start - 1, end + 1)
+
+    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
+        ranking, proven = search(self.scores, n, budget)
+        weights, sequences = map(np.array, zip(*ranking, strict=True))
+        return sequences, np.exp(weights - self.log_total), proven
 
     def entropy(self) -> float:
         """Over state paths: log Z minus the expected score of a path."""

@@ -110,8 +110,9 @@ def _prediction(
         "probability": tagging.probability,
         "spans": spans,
     }
-    if model.task.record:
-        output["record"] = model.task.record(spans, text)
+    output.update(_record(model.task, spans, text, query.threshold))
+    if tagging.approximate:
+        output["approximate"] = True
     if query.nbest:
         output["nbest"] = [
             {**_reading(tags, request, scheme), "probability": p} for tags, p in tagging.nbest
@@ -122,6 +123,15 @@ def _prediction(
     if query.entropy:
         output["entropy"] = tagging.entropy
     return output
+
+
+def _record(
+    task: Task, spans: list[dict[str, Any]], text: str, threshold: float | None
+) -> Prediction:
+    try:
+        return task.record(spans, text, threshold) if task.record else {}
+    except Exception as error:  # one odd text must not end a run of millions
+        return {"error": f"no record could be made of it ({error!r:.200}); please report this"}
 
 
 def _reading(tags: list[str], request: Request, scheme: Scheme) -> Prediction:

@@ -7,9 +7,6 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from elcrf_allennlp.labels.space import Correction, LabelSpace
-from elcrf_allennlp.tagging.exact import ExactChain
-from elcrf_allennlp.tagging.nbest import search
-from elcrf_allennlp.tagging.rows import Row
 
 MAX_SEARCHED_TOKENS = 100_000  # over all the readings that an n-best search scores
 _CANDIDATES = 200
@@ -22,6 +19,7 @@ class Query(NamedTuple):
     nbest: int = 0
     samples: int = 0
     entropy: bool = False
+    threshold: float | None = None  # a form's values that are less sure go to review
 
 
 @dataclass(slots=True)
@@ -35,10 +33,24 @@ class Tagging:
     nbest_proven: bool = False
     samples: list[list[str]] = field(default_factory=list)
     entropy: float | None = None
+    approximate: bool = False
+
+
+class Alternatives(Protocol):
+    """The chain of one sequence."""
+
+    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
+        """The likeliest label sequences, their probabilities, and whether that is proven."""
+
+    def sample(self, n: int, generator: np.random.Generator) -> np.ndarray: ...
+
+    def entropy(self) -> float: ...
 
 
 class Inference(Protocol):
     """A model's chain over a batch, with its decoder. Labels are (batch, time), padded with -1."""
+
+    approximate: bool
 
     def decode(self) -> np.ndarray: ...
 
@@ -46,7 +58,7 @@ class Inference(Protocol):
 
     def span_probability(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray: ...
 
-    def row(self, row: int) -> Row: ...
+    def of_row(self, row: int) -> Alternatives: ...
 
     def generator(self) -> np.random.Generator: ...
 
@@ -60,7 +72,12 @@ def answer(inference: Inference, space: LabelSpace, queries: Sequence[Query]) ->
     cuts = np.searchsorted(spans[:, 0], np.arange(len(labels) + 1)).tolist()
     probabilities = inference.probability(labels).clip(0, 1).tolist()
     found = [
-        Tagging(tags, probabilities[row], placed[cuts[row] : cuts[row + 1]])
+        Tagging(
+            tags,
+            probabilities[row],
+            placed[cuts[row] : cuts[row + 1]],
+            approximate=inference.approximate,
+        )
         for row, tags in enumerate(space.names(labels))
     ]
     for row, query in enumerate(queries):
@@ -72,13 +89,11 @@ def answer(inference: Inference, space: LabelSpace, queries: Sequence[Query]) ->
 def _add_alternatives(
     tagging: Tagging, query: Query, inference: Inference, row: int, space: LabelSpace
 ) -> None:
-    exact = ExactChain(inference.row(row))
+    exact = inference.of_row(row)
     if query.nbest:
         budget = min(_CANDIDATES, MAX_SEARCHED_TOKENS // len(tagging.tags))
-        ranking, tagging.nbest_proven = search(exact.scores, query.nbest, budget)
-        weights, sequences = map(np.array, zip(*ranking, strict=True))
-        chances = np.exp(weights - exact.log_total).clip(0, 1).tolist()
-        tagging.nbest = list(zip(space.names(sequences), chances, strict=True))
+        sequences, chances, tagging.nbest_proven = exact.nbest(query.nbest, budget)
+        tagging.nbest = list(zip(space.names(sequences), chances.clip(0, 1).tolist(), strict=True))
     if query.samples:
         tagging.samples = space.names(exact.sample(query.samples, inference.generator()))
     if query.entropy:

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 MAX_ALTERNATIVES = 10_000
 _MAX_TOKENS = {"nbest": MAX_SEARCHED_TOKENS, "samples": 500_000}  # over all the alternatives
-OPTIONS = ("nbest", "samples", "entropy", "fixed", "forbidden")
+OPTIONS = ("nbest", "samples", "entropy", "threshold", "fixed", "forbidden")
 _KEYS = {"text", "sentence", "tokens", "id", *OPTIONS}
 _PLAIN = Query()
 
@@ -96,13 +96,16 @@ def parse_query(inputs: Mapping[str, Any], document: Document) -> Query:
             )
     if inputs.get("entropy") not in (True, False, None):
         raise InputError('"entropy" must be true or false, without quotes')
+    threshold = inputs.get("threshold")
+    if threshold is not None and (type(threshold) not in (int, float) or not 0 <= threshold <= 1):
+        raise InputError('"threshold" must be a number from 0 to 1')
     corrections = []
     for key in ("fixed", "forbidden"):
         spans = inputs.get(key, [])
         if not isinstance(spans, list | tuple):
             raise InputError(f'"{key}" must be a list of spans')
         corrections += [_correction(span, document, key == "fixed") for span in spans]
-    return Query(corrections, entropy=bool(inputs.get("entropy")), **counts)
+    return Query(corrections, entropy=bool(inputs.get("entropy")), threshold=threshold, **counts)
 
 
 def _correction(span: Any, document: Document, fixed: bool) -> Correction:

@@ -35,9 +35,8 @@ class ChainError(ValueError):
     ) -> None:
         self._template, self.row, self.position, self.labels = cause, row, position, labels
         self.cause = self.named()
-        super().__init__(
-            self.cause if row is None else f"row {row}, position {position}: {self.cause}"
-        )
+        place = f"row {row}" + ("" if position is None else f", position {position}")
+        super().__init__(self.cause if row is None else f"{place}: {self.cause}")
 
     def named(self, names: Sequence[str] = ()) -> str:
         """The cause, with these names in place of the label ids."""

@@ -1,0 +1,273 @@
+"""The distribution that a `LowRankLatentCRF` returns if it has rules or extra chains."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from elcrf_allennlp.crf import checks
+from elcrf_allennlp.crf.chain import Chain, NBest
+from elcrf_allennlp.crf.compact import Compact
+from elcrf_allennlp.crf.runs import Runs
+from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.sides import joint_total, side_total
+from elcrf_allennlp.crf.structure import Structure
+from elcrf_allennlp.labels.automata import Automaton
+from elcrf_allennlp.tagging.chain import Transitions
+from elcrf_allennlp.tagging.joint import NO_PATH
+from elcrf_allennlp.tagging.rows import ChainError
+from elcrf_allennlp.tagging.ruled import RuledChain
+from elcrf_allennlp.tagging.sides import Side, joint_size
+
+
+def _numpy(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy()
+
+
+class ChainWithSides(Chain):
+    """The joint chain runs in numpy, on the CPU, whatever the device of its scores."""
+
+    def __init__(
+        self,
+        scores: Scores,
+        mask: Tensor,
+        structure: Structure,
+        sides: Sequence[Side],
+        rules: Sequence[Automaton],
+        exact_states: int,
+    ) -> None:
+        super().__init__(scores, mask, structure)
+        self.sides, self.rules, self.exact_states = sides, rules, exact_states
+        self.approximate = joint_size(structure.num_states, sides) > exact_states
+        self._compact = Compact(mask)
+        self._filled = self._compact.lengths.nonzero()[:, 0]  # the rows that have tokens
+        self._lengths = self._compact.lengths[self._filled]
+
+    def _like(
+        self, scores: Scores, mask: Tensor | None = None, sides: Any = None
+    ) -> "ChainWithSides":
+        mask = self._mask if mask is None else mask
+        return ChainWithSides(
+            scores, mask, self._structure, sides or self.sides, self.rules, self.exact_states
+        )
+
+    def __getitem__(self, rows: slice) -> "ChainWithSides":
+        plain = Chain(self._scores, self._mask, self._structure)[rows]
+        return self._like(plain._scores, plain._mask, [side.rows(rows) for side in self.sides])
+
+    def tempered(self, temperature: float) -> "ChainWithSides":
+        """A rule's penalty stays as it is."""
+        chains = [
+            Side(*(part / temperature for part in side)) for side in self.sides[len(self.rules) :]
+        ]
+        scores = Scores(*(part / temperature for part in self._scores))
+        return self._like(scores, sides=[*self.sides[: len(self.rules)], *chains])
+
+    def _packed(self, table: Tensor) -> Tensor:
+        return self._compact.gather(table)[self._filled]
+
+    def _unpacked(self, packed: np.ndarray, fill: int = 0) -> Tensor:
+        found = torch.as_tensor(packed, device=self._mask.device)
+        whole = found.new_full((*self._mask.shape, *found.shape[2:]), fill)
+        whole[self._filled, : found.shape[1]] = found
+        whole = self._compact.scatter(whole, fill)
+        return whole.to(self._dtype) if whole.is_floating_point() else whole
+
+    def _by_row(self, values: Tensor) -> Tensor:
+        return values.new_zeros(len(self._mask)).index_put((self._filled,), values)
+
+    @cached_property
+    def _packed_sides(self) -> list[Side]:
+        return [side._replace(emissions=self._packed(side.emissions)) for side in self.sides]
+
+    @contextmanager
+    def _light(self) -> Iterator[RuledChain]:
+        try:
+            yield self._in_numpy
+        except ChainError as error:
+            row = error.row if error.row is None else int(self._filled[error.row])
+            raise ChainError(error.cause, row, error.position) from error
+
+    @cached_property
+    def _in_numpy(self) -> RuledChain:
+        self._alive(self._backend.all_paths)
+        steps, start, end = map(_numpy, self._scores[1:])
+        fixed = Transitions(steps, start, end, self._structure.sizes)
+        sides = [Side(*map(_numpy, side)) for side in self._packed_sides]
+        emissions = _numpy(self._packed(self._scores.emissions))
+        return RuledChain(
+            emissions, _numpy(self._lengths), fixed, sides, self.rules, self.exact_states
+        )
+
+    @cached_property
+    def _log_total(self) -> Tensor:
+        """In float64. With the messages held fixed, the gradient is that of the approximation."""
+        self._alive(self._backend.all_paths)
+        label = self._structure.label_index(self._mask.device)
+        if not len(self._filled):
+            return self._scores.emissions.double().sum((1, 2)) * 0
+        if not self.approximate:
+            packed = self._scores._replace(emissions=self._packed(self._scores.emissions))
+            with self._light():
+                return self._by_row(
+                    joint_total(packed, self._structure.sizes, self._packed_sides, self._lengths)
+                )
+        with self._light() as light:
+            tilt: Any = sum(map(light.approximation.log_message, range(len(self.sides))))
+        emissions = self._scores.emissions + self._unpacked(tilt).index_select(2, label)
+        total = Chain(
+            self._scores._replace(emissions=emissions), self._mask, self._structure
+        ).log_partition
+        for k, side in enumerate(self._packed_sides):
+            cavity = torch.as_tensor(light.cavity(k), device=label.device).exp()
+            total = total + self._by_row(side_total(side, cavity, self._lengths))
+        return self._alive_rows(total)
+
+    @staticmethod
+    def _alive_rows(totals: Tensor) -> Tensor:
+        if -math.inf in (found := totals.tolist()):
+            raise ChainError(NO_PATH, found.index(-math.inf))
+        return totals
+
+    @property
+    def log_partition(self) -> Tensor:
+        return self._log_total.to(self._dtype)
+
+    def log_prob(self, labels: Tensor) -> Tensor:
+        labels = checks.typed_labels(labels, self._mask, self._structure.num_labels)
+        gold_paths = self._alive(self._backend.paths_through(labels), labels)
+        for row, rule in self.breaches(labels):
+            raise ChainError(f"the labels break the rule {rule}", row)
+        if labels.dtype == torch.bool or self._offsets is not None:
+            total = self.constrained(labels)._log_total
+        else:  # given the labels, the chains are independent
+            chosen = labels[..., None] == torch.arange(
+                self._structure.num_labels, device=labels.device
+            )
+            total = self._total([(1.0, gold_paths)], None).double()
+            for side in self._packed_sides if len(self._filled) else ():
+                total = total + self._by_row(side_total(side, self._packed(chosen), self._lengths))
+        return (total - self._log_total).to(self._dtype)
+
+    def breaches(self, labels: Tensor) -> Iterator[tuple[int, str]]:
+        """Each row whose ids or label sets can't obey some hard rule, with that rule."""
+        given, mask = _numpy(labels), _numpy(self._mask)
+        for rule in filter(lambda rule: rule.is_hard, self.rules):
+            if given.dtype == bool:
+                broken = [
+                    not rule.can_hold(sets[real]) for sets, real in zip(given, mask, strict=True)
+                ]
+            else:
+                broken = rule.breaches_in(np.where(mask, given, -1)).tolist()
+            yield from (
+                (row, rule.name) for row, bad in enumerate(broken) if bad and mask[row].any()
+            )
+
+    def _table(
+        self, name: str, *arguments: Any, fill: int = 0, width: Sequence[int] = ()
+    ) -> Tensor:
+        if not len(self._filled):
+            return self._unpacked(np.zeros((0, 0, *width), float if width else int), fill)
+        with self._light() as light:
+            found = getattr(light, name)
+            return self._unpacked(found if width else found(*arguments), fill)
+
+    @cached_property
+    def state_marginals(self) -> Tensor:
+        return self._table("state_marginals", width=[self._structure.num_states])
+
+    @cached_property
+    def marginals(self) -> Tensor:
+        return self._table("marginals", width=[self._structure.num_labels])
+
+    @property
+    def transition_counts(self) -> Tensor:
+        with torch.enable_grad():
+            scores = self._scores.detached()
+            total = self._like(
+                scores._replace(transitions=scores.transitions.requires_grad_())
+            )._log_total
+            return torch.autograd.grad(
+                total.sum(), scores.transitions, allow_unused=True, retain_graph=True
+            )[0]
+
+    def viterbi(self) -> Tensor:
+        return self._table("viterbi", fill=-1)
+
+    def posterior_decode(self, weights: Tensor | None = None) -> Tensor:
+        checks.check_weights(weights, self._structure.num_labels)
+        return self._table(
+            "posterior_decode", None if weights is None else _numpy(weights), fill=-1
+        )
+
+    def constrained(self, labels: Tensor) -> "ChainWithSides":
+        return self._like(super().constrained(labels)._scores)
+
+    def span_probability(
+        self,
+        spans: Tensor,
+        inside: Tensor,
+        opens: Tensor | None = None,
+        closes: Tensor | None = None,
+    ) -> Tensor:
+        runs = Runs.checked(spans, inside, opens, closes, self._mask, self._structure.num_labels)
+        bounds = _numpy(runs.bounds).copy()
+        bounds[:, 0] = np.searchsorted(_numpy(self._filled), bounds[:, 0])
+        if not len(bounds):
+            return self._scores.start.new_zeros(0)
+        sets, kinds = np.unique(_numpy(torch.stack(runs[1:], 1)), axis=0, return_inverse=True)
+        bounds[:, 3] = kinds.ravel()
+        with self._light() as light:
+            return (
+                torch.as_tensor(light.span_probability(bounds, sets))
+                .clamp(0, 1)
+                .to(self._scores.start)
+            )
+
+    def of_row(self, row: int) -> RuledChain:
+        return self._in_numpy.of_row(int(torch.searchsorted(self._filled, row)))
+
+    def _placed(self, row: int, sequences: np.ndarray) -> Tensor:
+        labels = self._mask.new_full((len(sequences), self._mask.shape[1]), -1, dtype=torch.long)
+        labels[:, self._mask[row]] = torch.as_tensor(sequences).to(labels)
+        return labels
+
+    def nbest(self, n: int, max_candidates: int = 200) -> list[NBest]:
+        checks.check_count(n)
+        found = []
+        for row, filled in enumerate(self._mask.any(1).tolist()):
+            sequences, chances, proven = (
+                self.of_row(row).nbest(n, max_candidates)
+                if filled
+                else (np.zeros((1, 0)), [1.0], True)
+            )
+            found.append(
+                NBest(
+                    self._placed(row, sequences),
+                    torch.tensor(np.log(chances)).to(self._scores.start),
+                    proven,
+                )
+            )
+        return found
+
+    def sample(self, n: int = 1, generator: torch.Generator | None = None) -> Tensor:
+        checks.check_count(n)
+        seed = torch.randint(
+            1 << 62, (), generator=generator, device=generator.device if generator else "cpu"
+        )
+        rng, filled = np.random.default_rng(int(seed)), self._mask.any(1).tolist()
+        drawn = (
+            self.of_row(row).sample(n, rng) if real else np.zeros((n, 0))
+            for row, real in enumerate(filled)
+        )
+        return torch.stack([self._placed(row, one) for row, one in enumerate(drawn)], 1)
+
+    @cached_property
+    def entropy(self) -> Tensor:
+        found = [self.of_row(row).entropy() for row in self._filled.tolist()]
+        return self._by_row(self._scores.start.new_tensor(found))
