@@ -22,6 +22,20 @@ class CitationTokenizer(_PatternTokenizer):
     name = "citation"
 
 
+@Tokenizer.register("reference")
+class ReferenceTokenizer(_PatternTokenizer):
+    """Like `citation`, but keeps links and initials whole, and splits at slashes and quotes."""
+
+    name = "reference"
+
+
+@Tokenizer.register("lines")
+class LineTokenizer(_PatternTokenizer):
+    """A token is a line, with the white space before it."""
+
+    name = "lines"
+
+
 @Tokenizer.register("running_text")
 class RunningTextTokenizer(_PatternTokenizer):
     """Splits words, numbers, clitics and marks."""

@@ -1,5 +1,6 @@
 """An archive as a `.elcrf` file, which runs without torch or AllenNLP."""
 
+import json
 import os
 import random
 from collections.abc import Sequence
@@ -11,15 +12,24 @@ from allennlp.data import TokenIndexer, Vocabulary
 from allennlp.data.tokenizers import WhitespaceTokenizer
 
 from elcrf_allennlp.archives import load_archive
-from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.dataset_readers.tokenizers import CitationTokenizer, RunningTextTokenizer
+from elcrf_allennlp.crf.ruled import ChainWithSides
+from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
+from elcrf_allennlp.dataset_readers.tokenizers import (
+    CitationTokenizer,
+    LineTokenizer,
+    ReferenceTokenizer,
+    RunningTextTokenizer,
+)
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.export.graph import emission_graph, entry_for
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.modules.decoders import PosteriorDecoder, ViterbiDecoder
+from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hand_made import HandMadeIndexer
 from elcrf_allennlp.modules.hashed import HashedIndexer
+from elcrf_allennlp.modules.lines import LineIndexer
 from elcrf_allennlp.modules.spelling import SpellingIndexer
+from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.predictors.archived import ArchivedModel
 from elcrf_allennlp.runtime import model_file
@@ -30,8 +40,10 @@ from elcrf_allennlp.text.corpora import TAG
 from elcrf_allennlp.text.files import replacing
 
 TOLERANCE = 1e-4
-_TOKENIZERS = {
+TOKENIZERS = {
     CitationTokenizer: "citation",
+    ReferenceTokenizer: "reference",
+    LineTokenizer: "lines",
     RunningTextTokenizer: "running_text",
     WhitespaceTokenizer: "whitespace",
 }
@@ -40,15 +52,23 @@ _INDEXERS = {
     SpellingIndexer: "spelling",
     HashedIndexer: "hashed",
     HandMadeIndexer: "hand_made",
+    LineIndexer: "line",
 }
 _DECODERS = {PosteriorDecoder: "posterior", ViterbiDecoder: "viterbi"}
 
 
-def export(path: str, target: str | os.PathLike[str]) -> tuple[int, float]:
+def export(
+    path: str, target: str | os.PathLike[str], rules: Sequence[Any] = ()
+) -> tuple[int, float]:
     """Writes the file if it agrees with the archive. Gives the number of texts that they were
     compared on, and the largest difference in a probability."""
-    archive = load_archive(path)
-    model, reader = archive.model, archive.validation_dataset_reader
+    archive = load_archive(path, rules)
+    return export_model(archive.model, archive.validation_dataset_reader, target, path)
+
+
+def export_model(
+    model: Any, reader: Any, target: str | os.PathLike[str], path: str
+) -> tuple[int, float]:
     try:
         for part, kind in ((model, ChainTagger), (reader, TaggingReader)):
             if not isinstance(part, kind):
@@ -67,10 +87,13 @@ def export(path: str, target: str | os.PathLike[str]) -> tuple[int, float]:
 def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.ModelFile:
     inputs = {name: _input(one, model.vocab) for name, one in reader.token_indexers.items()}
     graph, read = emission_graph(model, list(inputs))
-    chain, scheme = original.infer([["."]]).row(0), original.space.scheme
+    tokens = token_tensors([["."]], reader, model.vocab)
+    with torch.no_grad():
+        whole = model.chain(tokens, torch.ones(1, 1, dtype=torch.bool))
+    chain, scheme = whole.row(0), original.space.scheme
     manifest = {
         "task": reader.task.name,
-        "tokenizer": entry_for(reader.tokenizer, _TOKENIZERS),
+        "tokenizer": entry_for(reader.tokenizer, TOKENIZERS),
         "divides_tokens": reader.divides_tokens,
         "labels": original.space.labels,
         "states_per_label": chain.sizes.tolist(),
@@ -78,8 +101,39 @@ def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.Mode
         "decoder": {"type": entry_for(model.decoder, _DECODERS), **vars(model.decoder)},
         "inputs": {f"ids/{name}": inputs[name] for name in read},
     }
+    if encoder := _encoder(getattr(model, "encoder", None)):
+        manifest["encoder"] = encoder
+    if isinstance(whole, ChainWithSides):
+        manifest.update(_beside(whole, model))
     arrays = (chain.transitions, chain.start, chain.end)
     return model_file.ModelFile(manifest, graph, tuple(a.astype(np.float32) for a in arrays))
+
+
+def _encoder(module: Any) -> dict[str, Any]:
+    """What it takes to build it again."""
+    if isinstance(module, WindowEncoder):
+        return {
+            "type": "window",
+            "hidden_size": module.get_output_dim(),
+            "reach": 1 + 2 * sum(module.dilations),
+        }
+    if isinstance(module, BiLstm):
+        return {
+            "type": "bilstm",
+            "hidden_size": module.get_output_dim() // 2,
+            "num_layers": len(module.forwards),
+        }
+    return {}
+
+
+def _beside(chain: ChainWithSides, model: Any) -> dict[str, Any]:
+    rules = [
+        json.loads(rule.name)
+        | ({} if rule.is_hard else {"penalty": model.crf.sides.penalty(k).item()})
+        for k, rule in enumerate(chain.rules)
+    ]
+    chains = [[part.tolist() for part in side[:3]] for side in chain.sides[len(rules) :]]
+    return {"rules": rules, "chains": chains, "exact_states": chain.exact_states}
 
 
 def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
@@ -101,15 +155,17 @@ def _probes(vocab: Vocabulary) -> list[str]:
     rng, words = random.Random(0), _words(vocab, "tokens")[:2000]
     texts = [TAG.sub("", reference) for reference in invented_references(60, 0)]
     texts += [" ".join(rng.choices(words, k=length)) for length in range(1, 80, 2)]
-    return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8])]
+    return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8]), "\n".join(texts[:30])]
 
 
 @torch.no_grad()
 def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float:
-    worst = 0.0
+    worst, rough = 0.0, []
     results = (predict(model, texts, {}) for model in (original, exported))
     for text, a, b in zip(texts, *results, strict=True):
-        if a.get("tags") != b.get("tags"):
+        if a.get("approximate"):  # rounding may stop the two iterations a round apart
+            rough.append(a["tags"] == b.get("tags"))
+        elif a.get("tags") != b.get("tags"):
             if "error" in a or "error" in b or not _tied(original, a, b):
                 raise InputError(
                     f"the export would tag {text[:60]!r} differently; none was written"
@@ -117,6 +173,8 @@ def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float
         elif "error" not in a:
             x, y = ([p["probability"], *(s["confidence"] for s in p["spans"])] for p in (a, b))
             worst = max(worst, np.abs(np.subtract(x, y)).max())
+    if sum(rough) < 0.95 * len(rough):
+        raise InputError("the export would tag too many texts differently; none was written")
     if not worst <= TOLERANCE:
         raise InputError(f"the export's probabilities would be {worst:.1e} off; none was written")
     return worst

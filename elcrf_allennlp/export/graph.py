@@ -1,7 +1,8 @@
 """A tagger's path from ids to emissions, written out as an ONNX graph.
 
 Each kind of module has one function here, so the graph is the same on every version of torch, and
-a module that has none is refused by name.
+a module that has none is refused by name. A constant that is a parameter has its name, so that
+`finetuning.py` can find it; ONNX Runtime folds any rearranging of it when it loads the graph.
 """
 
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hand_made import HandMadeEmbedder
 from elcrf_allennlp.modules.hashed import HashedEmbedder
 from elcrf_allennlp.modules.heads import PerStateHead, SharedHead
+from elcrf_allennlp.modules.lines import LineEmbedder
 from elcrf_allennlp.modules.spelling import SpellingEmbedder
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordEmbedding
@@ -43,7 +45,8 @@ def entry_for(part: Any, table: Mapping[Any, Any]) -> Any:
 
 
 class _Graph:
-    def __init__(self) -> None:
+    def __init__(self, model: nn.Module) -> None:
+        self.names = {id(weights): name for name, weights in model.named_parameters()}
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
         self.read: list[str] = []
@@ -58,7 +61,8 @@ class _Graph:
     def _constant(self, value: Any) -> str:
         array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
         array = array.astype(np.int64) if array.dtype.kind == "i" else array
-        self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
+        name = self.names.pop(id(value), f"constant_{len(self.constants)}")
+        self.constants.append(numpy_helper.from_array(array, name))
         return self.constants[-1].name
 
     def ids(self, indexer: str) -> str:
@@ -66,7 +70,7 @@ class _Graph:
         return f"ids/{indexer}"
 
     def linear(self, x: str, weight: torch.Tensor, bias: torch.Tensor | None = None) -> str:
-        product = self("MatMul", x, weight.T)
+        product = self("MatMul", x, self("Transpose", weight))
         return product if bias is None else self("Add", product, bias)
 
     def next(self, x: str) -> str:
@@ -90,6 +94,11 @@ def _hashed(g: _Graph, module: HashedEmbedder, ids: str) -> str:
     columns = (g("Gather", buckets, i, axis=2) for i in range(HASHED_WIDTH))
     table = g("Identity", module.weight)
     return g("Sum", *(g("Gather", table, column) for column in columns))
+
+
+def _line(g: _Graph, module: LineEmbedder, ids: str) -> str:
+    vectors = g("Gather", module.weight, g("Mod", ids, len(module.weight)))
+    return g("ReduceSum", vectors, [2], keepdims=0)
 
 
 def _hand_made(g: _Graph, module: HandMadeEmbedder, ids: str) -> str:
@@ -125,21 +134,24 @@ def _bilstm(g: _Graph, module: BiLstm, hidden: str) -> str:
     hidden = g("Transpose", hidden, perm=[1, 0, 2])
     for pair in zip(module.forwards, module.backwards, strict=True):
         # torch orders the gates input, forget, candidate, output. ONNX puts output second.
+        gates = np.arange(2 * module.get_output_dim()).reshape(4, -1)[[0, 3, 1, 2]].ravel()
         weights, recurrent, *biases = (
-            torch.stack([torch.cat([one.chunk(4)[k] for k in (0, 3, 1, 2)]) for one in both])
+            g("Concat", *(g("Unsqueeze", g("Gather", one, gates), [0]) for one in both), axis=0)
             for both in zip(*(lstm.parameters() for lstm in pair), strict=True)
         )
         shape = {"direction": "bidirectional", "hidden_size": pair[0].hidden_size}
-        found = g("LSTM", hidden, weights, recurrent, torch.cat(biases, 1), lengths, **shape)
+        found = g(
+            "LSTM", hidden, weights, recurrent, g("Concat", *biases, axis=1), lengths, **shape
+        )
         hidden = g("Reshape", g("Transpose", found, perm=[0, 2, 1, 3]), [0, 0, -1])
     return g("Transpose", hidden, perm=[1, 0, 2])
 
 
-def _per_state(g: _Graph, head: PerStateHead, encoded: str) -> str:
-    return g.linear(encoded, head.by_state.weight, head.by_state.bias)
+def _per_state(head: PerStateHead) -> tuple[torch.Tensor, torch.Tensor]:
+    return head.by_state.weight, head.by_state.bias
 
 
-def _shared(g: _Graph, head: SharedHead, encoded: str) -> str:
+def _shared(head: SharedHead) -> tuple[torch.Tensor, torch.Tensor]:
     """The terms add up to one matrix."""
     label = head.get_buffer("_label_of_state")
     weight = head.by_label.weight[label]
@@ -148,19 +160,19 @@ def _shared(g: _Graph, head: SharedHead, encoded: str) -> str:
         weight = weight + (
             own @ head.summary.weight if isinstance(head.summary, nn.Linear) else own
         )
-    return g.linear(encoded, weight, head.by_label.bias[label])
+    return weight, head.by_label.bias[label]
 
 
+_HEADS = {PerStateHead: _per_state, SharedHead: _shared}
 _PARTS = {
     Embedding: _words,
     WordEmbedding: _words,
     HashedEmbedder: _hashed,
     HandMadeEmbedder: _hand_made,
+    LineEmbedder: _line,
     SpellingEmbedder: _spelling,
     WindowEncoder: _window,
     BiLstm: _bilstm,
-    PerStateHead: _per_state,
-    SharedHead: _shared,
 }
 
 
@@ -178,7 +190,12 @@ def _encoded(g: _Graph, model: Any) -> str:
 
 
 def _latent(g: _Graph, model: LatentCrfTagger, _: list[str]) -> str:
-    return _through(g, model.head, _encoded(g, model))
+    """Any head is written as a `per_state` one, with the temperature in it."""
+    heads = [entry_for(model.head, _HEADS)(model.head)]
+    heads += [(model.chain_head.weight, model.chain_head.bias)] if model.chain_head else []
+    weight, bias = (torch.cat(parts) / model.temperature for parts in zip(*heads, strict=True))
+    g.names.update({id(weight): "head.by_state.weight", id(bias): "head.by_state.bias"})
+    return g.linear(_encoded(g, model), weight, bias)
 
 
 def _softmax(g: _Graph, model: Any, _: list[str]) -> str:
@@ -207,7 +224,7 @@ _MODELS = {LatentCrfTagger: _latent, SoftmaxTagger: _softmax, MemmTagger: _memm,
 @torch.no_grad()
 def emission_graph(model: Any, indexers: list[str]) -> tuple[bytes, list[str]]:
     """The graph, and the indexers whose ids it reads."""
-    g = _Graph()
+    g = _Graph(model)
     output = entry_for(model, _MODELS)(g, model, indexers)
     describe = helper.make_tensor_value_info
     inputs = [describe(f"ids/{name}", TensorProto.INT64, None) for name in g.read]

@@ -31,7 +31,7 @@ class Inventor:
         self._rng = rng
 
     def work(self, kind: str, abbreviated: bool) -> Work:
-        rng, fill = self._rng, self._fill
+        rng, fill = self._rng, self.fill
         authors = [self._person() for _ in range(rng.choice([1, 1, 1, 2, 2, 2, 3, 3, 4, 5]))]
         work = Work(kind, authors, more_authors=rng.random() < 0.08)
         year = rng.randint(rng.choice([1900, 1970, 1995]), 2025)
@@ -54,7 +54,7 @@ class Inventor:
         }
         by_kind = {
             "article": {
-                "journal": self._journal(abbreviated),
+                "journal": self.journal(abbreviated),
                 "volume": volume,
                 "number": rng.choice(
                     [f"{issue}"] * 10 + [f"{issue}/{issue + 1}", f"{issue}-{issue + 1}"]
@@ -112,27 +112,27 @@ class Inventor:
     def _maybe(self, chance: float, value: str) -> str:
         return value if self._rng.random() < chance else ""
 
-    def _word(self) -> str:
+    def word(self) -> str:
         syllables = self._rng.choices(lexicon.SYLLABLES, k=self._rng.choice([1, 2, 2, 3]))
         return "".join(syllables) + self._rng.choice(lexicon.NAME_ENDINGS)
 
     def _person(self) -> Person:
         rng = self._rng
-        family = rng.choice(lexicon.SHORT_NAMES) if rng.random() < 0.1 else self._word().title()
-        family += self._maybe(0.04, rng.choice("- ") + self._word().title())
+        family = rng.choice(lexicon.SHORT_NAMES) if rng.random() < 0.1 else self.word().title()
+        family += self._maybe(0.04, rng.choice("- ") + self.word().title())
         family = self._maybe(0.05, rng.choice(lexicon.PARTICLES) + " ") + family
-        first = rng.choice(lexicon.GIVEN_NAMES) if rng.random() < 0.7 else self._word().title()
+        first = rng.choice(lexicon.GIVEN_NAMES) if rng.random() < 0.7 else self.word().title()
         middle = rng.choices(lexicon.GIVEN_NAMES, k=rng.choices([0, 1, 2], [65, 32, 3])[0])
         return Person((first, *middle), family, self._maybe(0.005, "Jr."))
 
-    def _journal(self, abbreviated: bool) -> str:
+    def journal(self, abbreviated: bool) -> str:
         rng = self._rng
         if rng.random() < (0.25 if abbreviated else 0.03):
-            name = self._fill("X")
+            name = self.fill("X")
             return rng.choice(
                 [name, name, f"{name[0]}{rng.choice('aeops')}{name[1:]}", f"{name[0]}&{name[1]}"]
             )
-        name = self._fill(rng.choice(lexicon.JOURNALS)[abbreviated], abbreviated)
+        name = self.fill(rng.choice(lexicon.JOURNALS)[abbreviated], abbreviated)
         return name + self._maybe(0.25 if abbreviated else 0.05, " " + rng.choice("ABCDE"))
 
     def _pages(self) -> str:
@@ -148,7 +148,7 @@ class Inventor:
         new = f"arXiv:{month}.{rng.randint(1, 9999):0{rng.choice([4, 4, 5])}}"
         return rng.choice([new, new, old, f"arXiv:{old}"]) + self._maybe(0.1, "v2")
 
-    def _fill(self, pattern: str, abbreviated: bool = False) -> str:
+    def fill(self, pattern: str, abbreviated: bool = False) -> str:
         """Replaces each lone capital by a word of its kind."""
         rng = self._rng
         kinds = {
@@ -157,8 +157,8 @@ class Inventor:
             "S": lambda: rng.choice(lexicon.SUBJECTS)[abbreviated],
             "Q": lambda: rng.choice(lexicon.QUALIFIERS)[abbreviated],
             "C": lambda: rng.choice(lexicon.CITIES),
-            "W": self._word,
-            "P": lambda: self._word().title(),
+            "W": self.word,
+            "P": lambda: self.word().title(),
             "X": lambda: "".join(rng.choices(string.ascii_uppercase, k=rng.randint(2, 5))),
             "Y": lambda: str(rng.randint(1960, 2025)),
             "D": lambda: str(rng.randint(10, 9999)),

@@ -25,7 +25,12 @@ DETECTED = (
 )
 _PRIOR = {"Windows-1252": 1.05}
 _BLOCK = 1 << 17
-_NOT_TEXT = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"{\\rtf": "an RTF file"}
+_NOT_TEXT = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip or Office file",
+    b"{\\rtf": "an RTF file",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file",
+}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -35,6 +40,7 @@ class Line(NamedTuple):
     text: str  # without its line ending
     ending: str = "\n"
     problem: str = ""  # why the line could not be read
+    page: int = 0  # 0 if the file has none
 
     @property
     def where(self) -> str:

@@ -10,12 +10,23 @@ from typing import Any
 
 import regex
 
+from elcrf_allennlp.text.layout import split_lines
+
 _SPACE = r"\s\x1c-\x1f\u200b\ufeff"
 _MARKS = r""".,;:?!()\[\]{}"“”„«»，。；：？！（）、《》「」"""
 
 # Every mark is a token, so `Phys . Rev . D` and `Phys. Rev. D` are the same five tokens, and
 # `27(2):145-153` comes apart between its fields.
 CITATION = re.compile(rf"([^{_SPACE}{_MARKS}]+|[{_MARKS}])")
+
+# The same, but a link or an initial is one token, and a number parts from a word before it.
+_CJK = "\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
+_APART = rf"{_SPACE}{_MARKS}{_CJK}/&|<>'‘’`‚°№#．․·・"
+REFERENCE = re.compile(
+    rf"((?:https?://|ftp://|www\.|10\.\d{{4,9}}/)[^{_SPACE}]*[^{_SPACE}{_MARKS}>'’]"
+    rf"|-?[^\W\d_{_CJK}]\.|[^\d{_APART}]+(?:['’`][^\d{_APART}]+)*|\d[^{_APART}]*"
+    rf"|[{_CJK}]+|[^{_SPACE}])"
+)
 
 # Running text, split as the Penn Treebank does: `He 's`, `is n't`, `38.6`, `2:30`, `mls/hr`.
 _LETTER = r"[\w\p{M}]"
@@ -30,8 +41,10 @@ WORDS = regex.compile(
     )"""
 )
 
-_SPLITTERS = {
+_SPLITTERS: dict[str, Callable[[str], list[str]]] = {
+    "lines": split_lines,
     "citation": CITATION.split,
+    "reference": REFERENCE.split,
     "running_text": WORDS.split,
     "whitespace": re.compile(r"(\S+)").split,
 }

@@ -7,7 +7,7 @@ from elcrf_allennlp.dataset_readers.formats.markup import Piece
 ROOTS = ("tei", "teicorpus", "citations", "listbibl")
 BREAKS, STYLES = ("lb", "pb"), ("hi",)
 
-_BOOK = "book"  # until the whole reference shows whether it is the work or its container
+BOOK = "book"  # until the whole reference shows whether it is the work or its container
 _SCOPES = {
     **dict.fromkeys(("volume", "vol"), "volume"),
     **dict.fromkeys(("page", "pages", "pp"), "pages"),
@@ -18,7 +18,7 @@ _SCOPES = {
 _LABELS: dict[str, dict[str, str]] = {
     "author": {"": "author"},
     "editor": {"": "editor", "translator": "translator"},
-    "title": {"a": "title", "j": "journal", "m": _BOOK, "s": "collection-title"},
+    "title": {"a": "title", "j": "journal", "m": BOOK, "s": "collection-title"},
     "biblscope": _SCOPES,
     "date": {"": "date"},
     "publisher": {"": "publisher"},
@@ -42,6 +42,6 @@ def with_books_placed(pieces: Sequence[Piece]) -> list[Piece]:
     has_part = any(element.name == "title" for piece in pieces for element in piece.parents)
     name = "container-title" if has_part else "title"
     return [
-        Piece(text, tuple(e._replace(name=name) if e.name == _BOOK else e for e in parents))
+        Piece(text, tuple(e._replace(name=name) if e.name == BOOK else e for e in parents))
         for text, parents in pieces
     ]

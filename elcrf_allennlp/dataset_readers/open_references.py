@@ -1,0 +1,53 @@
+"""The readers that make the shipped models' training sets.
+
+A data path of theirs is `{parts: [...], copies: 0, invented: 0, seed: 0}`: those parts of the open
+corpora under `$ELCRF_DATA`, altered copies of them, and synthetic text.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from allennlp.common import Params
+from allennlp.data import DatasetReader
+from overrides import overrides
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.dataset_readers.citation import CitationReader
+from elcrf_allennlp.dataset_readers.tokenizers import LineTokenizer, ReferenceTokenizer
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.recipe import pieces
+from elcrf_allennlp.recipe.lists import labelled_lines, lists
+from elcrf_allennlp.recipe.mix import mixed
+from elcrf_allennlp.text.documents import Document
+
+
+def _recipe(data_path: Any) -> dict[str, Any] | None:
+    source = data_path.as_dict(quiet=True) if isinstance(data_path, Params) else data_path
+    is_recipe = isinstance(source, Mapping) and "parts" in source
+    return {"copies": 0, "invented": 0, "seed": 0, **source} if is_recipe else None
+
+
+@DatasetReader.register("open_references")
+class OpenReferencesReader(CitationReader):
+    """References in the parser's labels. It reads any file that `citation` does, too."""
+
+    default_tokenizer = ReferenceTokenizer
+
+    @overrides
+    def documents(self, data_path: Any) -> list[Document]:
+        if recipe := _recipe(data_path):
+            return [pieces.document(one, self.tokenize) for one in mixed(**recipe)]
+        return super().documents(data_path)
+
+
+@DatasetReader.register("open_lists")
+class OpenListsReader(TaggingReader):
+    """Reference lists, with a label for each line."""
+
+    default_tokenizer = LineTokenizer
+
+    @overrides
+    def documents(self, data_path: Any) -> list[Document]:
+        if recipe := _recipe(data_path):
+            return list(map(labelled_lines, lists(**recipe)))
+        raise InputError("this reader's data path is an object such as {parts: ['dev']}")

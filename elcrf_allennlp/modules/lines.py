@@ -1,0 +1,24 @@
+"""Lines as tokens, for the model that cuts a reference list."""
+
+import numpy as np
+from allennlp.data import TokenIndexer
+from allennlp.modules.token_embedders import TokenEmbedder
+from overrides import overrides
+
+from elcrf_allennlp.modules.hashed import HashedEmbedder
+from elcrf_allennlp.modules.rows import RowIndexer
+from elcrf_allennlp.text.layout import line_rows
+
+
+@TokenIndexer.register("line")
+class LineIndexer(RowIndexer):
+    """How a line starts and ends, and its length, indent and marker beside those near it."""
+
+    @overrides
+    def rows(self, words: list[str]) -> np.ndarray:
+        return line_rows(words)
+
+
+@TokenEmbedder.register("line")
+class LineEmbedder(HashedEmbedder):
+    """The sum of a vector for each of those features."""

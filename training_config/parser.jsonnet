@@ -1,0 +1,25 @@
+// The shipped reference parser. docs/parser.md has its data, and `make parser` exports it.
+(import 'common.libsonnet') + (import 'window.libsonnet') + {
+  parts:: ['train', 'test'],  // of the open corpora. With ['train'], the test part can be scored.
+  copies:: 2,  // of each real reference, damaged or refilled
+  invented:: 50000,
+  num_states:: 160,
+  reach:: null,
+  hidden_size:: 80,
+  word_dim:: 48,
+  word_dropout:: 0.25,
+  dropout:: 0.2,
+  batch_size:: 64,
+  learning_rate:: 0.007,
+  weight_decay:: 0.2,
+  num_epochs:: 3,
+
+  dataset_reader+: { type: 'open_references' },
+  train_data_path: { parts: $.parts, copies: $.copies, invented: $.invented },
+  validation_data_path: { parts: ['dev'] },
+  vocabulary+: { allocation+: { outside_states: 24 } },
+  model+: {
+    temperature: 1.15,  // calibrates the confidences on development data
+    text_field_embedder+: { token_embedders+: { tokens+: { num_buckets: 36000 } } },
+  },
+}
