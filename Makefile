@@ -5,6 +5,7 @@ READY := $(VENV)/.installed
 QUIET := ALLENNLP_LOG_LEVEL=WARNING PYTHONWARNINGS=ignore::FutureWarning
 PLUGIN := --include-package elcrf_allennlp
 WORKERS ?= 2
+NOTES ?= $(or $(ELCRF_DATA),data)/handover/documents
 # These models are small, so they train on the CPU unless GPU=0 names a card. An idle OpenMP thread
 # spins only briefly, or on a busy machine it would keep the core from the one that it waits for.
 TRAINING := CUDA_VISIBLE_DEVICES=$(GPU) GOMP_SPINCOUNT=3000
@@ -16,7 +17,7 @@ pyenv_python = $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(1).*/bin
 PYTHON ?= $(call find_python,python3.11 python3.12 $(call pyenv_python,3.11) $(call pyenv_python,3.12))
 CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 
-.PHONY: train test lint umass parser bench reproduce check-wheel test-classic classic-python lock
+.PHONY: train test lint umass parse parser cutter handover bench reproduce check-wheel test-classic classic-python lock
 
 train: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN)
@@ -37,9 +38,21 @@ umass: $(READY)
 	  --overrides "{train_data_path: '$$data/training.docs', validation_data_path: '$$data/dev.docs'}" && \
 	$(BIN)/python -m experiments.raw_text runs/umass/model.tar.gz "$$data/dev.docs" "$$data/testing.docs"
 
-parser: $(READY)
-	$(BIN)/python -m experiments.data umass anystyle
-	$(QUIET) $(BIN)/python -m experiments.parser runs/parser
+# The parse-only install, on any Python from 3.10.
+parse: .venv-parse/.installed
+	.venv-parse/bin/elcrf parse fixtures/references.txt --format bibtex
+
+parser cutter: $(READY)
+	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/$@.jsonnet -s runs/$@ --force $(PLUGIN)
+	$(BIN)/elcrf export runs/$@/model.tar.gz -o runs/$@/$@.elcrf
+
+handover: $(READY)
+	@test -d "$(NOTES)" || { echo "$(NOTES) is missing. docs/handover.md says where to get it."; exit 1; }
+	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_handover.jsonnet -s runs/handover --force $(PLUGIN) \
+	  --overrides "{train_data_path: '$(NOTES)', validation_data_path: null, 'trainer.num_epochs': 15}"
+	$(BIN)/elcrf export runs/handover/model.tar.gz -o runs/handover/handover.elcrf
+	$(BIN)/elcrf extract runs/handover/handover.elcrf fixtures/note.txt -o runs/handover/form.html
+	@echo "Open runs/handover/form.html"
 
 reproduce: $(READY)
 	$(BIN)/python -m experiments.data umass
@@ -51,6 +64,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.scaling
 	$(QUIET) $(BIN)/python -m benchmarks.runtime
 	$(BIN)/python -m benchmarks.contention
+	for name in sides documents service; do OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
 	test -d runs/peers/allennlp_models || $(BIN)/pip install -q --no-deps --target runs/peers allennlp-models==2.10.1
 	$(QUIET) $(BIN)/python -m benchmarks.epoch runs/peers
 
@@ -68,6 +82,11 @@ $(READY): requirements/lock.txt setup.cfg
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q --no-deps -r requirements/lock.txt
 	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
+	touch $@
+
+.venv-parse/.installed: parse_only/pyproject.toml
+	$(or $(PYTHON),python3) -m venv .venv-parse
+	.venv-parse/bin/pip install -q --no-compile -e ./parse_only
 	touch $@
 
 .venv-classic/.installed: setup.cfg

@@ -1,4 +1,4 @@
-"""An exported window model beside its archive, the BiLSTM parser's archive and python-crfsuite.
+"""The shipped parser beside exported window models, an archive and python-crfsuite.
 
     python -m benchmarks.runtime [--most 1000000]
 
@@ -8,19 +8,16 @@ are the open corpora's training references. Memory is read from /proc, so this n
 
 import argparse
 import itertools
-import os
-import re
-import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 import elcrf_allennlp.plugin
-from benchmarks.timing import best_times, table
+from benchmarks.timing import best_times, table, whole_run
+from elcrf_allennlp.runtime.shipped_models import PARSER
 from elcrf_allennlp.text.features import window_features
 from elcrf_allennlp.text.tokens import CITATION
 from elcrf_allennlp.training.fit import reader_of
@@ -32,21 +29,13 @@ from experiments.raw_text import UNNATURAL
 ELCRF = Path(sys.executable).with_name("elcrf")
 
 
-def extract(model: Path, texts: list[str], count: int, *flags: str) -> tuple[float, float]:
+def extract(model: str | Path, texts: list[str], count: int, *flags: str) -> tuple[float, float]:
     """Seconds and peak megabytes of a whole `elcrf extract`."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         file.writelines(f"{text}\n" for text in itertools.islice(itertools.cycle(texts), count))
         file.flush()
         command = [ELCRF, "extract", model, file.name, "--layout", "lines", *flags]
-        environment = {**os.environ, "OMP_NUM_THREADS": "1"}
-        began, peak = time.perf_counter(), 0
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
-            while process.poll() is None:
-                status = Path(f"/proc/{process.pid}/status").read_text()
-                peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
-                time.sleep(0.02)
-        assert process.returncode == 0
-        return time.perf_counter() - began, peak / 1024
+        return whole_run(command)
 
 
 def main() -> None:
@@ -63,6 +52,7 @@ def main() -> None:
     crfsuite, some = Baseline(whole[:2000], iterations=10), texts[:1500]
 
     models = {
+        "The shipped parser": PARSER,
         "Exported window model: 23 flat labels, 128 states": light,
         "The same on UMass: nested labels, 400 states": exported(nested),
         "Archive of the BiLSTM model on UMass": archive_of(plan.WITH_OPEN),
@@ -76,14 +66,16 @@ def main() -> None:
     rows = [[name, 1000 * len(some) / ms, f"{ms / first:.2f}x"] for name, ms in times.items()]
     table("Warm, from text, on one core", ["", "References a second", "The first row is"], rows)
 
-    starts = [min(extract(m, texts, 1) for _ in range(2)) for m in (light, archive_of(window))]
-    rows = [[name, *one] for name, one in zip(("Exported", "Archive"), starts, strict=True)]
+    starts = [min(extract(m, texts, 1) for _ in range(2)) for m in (PARSER, archive_of(window))]
+    rows = [
+        [name, *one] for name, one in zip(("The shipped parser", "An archive"), starts, strict=True)
+    ]
     table("A cold start, to one record", ["Model", "Seconds", "Peak MB"], rows)
 
     runs = [(10_000, 1), (100_000, 1), (100_000, 2), *([(most, 1)] if most > 100_000 else [])]
     rows = []
     for count, jobs in runs:
-        seconds, peak = extract(light, texts, count, "--jobs", str(jobs))
+        seconds, peak = extract(PARSER, texts, count, "--jobs", str(jobs))
         rows.append([f"{count:,}", jobs, count / seconds, peak if jobs == 1 else ""])
     table("Whole jobs, to JSONL", ["References", "Jobs", "References a second", "Peak MB"], rows)
 

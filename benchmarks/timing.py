@@ -1,8 +1,12 @@
 """Timing and tables shared by the benchmarks."""
 
+import os
+import re
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 
@@ -30,3 +34,16 @@ def _cell(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def whole_run(command: Sequence[Any]) -> tuple[float, float]:
+    """Seconds and peak megabytes, on one thread. Memory is read from /proc."""
+    environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+    began, peak = time.perf_counter(), 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.02)
+    assert process.returncode == 0
+    return time.perf_counter() - began, peak / 1024

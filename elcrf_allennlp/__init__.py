@@ -1,7 +1,8 @@
 """The Embedded-State Latent CRF tagger. Importing this package alone does not load AllenNLP."""
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from elcrf_allennlp.errors import InputError
 
@@ -11,21 +12,32 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "load"]
 
 
-def load(archive: str | os.PathLike[str], cuda_device: int = -1) -> "Parser":
-    """Opens an exported `model.elcrf`, or a `model.tar.gz` that you trust.
+def load(
+    archive: str | os.PathLike[str] | None = None,
+    cuda_device: int = -1,
+    rules: Sequence[Mapping[str, Any]] = (),
+) -> "Parser":
+    """Opens the shipped reference parser, an exported model, or a `model.tar.gz` that you trust.
 
-    Call the result on text to get its records.
+    Call the result on text to get its records. `rules` are added to the model's own.
     """
     from elcrf_allennlp.extraction.parser import Parser
     from elcrf_allennlp.runtime import model_file
+    from elcrf_allennlp.runtime.shipped_models import PARSER, shipped
 
-    path = os.fspath(archive)
+    if isinstance(rules, str | Mapping):
+        raise TypeError("rules must be a list; put a single one in a list")
+    path = PARSER if archive is None else os.fspath(archive)
     if model_file.is_exported(path):
         from elcrf_allennlp.runtime.model import ExportedModel
 
         if cuda_device >= 0:
             raise InputError("an exported model runs on the CPU only", path)
-        return Parser(ExportedModel(model_file.read(path), path))
+        return Parser(
+            shipped(path)
+            if path == PARSER and not rules
+            else ExportedModel(model_file.read(path), path, rules)
+        )
     if not os.path.exists(path):
         raise InputError("there is no such model", path)
 
@@ -34,4 +46,4 @@ def load(archive: str | os.PathLike[str], cuda_device: int = -1) -> "Parser":
     load_plugin()
     from elcrf_allennlp.predictors.archived import LoadedArchive
 
-    return Parser(LoadedArchive(path, cuda_device))
+    return Parser(LoadedArchive(path, cuda_device, rules))

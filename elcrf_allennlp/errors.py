@@ -2,6 +2,9 @@
 
 MAX_LINE_BYTES = 1_000_000
 MAX_TOKENS = 20_000  # in one sequence
+MAX_PAGES = 2_000  # of a PDF
+MAX_UNPACKED_BYTES = 100_000_000  # of a Word file
+MAX_DOCUMENT_LINES = 200_000  # of a paper whose references must be found
 MAX_DEPTH = 16  # of nested fields
 
 

@@ -69,3 +69,11 @@ def _prepare_worker(packages: tuple[str, ...]) -> list[str]:
     load_plugin(packages)
     sys.path_importer_cache[os.path.realpath(os.getcwd())] = FileFinder(os.devnull)
     return []
+
+
+def version() -> str:
+    """Of whichever distribution holds this package."""
+    from importlib import metadata
+
+    name = "elcrf_parse" if list(metadata.distributions(name="elcrf_parse")) else "elcrf_allennlp"
+    return metadata.version(name)

@@ -1,4 +1,4 @@
-"""Gets the real corpora: `python -m experiments.data umass anystyle` prints their folder.
+"""Gets the real corpora: `python -m experiments.data umass` prints their folder.
 
 They go in `$ELCRF_DATA`, or else `data/`. A file that is there already is only checked.
 """
@@ -18,15 +18,11 @@ from elcrf_allennlp.text.files import find_files
 ROOT = Path(__file__).parent.parent
 _GITHUB = "https://raw.githubusercontent.com"
 _UMASS = f"{_GITHUB}/mmcmahon13/umass-citation/ecbbd739a8ea9aa6aa76b67e83fe50d5229abade"
-_ANYSTYLE = f"{_GITHUB}/inukshuk/anystyle/c6f5fb2fa6e8ce9456ad1e1e88d6bba5f3d7731d/res/parser"
 CORPORA = {
     "umass": (_UMASS, {
         "training.docs": "6b90765624fbc8d68d0b21a4d8a51508be71baafd8f621fb5c1a6a7d0cbef8d7",
         "dev.docs": "359def2eba2947b49c138fa6c9c2fb747e9ccb8ff9d5cb559eaf4dbaf8d4df9e",
         "testing.docs": "c1a19f5a9fd95c79ec5bcf7db9d408c057336f72c8b8552c1ff767167c509ff9",
-    }),
-    "anystyle": (_ANYSTYLE, {
-        "core.xml": "1bdfd9dc3e70961a51bfd5cfefb66898bed163d1b7a59fa0716c59a675648079",
     }),
 }  # fmt: skip
 

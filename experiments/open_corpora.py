@@ -11,15 +11,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.labels.partial import is_partial
+from elcrf_allennlp.recipe.corpora import far_from, part_of
 from elcrf_allennlp.text.documents import Document
 from elcrf_allennlp.text.files import find_files, replacing
 
 SOURCES = ("grobid/citations", "anystyle", "anystyle_more")
-NEAR = 0.6  # the cosine of two references' word counts, weighted by rarity
 _EDGE_WORDS = {
     "editor": "in|eds?|editors?|edited|by|hrsg|hg|dir",
     "container-title": "in",
@@ -62,24 +60,6 @@ AS_UMASS = {
 }
 
 
-def far_from(held_out: Sequence[Document], documents: Sequence[Document]) -> list[int]:
-    """The positions of the documents that are no near-duplicate of a held-out one."""
-    vectors = TfidfVectorizer(strip_accents="unicode").fit_transform(
-        [d.text for d in (*held_out, *documents)]
-    )
-    nearest = (vectors[len(held_out) :] @ vectors[: len(held_out)].T).max(1).toarray()[:, 0]
-    return [i for i, cosine in enumerate(nearest) if cosine < NEAR]
-
-
-def part_of(name: str) -> str:
-    """By the hash of a GROBID file's name. The fifth that the first byte picks is never used."""
-    digest = hashlib.sha256(name.encode()).digest()
-    if digest[0] % 5 == 0:
-        return "unused"
-    # Half of all references are in citations.xml, which is no one paper's.
-    return "train" if name == "citations.xml" else ("dev", "test", "train", "train")[digest[1] % 4]
-
-
 def build(data: Path, folder: Path) -> None:
     """Writes train.xml, dev.xml, test.xml, and beside_umass.xml if UMass is there."""
     logging.getLogger("elcrf_allennlp.dataset_readers").setLevel(logging.ERROR)
@@ -102,7 +82,7 @@ def build(data: Path, folder: Path) -> None:
 
 
 def _apart(held_out: Sequence[Document], documents: Sequence[Document]) -> list[Document]:
-    return [documents[i] for i in far_from(held_out, documents)]
+    return [documents[i] for i in far_from(*([d.text for d in s] for s in (held_out, documents)))]
 
 
 def _distinct(documents: Sequence[Document]) -> list[Document]:

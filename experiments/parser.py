@@ -1,110 +1,162 @@
-"""Trains the general reference parser, and scores it on the fifth of AnyStyle's set kept from it.
+"""Scores a reference parser's records: `python -m experiments.parser MODEL [dev|test]`.
 
-python -m experiments.parser FOLDER
+The gold values are the corpora's own tags, and pass through none of the code that makes records.
 """
 
-import json
+import html
 import re
 import sys
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-import _jsonnet
-from allennlp.commands.train import train_model
-from allennlp.common import Params
+import numpy as np
 
-import elcrf_allennlp.plugin
-from elcrf_allennlp.dataset_readers.citation import CitationReader
+import elcrf_allennlp
 from elcrf_allennlp.labels.scoring import Tally
-from elcrf_allennlp.records.citation import citation_record
+from elcrf_allennlp.recipe import corpora
 from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.synthesis.rendering import invented_references
-from elcrf_allennlp.text.documents import Document
-from experiments.data import ROOT, data_folder
-from experiments.open_corpora import far_from
 
-INVENTED = 1500
-VARIABLES = (
-    *("author", "editor", "title", "container-title", "volume", "issue", "page", "issued"),
+FIELDS = (
+    *("author", "editor", "title", "container-title", "issued", "volume", "issue", "page"),
     *("publisher", "publisher-place"),
 )
-# AnyStyle's fields, as the UMass fields that each may hold. The rest stay unknown.
-FIELDS = {
-    "author": "authors/?",
-    "citation-number": "ref-marker",
-    "collection-title": "venue/series|venue/volume|venue/number",
-    "container-title": "venue/booktitle|venue",
-    "date": "date/?|venue/date/?",
-    "edition": "venue/edition",
-    "editor": "venue/editor/?|venue",
-    "genre": "venue/thesis|venue/tech",
-    "journal": "venue/journal",
-    "location": "venue/address",
-    "pages": "venue/pages",
-    "publisher": "venue/publisher|venue/institution|venue/school|venue/organization",
-    "volume": "venue/volume|venue/number",
-    "url": "venue/web",
-    "doi": "venue/reference_id|reference_id",
+_OF_TAG = {
+    **dict.fromkeys(("author", "collaboration"), "author"),
+    **dict.fromkeys(("journal", "container-title", "source"), "container-title"),
+    **dict.fromkeys(("publisher", "institution"), "publisher"),
+    **dict.fromkeys(("date", "year"), "issued"),
+    **dict.fromkeys(("pages", "fpage"), "page"),
+    **{"location": "publisher-place"},
+    **{field: field for field in ("editor", "title", "volume", "issue")},
+}
+_PEOPLE = r"and|und|et|al|y|in|eds?|editors?|edited|by|hrsg|hg|dir|others|with"
+_FILLERS = {
+    "author": rf"\b(?:{_PEOPLE})\b",
+    "editor": rf"\b(?:{_PEOPLE})\b",
+    "container-title": r"^\W*in\b",
+    "page": r"(?<![a-z])(?:pp?|pages?|s)(?![a-z\d])|^\W*pp",
     **dict.fromkeys(
-        ["director", "isbn", "medium", "note", "producer", "source", "translator"], "?"
+        ("volume", "issue"), r"(?<![a-z])(?:vols?|volume|v|n[or]?|issue|bd|jg|heft)(?![a-z])"
     ),
+}
+_SETS = {
+    "grobid": "GROBID",
+    "gold": "AnyStyle gold",
+    "good": "AnyStyle good",
+    "core": "AnyStyle core",
 }
 
 
-def train(folder: Path, held_out: Sequence[Document]) -> None:
-    data, reader = data_folder(), CitationReader()
-    invented = folder.with_name(f"{folder.name}-invented.docs")
-    invented.parent.mkdir(parents=True, exist_ok=True)
-    invented.write_text("\n".join(invented_references(INVENTED, seed=3)), "utf-8")
-    sources: list[Any] = [str(invented)]
-    for name in ("umass/training.docs", "anystyle/core.xml"):
-        documents = reader.documents(data / name)
-        kept = far_from(held_out, documents)
-        print(f"{name}: training on {len(kept)} of {len(documents)}", file=sys.stderr)
-        sources.append({"path": str(data / name), "documents": kept})
-    sources[-1]["fields"] = FIELDS
-    config = json.loads(
-        _jsonnet.evaluate_file(str(ROOT / "training_config/elcrf_citation.jsonnet"))
+class Case(NamedTuple):
+    text: str
+    gold: dict[str, str]
+    fields: Sequence[str] = FIELDS  # those that its corpus tags
+
+
+def essence(field: str, text: str) -> str:
+    """Its letters and digits. People's are sorted, since a record turns names round."""
+    plain = "".join(
+        c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c)
     )
-    config.update(train_data_path=sources, validation_data_path=None)
-    config["trainer"]["num_epochs"] = 8
-    train_model(Params(config), str(folder), force=True)
+    if field == "issued":
+        return max(re.findall(r"(?<!\d)\d{4}(?!\d)", plain), default="")
+    kept = re.sub(r"[\W_]", "", re.sub(_FILLERS.get(field, "$"), "", plain.replace("ı", "i")))
+    return "".join(sorted(kept)) if field in ("author", "editor") else kept
 
 
-def field_table(extract: Any, documents: Sequence[Document]) -> str:
-    """A value is right if its letters and digits are those made from the gold labels."""
-    counts: Counter[tuple[str, int]] = Counter()
-    found = extract("\n".join(document.text for document in documents), layout="lines")
-    for document, prediction in zip(documents, found, strict=True):
-        spans = [document.placed(span) for span in document.scheme.spans(document.tags or ())]
-        gold = citation_record(spans, document.text)
-        for variable in VARIABLES:
-            ours, theirs = (
-                _essence(record.get(variable)) for record in (prediction["record"], gold)
-            )
-            for i, counted in enumerate((ours and ours == theirs, ours, theirs)):
-                counts[variable, i] += bool(counted)
-                counts["all", i] += bool(counted)
-    tallies = {v: Tally(*(counts[v, i] for i in range(3))) for v in (*VARIABLES, "all")}
-    rows = (
-        [v, percent(t.precision), percent(t.recall), percent(t.f1), t.gold]
-        for v, t in tallies.items()
-    )
-    return text_table(["Field", "Precision", "Recall", "F1", "Support"], rows)
+def _gold(tagged: Iterable[tuple[str, str]]) -> dict[str, str]:
+    texts = defaultdict(list)
+    for text, tag in tagged:
+        if tag == "lpage" and texts["page"]:
+            texts["page"][-1] += text
+        texts[_OF_TAG.get(tag, "")].append(text)
+    gathered = ("author", "editor")
+    return {
+        f: " ".join(found if f in gathered else found[:1]) for f, found in texts.items() if found
+    }
 
 
-def _essence(value: Any) -> str:
-    """Of people, their family names; of a date, its year."""
+def cases(part: str) -> dict[str, list[Case]]:
+    found: dict[str, list[Case]] = {name: [] for name in _SETS.values()}
+    for source, _, pieces in corpora.references([part]):
+        text = "".join(text for text, _ in pieces).strip()
+        if source == "grobid":
+            found[_SETS[source]].append(Case(text, _gold(pieces)))
+        else:  # AnyStyle's volume holds the issue, and its source is a database
+            gold = _gold(piece for piece in pieces if piece.label != "source")
+            found[_SETS[source]].append(Case(text, gold, [f for f in FIELDS if f != "issue"]))
+    return {**found, "EXCITE": list(_excite(part))}
+
+
+def papers(part: str) -> list[Any]:
+    """Every other paper is for development. None is trained on."""
+    return sorted((corpora.data_folder() / "papers").glob("*.pdf"))[part == "test" :: 2]
+
+
+def _excite(part: str) -> Iterator[Case]:
+    """It tags a corporate author as `editor`, some books as `source`, and no place."""
+    for paper in papers(part):
+        for line in filter(str.strip, paper.with_suffix(".tagged").read_text("utf-8").splitlines()):
+            tagged = [
+                (re.sub("<[^>]*>", "", text), tag)
+                for tag, text in re.findall(r"<([\w-]+)>(.*?)</\1>", line)
+            ]
+            text = html.unescape(re.sub(r"</?[\w-]+>", "", line))
+            gold = _gold((html.unescape(value), tag) for value, tag in tagged)
+            if "author" not in gold and not re.search(r"(?i)\b(hrsg|hg|eds?)\b", text):
+                gold["author"] = gold.pop("editor", "")
+            if "title" not in gold:
+                gold["title"] = gold.pop("container-title", "")
+            yield Case(text, gold, FIELDS[:-1])
+
+
+def _found(record: Mapping[str, Any], field: str, fields: Sequence[str]) -> str:
+    value = record.get(field, "")
+    if field == "volume" and "issue" not in fields:
+        return value + record.get("issue", "")
     if isinstance(value, list):
-        return " ".join(_essence(name.get("family", name.get("literal"))) for name in value)
-    if isinstance(value, dict):
-        return str(value["date-parts"][0][0])
-    return re.sub(r"\W", "", value or "").lower()
+        return " ".join(part for name in value for part in name.values())
+    return str(value["date-parts"][0][0]) if isinstance(value, dict) else value
+
+
+def judged(parser: Any, some: Sequence[Case]) -> Iterator[tuple[str, str, str, float, Case]]:
+    """Each field's name, the value found, the gold value, the confidence and the case."""
+    for case, result in zip(some, parser.many(case.text for case in some), strict=True):
+        for field in case.fields:
+            ours = essence(field, _found(result["record"], field, case.fields))
+            gold = essence(field, case.gold.get(field, ""))
+            yield field, ours, gold, result["confidence"].get(field, 1.0), case
+
+
+def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> float:
+    """Expected, over ten bins of equal width."""
+    bins = np.minimum(np.multiply(confidences, 10).astype(int), 9)
+    return np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(bins)
+
+
+def report(parser: Any, part: str) -> str:
+    sets, counts, sure = cases(part), Counter[tuple[str, str, int]](), defaultdict(list)
+    for name, some in sets.items():
+        for field, ours, gold, confidence, _ in judged(parser, some):
+            for i, counted in enumerate((ours and ours == gold, ours, gold)):
+                counts.update({(name, f, i): bool(counted) for f in (field, "All")})
+            for key in (name, "All") if ours else ():
+                sure[key].append((confidence, ours == gold))
+
+    def f1(name: str, field: str) -> str:
+        tally = Tally(*(counts[name, field, i] for i in range(3)))
+        return percent(tally.f1) if tally.gold else ""
+
+    rows = [["References", *(f"{len(some):,}" for some in sets.values())]]
+    rows += [[field, *(f1(name, field) for name in sets)] for field in (*FIELDS, "All")]
+    errors = {
+        key: f"{calibration_error(*zip(*pairs, strict=True)):.3f}" for key, pairs in sure.items()
+    }
+    rows.append(["Calibration error", *(errors.get(name, "") for name in sets)])
+    return text_table(["", *sets], rows) + f"\n\nThe calibration error over all is {errors['All']}."
 
 
 if __name__ == "__main__":
-    fifth = CitationReader().documents(data_folder() / "anystyle/core.xml")[::5]
-    train(Path(sys.argv[1]), fifth)
-    print(field_table(elcrf_allennlp.load(Path(sys.argv[1], "model.tar.gz")), fifth))
+    print(report(elcrf_allennlp.load(sys.argv[1]), (*sys.argv[2:], "dev")[0]))

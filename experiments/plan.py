@@ -1,5 +1,6 @@
 """Every experiment, by the table that shows it. A row is a title and its runs, one a seed."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ READINGS = {
 }
 READINGS = {title: [e._replace(scored_on="dev") for e in row] for title, row in READINGS.items()}
 
-WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 4}")
+WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 8}")
 UMASS: Rows = {
     **{
         f"The paper's recipe, {model}": _seeded(
@@ -162,13 +163,69 @@ def sweeps() -> dict[tuple[str, str], Pair]:
     }
 
 
+# The paper's rules, and for each citation corpus, fields that 99% of training has once at most.
+PAPER_RULES: dict[str, dict[str, dict[str, str]]] = {
+    "umass": {
+        "More than one series": {"type": "at_most", "label": "series"},
+        "A series without a book title": {
+            "type": "requires",
+            "label": "series",
+            "other": "booktitle",
+        },
+    },
+    "handover": {
+        "A medicine without a dosage": {
+            "type": "requires",
+            "label": "Medication_Medicine",
+            "other": "Medication_Dosage",
+        },
+        "Gender more than once": {"type": "at_most", "label": "PatientIntroduction_Gender"},
+        "Shift status more than once": {"type": "at_most", "label": "MyShift_Status"},
+    },
+}
+_ONCE = {
+    "umass": "authors date ref-marker title venue/booktitle venue/edition venue/editor "
+    "venue/number venue/publisher venue/series",
+    "open": "author container-title editor issue journal pages publisher title volume",
+}
+ONCE = {c: [{"type": "at_most", "label": f} for f in fields.split()] for c, fields in _ONCE.items()}
+
+
+def _softened(trained: Experiment) -> Experiment:
+    """As Anzaroot et al. do, this learns the penalties alone, on development data."""
+    rules = json.dumps([{**rule, "soft": True} for rule in ONCE[trained.corpus]])
+    change = f"""+ {{
+        local archive = R + '/{trained.key}/model.tar.gz',
+        swapped_copies:: 0, num_epochs:: 3, dropout:: 0, word_dropout:: 0,
+        chain_learning_rate:: 0.1,
+        vocabulary: {{type: 'from_files', directory: archive}},
+        model+: {{pretrained_file: archive, rules: {rules}}},
+        trainer+: {{no_grad: ['^(?!.*penalties)']}}}}"""
+    return _changed(trained, change)._replace(corpus=f"{trained.corpus}-dev")
+
+
+def ruled() -> dict[tuple[str, str], Rows]:
+    """By corpus and encoder. Hard rules are added after training, since some gold breaks each."""
+    found = {}
+    for corpus in TUNED:
+        for reach in ("3 words", "BiLSTM"):
+            plain = reach_runs(corpus, reach, "EL-CRF")
+            found[corpus, reach] = {
+                "No rules": plain,
+                "Hard rules": [e._replace(added=json.dumps(ONCE[corpus])) for e in plain],
+                "Soft rules": list(map(_softened, plain)),
+                "Two more chains": [_changed(e, "+ {model+: {chains: [2, 2]}}") for e in plain],
+            }
+    return found
+
+
 def everything() -> Iterator[Experiment]:
     """What can be run now. More follows once the candidates are scored."""
     for corpus in TUNED:
         for reach in REACHES:
             for model in MODELS:
                 yield from candidates(corpus, reach, model).values()
-    for rows in (READINGS, UMASS, HANDOVER, LADDER):
+    for rows in (READINGS, UMASS, HANDOVER, LADDER, *ruled().values()):
         for row in rows.values():
             yield from row
     for pair in (*reaches().values(), *sweeps().values()):

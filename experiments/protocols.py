@@ -31,11 +31,12 @@ from experiments.data import ROOT, data_folder, digest
 class Experiment(NamedTuple):
     corpus: str  # a key of CORPORA
     config: str  # a file under training_config/ without its ending
-    changes: str = ""  # jsonnet laid over it, as in `+ {...}`. G is the GloVe file.
+    changes: str = ""  # jsonnet laid over it, as in `+ {...}`. G is GloVe, and R the runs.
     seed: int = 1  # 0 is AllenNLP's default seeds
     scored_on: str = "test"  # or "dev", or "folds"
     folds: int = 0
     peer: bool = False  # python-crfsuite, on this config's tokens
+    added: str = ""  # rules that only scoring has, as JSON
 
     @property
     def key(self) -> str:
@@ -48,7 +49,7 @@ class Experiment(NamedTuple):
 
     def stored(self, part: str) -> Path:
         """The predictions on some data, with their scores beside them as `.json`."""
-        data = json.dumps(_by_content(resolved(self)[1] if part == "test" else None))
+        data = json.dumps(_by_content(resolved(self)[1] if part == "test" else None)) + self.added
         return self.folder / f"{part}-{hashlib.sha256(data.encode()).hexdigest()[:8]}.jsonl"
 
     @property
@@ -57,6 +58,12 @@ class Experiment(NamedTuple):
             return None
         path = self.stored(self.scored_on).with_suffix(".json")
         return json.loads(path.read_text("utf-8")) if path.exists() else None
+
+    @property
+    def ready(self) -> bool:
+        """Whether its data is here, and the run that it starts from, if any."""
+        start = resolved(self)[0]["model"].get("pretrained_file")
+        return not self.lacking and (start is None or Path(start).exists())
 
     @property
     def lacking(self) -> list[str]:
@@ -71,7 +78,7 @@ def resolved(experiment: Experiment) -> list[Any]:
     seeds = "".join(f"{name}_seed: {experiment.seed}," for name in seeded)
     snippet = (
         f"local D = {json.dumps(str(data_folder()))}, B = {json.dumps(str(BUILT))},"
-        "G = D + '/glove/glove.100d.subset.txt.gz';"
+        f"R = {json.dumps(str(RUNS))}, G = D + '/glove/glove.100d.subset.txt.gz';"
         f"[(import '{experiment.config}.jsonnet') {experiment.changes} + {{ {seeds}"
         f"train_data_path: {corpus.train}, validation_data_path: {corpus.dev} }}, {corpus.test}]"
     )
@@ -94,7 +101,9 @@ def _by_content(value: Any) -> Any:
         return {key: _by_content(part) for key, part in value.items()}
     if isinstance(value, list):
         return list(map(_by_content, value))
-    return digest(value) if _is_data(value) else value
+    if _is_data(value):
+        return digest(value)
+    return value.removeprefix(str(RUNS)) if isinstance(value, str) else value
 
 
 def run(experiment: Experiment) -> None:
@@ -138,7 +147,9 @@ def _held_out(
     if experiment.peer:
         peer = crfsuite.Baseline(reader.documents(config["train_data_path"]))
         return {part: peer.tagged(reader.documents(path)) for part, path in data.items()}
-    model = load_archive(_trained(config, experiment.folder)).model
+    model = load_archive(
+        _trained(config, experiment.folder), json.loads(experiment.added or "[]")
+    ).model
     return {
         part: predictions.predict(model, reader, reader.documents(path))
         for part, path in data.items()

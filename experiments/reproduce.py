@@ -27,7 +27,7 @@ def _run(experiment: protocols.Experiment) -> None:
 def waiting(pattern: str = "") -> list[protocols.Experiment]:
     """One experiment for each run that is unfinished, and whose data is here."""
     chosen = (e for e in plan.everything() if re.search(pattern, " ".join(map(str, e))))
-    return list({e.key: e for e in chosen if not e.lacking and not e.result}.values())
+    return list({e.key: e for e in chosen if e.ready and not e.result}.values())
 
 
 def main() -> None:

@@ -144,8 +144,31 @@ def _rules(ledger: Ledger) -> str:
         for title, pair in _pairs().items()
         if "defaults" in title and (found := ledger.pair(pair))
         for rule, count in found["gold"].items()
+        if rule in plan.PAPER_RULES[pair.a[0].corpus]
     )
     return text_table(["Recipe", "Documents with", "Gold", *plan.MODELS], rows)
+
+
+def _ruled(ledger: Ledger) -> str:
+    rows = []
+    for (corpus, reach), variants in plan.ruled().items():
+        for title, runs in variants.items():
+            plain, wholes = variants["No rules"], list(map(ledger.wholes, runs))
+            counts = [NOT_RUN] * 2
+            if wholes and all(wholes):
+                broken = f"{mean(w['predicted'] for w in wholes):.0f} ({wholes[0]['gold']})"
+                counts = [percent(mean(w["right"] for w in wholes)), broken]
+            gain = "" if runs is plain else _difference(ledger, Pair(plain, runs))
+            rows.append(
+                [
+                    f"{_CORPORA[corpus]}, {reach}",
+                    title,
+                    _mean(ledger, runs, each=True),
+                    gain,
+                    *counts,
+                ]
+            )
+    return text_table(["", "", "span_f1", "Gain", "Wholly right", "Break a rule (gold)"], rows)
 
 
 def _readings(ledger: Ledger) -> str:
@@ -172,6 +195,7 @@ TABLES = {
     "handover": _handover,
     "differences": _differences,
     "rules": _rules,
+    "ruled": _ruled,
     "readings": _readings,
     "ladder": _ladder,
 }

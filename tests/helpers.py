@@ -4,11 +4,15 @@ import gzip
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import unicodedata
+from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
+
+import pytest
 
 from elcrf_allennlp.__main__ import main
 from elcrf_allennlp.imports import load_plugin
@@ -92,3 +96,60 @@ def start(*arguments, **options):
     command = [sys.executable, "-m", "elcrf_allennlp", *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, env=environment, text=True, **{**pipes, **options})
+
+
+def cases(name):
+    lines = (FIXTURES / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines()
+    return list(map(json.loads, lines))
+
+
+def references(count):
+    """Distinct, and in alphabetical order for up to 676."""
+    pattern = "{}son, K., & Berg, T. ({}). {} in the ports of the northern coast. Journal of Trade History, {}({}), {}-{}."
+    topics = [
+        "Salt and credit",
+        "The measurement of grain and timber",
+        "Wages, prices and the weather of the year",
+    ]
+    names = (chr(65 + i // 26 % 26) + chr(97 + i % 26) + "l" for i in range(count))
+    return [
+        pattern.format(n, 1950 + i % 70, topics[i % 3], 1 + i % 40, 1 + i % 4, 100 + i, 120 + i)
+        for i, n in enumerate(names)
+    ]
+
+
+@contextmanager
+def serving(*arguments):
+    """`elcrf serve` on a free port of the loopback address: its URL, and the process."""
+    with start("serve", *arguments, "--port", "0") as process:
+        try:
+            line = process.stderr.readline()
+            assert line.startswith("Serving on http://127.0.0.1:"), line + process.stderr.read()
+            yield line.split()[-1], process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def browser_page(address):
+    """The page at this address. It must raise no error, and ask for nothing from elsewhere."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(
+            executable_path=chromium,
+            args=[
+                "--disable-gpu",
+                "--disable-quic",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            ],
+        )
+        page, wrong = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+        page.on("pageerror", lambda error: wrong.append(error))
+        page.on("request", lambda asked: address in asked.url or wrong.append(asked.url))
+        playwright.expect.set_options(timeout=20_000)
+        page.goto(address)
+        playwright.expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+        yield page
+        assert not wrong

@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any
 
 from elcrf_allennlp.errors import InputError
@@ -97,6 +98,20 @@ def positive(text: str) -> int:
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of the input, such as cp1251; by default, detected")
+
+
+def add_rules(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules", type=_rules, default=(), help="more rules: a JSON list, or a file of one"
+    )
+
+
+def _rules(text: str) -> list[Any]:
+    try:
+        found = json.loads(Path(text).read_bytes() if os.path.isfile(text) else text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{text} is no JSON, or file of JSON ({error})") from error
+    return found if isinstance(found, list) else [found]
 
 
 def add_workers(parser: argparse.ArgumentParser, jobs: int) -> None:

@@ -10,15 +10,20 @@ from types import ModuleType
 from typing import Any
 
 from elcrf_allennlp.commands.base import one_clear_message
-from elcrf_allennlp.imports import include, load_plugin
+from elcrf_allennlp.imports import include, load_plugin, version
 
 COMMANDS = (
+    "parse",
     "extract",
+    "serve",
     "export",
+    "finetune",
     "init",
     "synthesize",
     "cross-validate",
     "compare",
+    "rules",
+    "questionnaire",
     "inspect-states",
 )
 _ALLENNLPS = {
@@ -49,7 +54,7 @@ def run(words: list[str]) -> None:
             load_plugin()
             import_module("elcrf_allennlp.commands.stock").run(words)
         elif words == ["--version"]:
-            print("elcrf", _version())
+            print("elcrf", version())
         else:
             _run_ours(words)
 
@@ -74,9 +79,3 @@ def _run_ours(words: list[str]) -> None:
         return
     include(arguments.include_package)
     command(arguments.command).run(arguments)
-
-
-def _version() -> str:
-    from importlib.metadata import packages_distributions, version
-
-    return version(packages_distributions().get("elcrf_allennlp", ["elcrf_allennlp"])[0])

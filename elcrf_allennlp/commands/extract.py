@@ -24,7 +24,13 @@ from elcrf_allennlp.workers import cores, dask_client
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("archive", metavar="model", help="a .elcrf, or a .tar.gz that you trust")
-    parser.add_argument("files", nargs="*", help="files, folders or globs; or standard input")
+    add_job_arguments(parser)
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", help="text, PDF or Word files, folders or globs; or standard input"
+    )
     parser.add_argument("-o", "--output", help="a file to write, in place of standard output")
     parser.add_argument(
         "-f", "--format", choices=FORMATS, help="by default, from the output's ending, else jsonl"
@@ -33,7 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--layout", choices=("auto", *LAYOUTS), default="auto", help="what separates the records"
     )
     parser.add_argument("--column", help="the column of a CSV, or key of a JSONL, with the text")
+    parser.add_argument(
+        "--threshold", type=float, help="a handover value that is less sure goes to review"
+    )
     base.add_encoding(parser)
+    base.add_rules(parser)
     base.add_workers(parser, jobs=1)
     parser.add_argument("--cuda-device", type=int, default=-1, help="the GPU to use, if any")
 
@@ -48,10 +58,12 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.cuda_device >= 0:
             raise InputError("one process is enough for a GPU; leave out --jobs")
         os.environ.setdefault("OMP_NUM_THREADS", "1")
-    model = load(arguments.archive, arguments.cuda_device).model
-    job = Job(
-        arguments.archive, files, reading, choose_format(arguments.format, target, model.task)
-    )
+    model = load(arguments.archive, arguments.cuda_device, arguments.rules).model
+    name = choose_format(arguments.format, target, model.task)
+    if arguments.threshold is not None and not (model.task.form and 0 <= arguments.threshold <= 1):
+        raise InputError("--threshold is a number from 0 to 1, for handover notes")
+    options = {} if arguments.threshold is None else {"threshold": arguments.threshold}
+    job = Job(arguments.archive, files, reading, name, options, arguments.rules)
     with ExitStack() as stack:
         client = None
         if arguments.backend == "dask" or arguments.address:

@@ -13,8 +13,8 @@ from tqdm import tqdm
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.extraction.parser import read_passages, tag_passages, windows
+from elcrf_allennlp.extraction.passages import Passage
 from elcrf_allennlp.extraction.sources import Reading
-from elcrf_allennlp.extraction.splitting import Passage
 from elcrf_allennlp.records.formats import FORMATS, Entries, Joiner, entries
 from elcrf_allennlp.tagging.predictions import Model
 from elcrf_allennlp.workers import ordered_map
@@ -25,6 +25,8 @@ class Job(NamedTuple):
     files: list[str]
     reading: Reading
     format: str
+    options: dict[str, Any]  # of every request
+    rules: Any  # that were added to the model
 
     def fingerprint(self) -> str:
         """Empty if some input, such as a pipe, can't be read a second time."""
@@ -34,10 +36,17 @@ class Job(NamedTuple):
         return hashlib.sha256(json.dumps([self, stamps]).encode()).hexdigest()[:20]
 
 
-def _render(name: str, model: Model, window: list[Passage]) -> tuple[Entries, list[InputError]]:
-    results = list(tag_passages(model, window, {}))
-    found = entries((one for one in results if isinstance(one, dict)), name, model.task)
-    return found, [one for one in results if isinstance(one, InputError)]
+def _render(job: Job, model: Model, window: list[Passage]) -> tuple[Entries, list[str], int]:
+    """The entries, the messages for the user, and the number of failures."""
+    results, messages = [], []
+    for passage, one in zip(window, tag_passages(model, window, job.options), strict=True):
+        if isinstance(one, InputError):
+            messages.append(f"error: {one}")
+            continue
+        results.append(one)
+        if "warning" in one:
+            messages.append(f"WARNING: {passage.where}: {one['warning']}")
+    return entries(results, job.format, model.task), messages, len(window) - len(results)
 
 
 def run_job(
@@ -60,18 +69,20 @@ def run_job(
     if finished:
         return failures
 
-    rest = itertools.islice(read_passages(job.files, job.reading, model.task.layout), done, None)
+    rest = itertools.islice(read_passages(job.files, job.reading, model.task), done, None)
     tasks = windows(rest, lambda passage: len(passage.text))
     with tqdm(unit=" records", initial=done, disable=None) as progress:
-        for found, errors in ordered_map(partial(_render, job.format), model, tasks, jobs, client):
-            for error in errors:
-                progress.write(f"error: {error}", file=sys.stderr)
-            failures += len(errors)
+        for found, messages, failed in ordered_map(
+            partial(_render, job._replace(files=[])), model, tasks, jobs, client
+        ):
+            for message in messages:
+                progress.write(message, file=sys.stderr)
+            failures += failed
             if join.count or found.texts:
                 text = ("" if join.count else kind.head(model.task)) + join(found)
                 count, keys = len(found.texts), found.keys
                 write(text, count=count, keys=keys, failures=failures, finished=False)
-            progress.update(len(found.texts) + len(errors))
+            progress.update(len(found.texts) + failed)
     if failures and not join.count:
         raise InputError("nothing could be read")  # so an old output is kept
     text = ("" if join.count else kind.head(model.task)) + kind.foot

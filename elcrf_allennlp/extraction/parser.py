@@ -7,9 +7,13 @@ from contextlib import nullcontext
 from typing import IO, Any, TypeVar
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.extraction.sources import Reading, file_passages
-from elcrf_allennlp.extraction.splitting import LAYOUTS, Passage, passages
+from elcrf_allennlp.extraction.lists import passages
+from elcrf_allennlp.extraction.passages import Passage
+from elcrf_allennlp.extraction.sources import Reading, file_passages, paged
+from elcrf_allennlp.extraction.splitting import LAYOUTS
+from elcrf_allennlp.records.citation import with_repeated_authors
 from elcrf_allennlp.records.formats import FORMATS, Joiner, choose_format, entries
+from elcrf_allennlp.records.tasks import Task
 from elcrf_allennlp.tagging.predictions import Model, Prediction, predict
 from elcrf_allennlp.tagging.requests import OPTIONS
 from elcrf_allennlp.text.files import find_files, replacing
@@ -26,8 +30,8 @@ _WINDOW, _WINDOW_CHARACTERS = 1024, 400_000  # how much is held at once, to be s
 class Parser:
     """Each result is a prediction, as `allennlp predict` gives it.
 
-    The `options` of a method are the keys of a request: `nbest`, `samples`, `entropy`, `fixed` and
-    `forbidden`.
+    The `options` of a method are the keys of a request: `nbest`, `samples`, `entropy`,
+    `threshold`, `fixed` and `forbidden`.
     """
 
     def __init__(self, model: Model) -> None:
@@ -43,8 +47,9 @@ class Parser:
         """
         if not isinstance(text, str):
             return list(self.many([text] if isinstance(text, Mapping) else text, **options))
-        usual = "file" if {"fixed", "forbidden"} & options.keys() else self.model.task.layout
-        found = passages(lines_of([text], "text"), usual if _known(layout) == "auto" else layout)
+        if known_layout(layout) == "auto" and {"fixed", "forbidden"} & options.keys():
+            layout = "file"
+        found = passages(paged(lines_of([text], "text")), layout, self.model.task)
         return list(self._located(found, _checked(options), _raise))
 
     def many(self, items: Iterable[Item], **options: Any) -> Iterator[Prediction]:
@@ -71,8 +76,8 @@ class Parser:
 
         A bad record or file raises `InputError`, or is handed to `on_error` and passed over.
         """
-        reading = Reading(_known(layout), column, check_encoding(encoding))
-        found = read_passages(paths, reading, self.model.task.layout)
+        reading = Reading(known_layout(layout), column, check_encoding(encoding))
+        found = read_passages(paths, reading, self.model.task)
         return self._located(found, _checked(options), on_error or _raise)
 
     def write(
@@ -80,7 +85,7 @@ class Parser:
     ) -> None:
         """Writes to a path, whose ending implies the format, or to an open text file.
 
-        Only `jsonl` can hold an error; the other formats pass over one with a warning.
+        Only `jsonl` and `json` can hold an error; the other formats pass over one with a warning.
         """
         path, task = os.fspath(to) if isinstance(to, str | os.PathLike) else "", self.model.task
         name = choose_format(format, path, task)
@@ -89,7 +94,7 @@ class Parser:
             file.write(FORMATS[name].head(task))
             join = Joiner(name)
             for number, result in enumerate(results, 1):
-                if "error" in result and name != "jsonl":
+                if "error" in result and name not in ("jsonl", "json"):
                     logger.warning("result %d is not written: %s", number, result["error"])
                 else:
                     file.write(join(entries([result], name, task)))
@@ -106,7 +111,7 @@ class Parser:
                     yield result
 
 
-def read_passages(paths: Iterable[Path], reading: Reading, usual: str) -> Iterator[Passage]:
+def read_passages(paths: Iterable[Path], reading: Reading, task: Task) -> Iterator[Passage]:
     for path in paths:
         try:
             names = ["-"] if path == "-" else find_files(path)
@@ -114,7 +119,7 @@ def read_passages(paths: Iterable[Path], reading: Reading, usual: str) -> Iterat
             yield Passage(error.where, 0, "", error.cause)
             continue
         for name in names:
-            yield from file_passages(name, reading, usual)
+            yield from file_passages(name, reading, task)
 
 
 def tag_passages(
@@ -122,12 +127,16 @@ def tag_passages(
 ) -> Iterator[Prediction | InputError]:
     items = [passage.request or passage.text for passage in window if not passage.problem]
     results = iter(predict(model, items, options))
+    texts = list({passage.above for passage in window} - {""})
+    above = dict(zip(texts, predict(model, texts, {}), strict=True))
     for passage in window:
         result = {"error": passage.problem} if passage.problem else next(results)
         if "error" in result:
             yield InputError(result["error"], passage.where)
-        else:
-            yield {"file": passage.file, "line": passage.line, **result}
+            continue
+        if passage.above:
+            result = with_repeated_authors(result, above[passage.above])
+        yield {**passage.place, **result}
 
 
 def windows(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
@@ -143,7 +152,7 @@ def windows(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]
         yield window
 
 
-def _known(layout: str) -> str:
+def known_layout(layout: str) -> str:
     if layout not in ("auto", *LAYOUTS):
         raise InputError(f"the layout must be auto or one of {', '.join(LAYOUTS)}")
     return layout

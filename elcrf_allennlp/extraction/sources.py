@@ -1,15 +1,21 @@
-"""The texts in a user's file: a plain list or note, a column of a table, or lines of JSON."""
+"""The texts in a user's file: a document, plain text, a column of a table, or lines of JSON."""
 
 import csv
 import itertools
 import json
 import logging
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
-from elcrf_allennlp.extraction.splitting import Passage, passages
+from elcrf_allennlp.extraction.lists import passages
+from elcrf_allennlp.extraction.passages import Passage
+from elcrf_allennlp.extraction.pdf import pdf_lines
+from elcrf_allennlp.extraction.word import word_lines
+from elcrf_allennlp.records.tasks import Task
 from elcrf_allennlp.text.corpora import kind_of_corpus
 from elcrf_allennlp.text.lines import Line, read_lines
 
@@ -28,30 +34,55 @@ class Reading(NamedTuple):
     encoding: str | None = None
 
 
-def file_passages(path: str, reading: Reading, usual_layout: str) -> Iterator[Passage]:
+def file_passages(path: str, reading: Reading, task: Task) -> Iterator[Passage]:
     """What stops the file from being read comes last, as a passage with a `problem`."""
     failures: list[InputError] = []
 
     def lines() -> Iterator[Line]:
         try:
-            yield from read_lines(path, True, reading.encoding)
+            yield from paged(read_lines(path, True, reading.encoding))
         except InputError as error:
             failures.append(error)
 
     try:
-        yield from _passages(lines(), path, reading, usual_layout)
+        if read := _reader_of_document(path):
+            name, source = (
+                ("standard input", sys.stdin.buffer.read()) if path == "-" else (path, path)
+            )
+            yield from passages(read(source, name), reading.layout, task, is_document=True)
+        else:
+            yield from _passages(lines(), path, reading, task)
     except InputError as error:
         failures.append(error)
     yield from (Passage(error.where, 0, "", error.cause) for error in failures)
 
 
-def _passages(lines: Iterator[Line], path: str, reading: Reading, usual: str) -> Iterator[Passage]:
+def _reader_of_document(path: str) -> Callable[[str | bytes, str], list[Line]] | None:
+    """By how the file starts. What can't be opened is left to the reader of text to report."""
+    start = b""
+    if path == "-":
+        start = sys.stdin.buffer.peek(8)  # type: ignore[union-attr]
+    elif os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            start = file.read(8)
+    return {b"%PDF": pdf_lines, b"PK\x03\x04": word_lines}.get(start[:4])
+
+
+def paged(lines: Iterable[Line]) -> Iterator[Line]:
+    """A form feed starts a page, as in what `pdftotext` writes. The first page can't know that."""
+    page = 1
+    for line in lines:
+        page += line.text.count("\f")
+        yield line._replace(page=page) if page > 1 else line
+
+
+def _passages(lines: Iterator[Line], path: str, reading: Reading, task: Task) -> Iterator[Passage]:
     if reading.layout != "auto" and not reading.column:
-        return passages(lines, reading.layout)
+        return passages(lines, reading.layout, task)
     head = list(itertools.islice(lines, _LOOKAHEAD))
     filled, lines = [line for line in head if line.text.strip()], itertools.chain(head, lines)
     if not filled:
-        return passages(lines, usual)
+        return passages(lines, "auto", task)
     ending = os.path.splitext(path.lower().removesuffix(".gz"))[1]
     if ending in (".jsonl", ".ndjson") or filled[0].text.lstrip().startswith('{"'):
         return (
@@ -76,7 +107,7 @@ def _passages(lines: Iterator[Line], path: str, reading: Reading, usual: str) ->
             rest = itertools.dropwhile(lambda one, n=line.number: one.number <= n, lines)  # type: ignore[misc]
             return _of_table(rest, delimiter, cells, column)
     if not is_table:
-        return passages(lines, usual)
+        return passages(lines, "auto", task)
     if not reading.column and all(len(_cells(one.text, ",")) == 1 for one in filled):
         return _of_table(lines, "\t" if ending == ".tsv" else ",", [""], 0)
     raise InputError(

@@ -1,8 +1,12 @@
-"""A CSL-JSON item as a BibTeX entry, written by pybtex."""
+"""A CSL-JSON item as a BibTeX entry, for BibTeX's own styles and for biblatex."""
 
 import re
-import unicodedata
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
+
+from elcrf_allennlp.records.fields import words
+from elcrf_allennlp.records.latex import latex, with_case_kept
 
 _TYPES = {
     "article-journal": "article",
@@ -13,74 +17,93 @@ _TYPES = {
     "report": "techreport",
 }
 _FIELDS = {
-    "title": "title",
     "collection-title": "series",
     "volume": "volume",
     "issue": "number",
     "publisher-place": "address",
     "edition": "edition",
     "genre": "type",
-    "number": "eprint",
     "ISBN": "isbn",
-    "note": "note",
+    "ISSN": "issn",
+    "PMID": "pmid",
+    "PMCID": "pmcid",
 }
-_ESCAPES = str.maketrans(
-    {
-        **{mark: "\\" + mark for mark in "%&#_$"},
-        "\\": r"\textbackslash{}",
-        "{": r"\textbraceleft{}",  # BibTeX counts even escaped braces
-        "}": r"\textbraceright{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-    }
-)
-_IN_LINKS = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})  # links are read verbatim
+_PUBLISHERS = {"phdthesis": "school", "mastersthesis": "school", "techreport": "institution"}
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MASTERS = re.compile(words.pattern("masters"))
 
 
-def citation_key(record: dict[str, Any]) -> str:
+def citation_key(record: Mapping[str, Any]) -> str:
+    from anyascii import anyascii
+
     people = record.get("author") or record.get("editor") or [{}]
-    who = unicodedata.normalize("NFKD", people[0].get("family", people[0].get("literal", "")))
+    who = anyascii(people[0].get("family", people[0].get("literal", "")))
     year = record.get("issued", {}).get("date-parts", [[""]])[0][0]
     return (re.sub(r"[^a-z]", "", who.lower())[:20] or "ref") + str(year)
 
 
-def bibtex_entry(record: dict[str, Any], key: str) -> str:
-    from pybtex.database import BibliographyData, Entry
-    from pybtex.database.output.bibtex import Writer
-
-    class EscapedWriter(Writer):
-        def _encode(self, text: str) -> str:  # pybtex would escape our escapes again
-            return text
-
+def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: str = "") -> str:
+    """`shortened` holds the roles whose list ended in "et al."."""
     kind = _TYPES.get(record.get("type", ""), "misc")
-    names = {
-        "container-title": "journal" if kind == "article" else "booktitle",
-        "publisher": {"phdthesis": "school", "techreport": "institution"}.get(kind, "publisher"),
-    }
-    fields: dict[str, str] = {
-        role: " and ".join(map(_person, record[role]))
-        for role in ("author", "editor")
+    if kind == "phdthesis" and _MASTERS.search(record.get("genre", "")):
+        kind = "mastersthesis"
+    fields = {
+        role: " and ".join([*map(_person, record[role]), *["others"] * (role in shortened)])
+        for role in ("author", "editor", "translator")
         if role in record
     }
-    for variable, field in {**_FIELDS, **names}.items():
-        if variable in record:
-            fields[field] = record[variable].translate(_ESCAPES)
-    if "page" in record:
-        fields["pages"] = record["page"].replace("-", "--").translate(_ESCAPES)
-    date = record.get("issued", {}).get("date-parts", [[]])[0]
-    fields.update(zip(("year", "month"), map(str, date), strict=False))
+    if "title" in record:
+        fields["title"] = with_case_kept(record["title"])
+    names = {
+        "container-title": {"article": "journal", "misc": "howpublished"}.get(kind, "booktitle"),
+        "publisher": _PUBLISHERS.get(kind, "publisher"),
+    }
     fields.update(
-        {v.lower(): record[v].translate(_IN_LINKS) for v in ("DOI", "URL") if v in record}
+        {name: latex(record[v]) for v, name in {**names, **_FIELDS}.items() if v in record}
     )
-    return EscapedWriter().to_string(BibliographyData({key: Entry(kind, fields)}))
+    if "type" in fields:
+        fields["type"] = with_case_kept(record["genre"])
+    if "page" in record:
+        fields["pages"] = latex(record["page"].replace("-", "--"))
+    notes = [record["note"]] if "note" in record else []
+    if (number := record.get("number", "")).startswith("arXiv:"):
+        fields.update(eprint=number[6:], eprinttype="arxiv", archiveprefix="arXiv")
+        notes += [number] * (kind == "misc")  # BibTeX's own styles print no eprint
+    elif number and "number" not in fields and kind in ("techreport", "misc"):
+        fields["number"] = latex(number)
+    elif number:
+        notes.append(number)
+    fields.update({"note": latex("; ".join(notes))} if notes else {})
+    date = record.get("issued", {}).get("date-parts", [[]])[0]
+    fields.update({"year": str(date[0])} if date else {})
+    for variable, name in (("accessed", "urldate"), ("original-date", "origdate")):
+        if variable in record:
+            fields[name] = iso_date(record[variable])
+    # Links are read verbatim.
+    fields.update(
+        {
+            v.lower(): quote(record[v], "%/:?#[]@!$&'()*+,;=<>")
+            for v in ("DOI", "URL")
+            if v in record
+        }
+    )
+    fields.update({"raw": latex(raw)} if raw else {})
+    lines = [f"  {name} = {{{value}}}" for name, value in fields.items()]
+    lines += [f"  month = {_MONTHS[month - 1]}" for month in date[1:2]]
+    return f"@{kind}{{{key},\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _person(name: dict[str, str]) -> str:
+def iso_date(date: Mapping[str, Any]) -> str:
+    return "-".join(f"{part:02}" for part in date["date-parts"][0])
+
+
+def _person(name: Mapping[str, str]) -> str:
     if "literal" in name:
-        return "{" + name["literal"].translate(_ESCAPES) + "}"
-    parts = [name[key].translate(_ESCAPES) for key in ("family", "suffix", "given") if key in name]
+        return "{" + latex(name["literal"]) + "}"
+    spaced = {**name, "given": re.sub(r"\.(?=\w)", ". ", name.get("given", ""))}  # or J.R. is one
+    parts = [latex(spaced[key]) for key in ("family", "suffix", "given") if key in name]
     alone = "given" not in name  # then BibTeX would take a first word for a given name
     guarded = [
-        f"{{{part}}}" if alone or re.search(r"(?i),|\band\b", part) else part for part in parts
+        f"{{{part}}}" if alone or re.search(r"(?i),|\band\b|-$", part) else part for part in parts
     ]
     return ", ".join(guarded) + (", {}" if alone and "suffix" in name else "")

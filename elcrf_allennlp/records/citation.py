@@ -2,16 +2,19 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from elcrf_allennlp.records.fields import dates, locators, names, titles, words
-from elcrf_allennlp.records.fields.identifiers import identifiers, is_link, with_links_whole
+from elcrf_allennlp.records.fields.identifiers import identifiers, isbn, other_number
 from elcrf_allennlp.records.fields.kinds import kind_of_work
+from elcrf_allennlp.records.fields.people import people_of, repeats_author
 from elcrf_allennlp.records.fields.text import is_tidy, tidied, trimmed
 
 Spans = list[dict[str, Any]]
 Record = dict[str, Any]
+NO_REFERENCE = "no-reference"  # the label of text that is none
 
 # The last part of a label, to the CSL variable that it feeds.
 _VARIABLES = {
@@ -31,6 +34,9 @@ _VARIABLES = {
         "issue": "number issue",
         "page": "pages",
         "issued": "date",
+        "accessed": "accessed",
+        "original-date": "original-date",
+        NO_REFERENCE: NO_REFERENCE,
         "publisher": "publisher",
         "institution": "institution school organization",
         "publisher-place": "address location",
@@ -47,10 +53,12 @@ _VARIABLES = {
     for label in labels.split()
 }
 _ROLES = ("author", "editor", "translator", "director", "producer")
-_ISBN = re.compile(r"(?i)isbn(?:[- ]?1[03](?![\d-]))?\s*:?")
+_OTHERS = re.compile(rf"{words.pattern('others')}|等")
 _ACCESS_WORDS = re.compile("|".join(words.listed("accessed")))
 _ACCESSED = re.compile(rf"{words.pattern('accessed')}\W*(?:\w{{2}}\W+)?$")
 
+_IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID", "number"))
+_ASIDES = frozenset(("citation-number", "note"))
 _PREFERRED = ("journal", "publisher")  # over the other label that feeds the same variable
 _NORMALISERS = {
     "title": ("title", titles.title),
@@ -66,14 +74,26 @@ _NORMALISERS = {
         for variable in ("collection-title", "publisher-place", "genre", "status", "medium")
     },
     "source": ("source", trimmed),
-    "number": ("number", lambda text: "" if is_link(text) else trimmed(text)),
-    "ISBN": ("ISBN", lambda text: trimmed(_ISBN.sub("", text))),
+    "number": ("number", other_number),
+    "ISBN": ("ISBN", isbn),
     "citation-number": ("citation-number", trimmed),
 }
 _ORDER = (
     *("id", "type", *_ROLES, "title", "container-title", "volume", "issue", "page", "issued"),
     *("original-date", "accessed", "publisher", "edition", "collection-title", "publisher-place"),
-    *("genre", "status", "medium", "source", "note", "number", "ISBN", "PMID", "PMCID", "DOI"),
+    *(
+        "genre",
+        "status",
+        "medium",
+        "source",
+        "note",
+        "number",
+        "ISBN",
+        "ISSN",
+        "PMID",
+        "PMCID",
+        "DOI",
+    ),
     *("URL", "citation-number"),
 )
 _RANK = {variable: rank for rank, variable in enumerate(_ORDER)}
@@ -86,99 +106,142 @@ def _variable(label: str) -> str:
 
 
 def citation_record(spans: Spans, text: str) -> Record:
-    """Where a field occurs twice the first counts, but people, dates and notes are gathered."""
+    return described(spans, text)["record"]
+
+
+def described(spans: Spans, text: str) -> dict[str, Any]:
+    """The `record`, the `confidence` of each of its fields, and whether it `is_reference`.
+
+    Where a field occurs twice the first counts, but people, dates and notes are gathered.
+    """
     whole = text.strip()
     if not whole:
-        return {}
+        return {"record": {}, "confidence": {}, "is_reference": False}
     if not is_tidy(text):
         spans = [{**span, "text": tidied(span["text"])} for span in spans]
-        whole = tidied(with_links_whole(text))
+        whole = tidied(text)
     found: dict[str, Spans] = {}
     for span in spans:
         found.setdefault(_variable(span["label"]), []).append(span)
 
     record: Record = identifiers(whole)
+    sure = dict.fromkeys(record, 1.0)  # these are found by their form, not by the model
+
+    def put(variable: str, value: Any, sources: Spans) -> None:
+        if value:
+            record[variable] = value
+            sure[variable] = min([source.get("confidence", 1.0) for source in sources])
+
     for kind, group in found.items():
         if kind in _NORMALISERS:
             variable, normalise = _NORMALISERS[kind]
-            if not record.get(variable) or kind in _PREFERRED:
-                record[variable] = normalise(group[0]["text"]) or record.get(variable)
+            for span in group:
+                if variable not in record or (kind in _PREFERRED and span is group[0]):
+                    closed = text.startswith(".", span["end"]) and kind == "journal"
+                    put(variable, normalise(span["text"] + "." * closed), [span])
         elif kind in _ROLES:
             for span in group:
                 translated = kind == "editor" and names.are_translators(span["text"])
-                record.setdefault("translator" if translated else kind, []).extend(
-                    _people(span, spans)
-                )
+                role = "translator" if translated else kind
+                put(role, record.get(role, []) + people_of(span, spans, text), group)
+    if "editor" not in record and "editor" in found and repeats_author(found["editor"][0]["text"]):
+        put("editor", record.get("author"), found["editor"])
     if "subtitle" in found:
         parts = record.get("title"), trimmed(found["subtitle"][0]["text"])
-        record["title"] = ": ".join(filter(None, parts))
+        put("title", ": ".join(filter(None, parts)), [*found.get("title", ()), *found["subtitle"]])
     if "volume" in found:
-        record["volume"], issue = locators.volume_and_issue(found["volume"][0]["text"][:200])
-        record["issue"] = record.get("issue") or issue
+        volume, issue = locators.volume_and_issue(found["volume"][0]["text"][:200])
+        put("volume", volume, found["volume"][:1])
+        put("issue", "issue" not in record and issue, found["volume"][:1])
     if "note" in found:
         notes = (trimmed(span["text"]) for span in found["note"])
         links = ("", record.get("DOI"), record.get("URL"))
-        record["note"] = "; ".join(note for note in notes if note not in links)
-    if "issued" in found:
-        record.update(_dates(found["issued"], text))
+        put("note", "; ".join(note for note in notes if note not in links), found["note"])
+    for variable, date, sources in _dates(found, text):
+        put(variable, date and {"date-parts": [list(date)]}, sources)
 
+    _settle(record, sure, found)
+
+    is_reference = _is_reference(record, found)
+    if not is_reference and (NO_REFERENCE in found or not record):
+        record, sure, found = {"note": whole}, {}, {}
     record["id"] = "ref-" + hashlib.sha256(whole.encode("utf-8", "replace")).hexdigest()[:10]
-    record["type"] = "?"
-    record = {key: record[key] for key in sorted(record, key=_RANK.__getitem__) if record[key]}
     record["type"] = kind_of_work(record, found)
-    return record
+    ordered = {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
+    output = {"record": ordered, "confidence": sure, "is_reference": is_reference}
+    if not is_reference:
+        output["warning"] = "this does not look like a reference"
+    elif len(found.get("issued", ())) > 1 and _holds_two(found):
+        output["warning"] = "this seems to hold two references"
+    return output
 
 
-def _dates(spans: Spans, text: str) -> Record:
-    """A date after a word such as "Accessed" is not the date of issue."""
-    issued: list[str] = []
-    seen: list[str] = []
-    for span in spans:
+def _settle(record: Record, sure: dict[str, float], found: dict[str, Spans]) -> None:
+    """What follows from the fields together."""
+    if {"container-title", "editor"} <= record.keys() and not (
+        {"title", "author", "journal"} & found.keys()
+    ):
+        record["title"], sure["title"] = record.pop("container-title"), sure.pop("container-title")
+    years = [record[key]["date-parts"] for key in ("issued", "original-date") if key in record]
+    if len(years) == 2 and years[0] < years[1]:
+        record["issued"], record["original-date"] = record["original-date"], record["issued"]
+
+
+def _holds_two(found: dict[str, Spans]) -> bool:
+    """Beside a second date, a second title, or authors who come after a whole reference."""
+    ends = [group[0]["end"] for kind in ("title", "journal") if (group := found.get(kind))]
+    late = any(span["start"] > max(ends) for span in found.get("author", ())[1:] if ends)
+    return late or len(found.get("title", ())) > 1
+
+
+def with_repeated_authors(result: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    """For a reference that starts with a dash or `idem`. Any people that it names come after."""
+    record, earlier = result["record"], above.get("record", {})
+    source = "author" if "author" in earlier else "editor"
+    first = next(
+        (s["label"] for s in result["spans"] if _variable(s["label"]) != "citation-number"), ""
+    )
+    role = "editor" if _variable(first) == "editor" else "author"
+    if source not in earlier or not result["is_reference"]:
+        return result
+    record = {**record, role: earlier[source] + record.get(role, [])}
+    ordered = {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
+    sure = {**result["confidence"], role: above["confidence"][source]}
+    return {**result, "record": ordered, "confidence": sure}
+
+
+def shortened_roles(result: dict[str, Any]) -> set[str]:
+    """The roles whose list of people ends in "et al.", which CSL has no place for."""
+    spans = [span for span in result["spans"] if _variable(span["label"]) in _ROLES]
+    return {
+        _variable(s["label"])
+        for s in spans
+        if _OTHERS.search(result["text"], s["start"], s["end"] + 14)
+    }
+
+
+def _is_reference(record: Record, found: dict[str, Spans]) -> bool:
+    """It takes an identifier, or two fields, to point to a work."""
+    if not _IDENTIFIERS.isdisjoint(record):
+        return NO_REFERENCE not in found
+    return NO_REFERENCE not in found and len(record.keys() - _ASIDES) > 1
+
+
+def _dates(found: dict[str, Spans], text: str) -> Iterator[tuple[str, tuple[int, ...], Spans]]:
+    """A date after a word such as "Accessed" is not the date of issue, whatever its label."""
+    issued: Spans = []
+    seen = found.get("accessed", [])
+    for span in found.get("issued", ()):
         lead = text[max(0, span["start"] - 16) : span["start"]]
-        (seen if _says_accessed(lead) else issued).append(span["text"])
-    date, original = dates.issued_and_original(" ".join(issued))
-    found = {"issued": {"date-parts": [list(date)]}} if date else {}
-    if original:
-        found["original-date"] = {"date-parts": [list(original)]}
-    if seen and (date := dates.date_parts(seen[0][:200])):
-        found["accessed"] = {"date-parts": [list(date)]}
-    return found
+        (seen if _says_accessed(lead) else issued).append(span)
+    if issued:
+        date, original = dates.issued_and_original([span["text"] for span in issued])
+        yield "issued", date, issued[:1]
+        yield "original-date", original, issued
+    for variable, spans in (("accessed", seen), ("original-date", found.get("original-date"))):
+        if spans:
+            yield variable, dates.date_parts(spans[0]["text"][:200]), spans[:1]
 
 
 def _says_accessed(lead: str) -> bool:
     return bool(_ACCESS_WORDS.search(lead.lower())) and bool(_ACCESSED.search(lead))
-
-
-def _people(span: dict[str, Any], spans: Spans) -> list[names.Name]:
-    """By the model's own division into people, if its labels have one."""
-    people: list[dict[str, str]] = []
-    prefix = span["label"] + "/"
-    for inner in spans:
-        if inner["label"].startswith(prefix) and span["start"] <= inner["start"] < span["end"]:
-            path = inner["label"][len(prefix) :].split("/")
-            if len(path) == 1:
-                people.append({path[0]: inner["text"]})
-            elif people:
-                people[-1][path[-1]] = f"{people[-1].get(path[-1], '')} {inner['text']}"
-    if not people:
-        return names.split_names(span["text"])
-    return [name for parts in people for name in _person(parts) if name]
-
-
-def _person(parts: dict[str, str]) -> list[names.Name]:
-    whole = trimmed(parts.get("person", ""))
-    # UMass has no label for an organisation. Two words may still be a person, as in Ann Bank.
-    if whole.count(" ") > 1 and names.is_organisation(whole):
-        return [{"literal": whole}]
-    if "person-last" in parts:
-        family, given = (
-            parts["person-last"],
-            parts.get("person-first", "") + parts.get("person-middle", ""),
-        )
-        if " al" in whole:
-            family, given = names.without_roles(family), names.without_roles(given)
-        return [names.name(family, given, parts.get("person-affix", ""))]
-    if "person" in parts:
-        return names.split_names(parts["person"])
-    literal = trimmed(next(iter(parts.values())))
-    return [{"literal": literal}] if literal else []

@@ -1,46 +1,88 @@
 """The output formats. Each turns one prediction into text, so workers can do that part."""
 
 import json
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.records import spreadsheet
+from elcrf_allennlp.records import fhir, spreadsheet, tei
 from elcrf_allennlp.records.bibtex import bibtex_entry, citation_key
+from elcrf_allennlp.records.citation import shortened_roles
+from elcrf_allennlp.records.markup import markup
+from elcrf_allennlp.records.ris import ris_entry
 from elcrf_allennlp.records.tasks import Task
 from elcrf_allennlp.reports import extraction as page
+
+logger = logging.getLogger(__name__)
 
 Prediction = dict[str, Any]
 _KEY = "\0"  # stands for a citation key, which depends on the records before. No text holds one.
 _KEYS_REMEMBERED = 100_000
-_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_NOT_WRITTEN = (
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".docx",
+    ".doc",
+    ".odt",
+    ".rtf",
+    ".pdf",
+    ".enw",
+    ".rdf",
+    ".yaml",
+)
+as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Format(NamedTuple):
     entry: Callable[[Prediction, Task], str]
+    media_type: str
     endings: tuple[str, ...] = ()
     head: Callable[[Task], str] = lambda task: ""
     separator: str = ""
     foot: str = ""
-    keyed: bool = False  # its entries hold a citation key, so it is for references only
-    needs_record: bool = False
+    needs: str = "title"  # what a task must have for this format to suit it
+
+    @property
+    def keyed(self) -> bool:
+        """Whether its entries hold a citation key."""
+        return self.needs == "bibliographic"
 
     def suits(self, task: Task) -> bool:
-        return task.bibliographic if self.keyed else bool(task.record) or not self.needs_record
+        return bool(getattr(task, self.needs))
 
 
 def _record(one: Prediction, task: Task) -> str:
-    return _json({**one["record"], "id": one["id"]} if "id" in one else one["record"]) + "\n"
+    """A form keeps what must be read beside it."""
+    beside = {
+        key: one[key]
+        for key in ("id", *(("review", "warning", "caution") * task.form))
+        if key in one
+    }
+    return as_json({**one["record"], **beside}) + "\n"
 
 
 def _csl(one: Prediction, task: Task) -> str:
-    return "\n" + _json({**one["record"], "id": _KEY}).replace('"\\u0000"', f'"{_KEY}"')
+    return "\n" + as_json({**one["record"], "id": _KEY}).replace('"\\u0000"', f'"{_KEY}"')
 
 
 def _bibtex(one: Prediction, task: Task) -> str:
-    return bibtex_entry(one["record"], "key").replace("{key", "{" + _KEY, 1) + "\n"
+    return bibtex_entry(one["record"], _KEY, shortened_roles(one)) + "\n"
+
+
+def _tei(one: Prediction, task: Task) -> str:
+    return tei.bibl_struct(one["record"], "key", one["text"]).replace('"key"', f'"{_KEY}"', 1)
+
+
+def _ris(one: Prediction, task: Task) -> str:
+    return ris_entry(one["record"], _KEY)
+
+
+def _fhir(one: Prediction, task: Task) -> str:
+    return as_json(fhir.response(one)) + "\n"
 
 
 def _conll(one: Prediction, task: Task) -> str:
@@ -48,25 +90,49 @@ def _conll(one: Prediction, task: Task) -> str:
     return "".join(f"{' '.join(token.split())}\t{tag}\n" for token, tag in rows) + "\n"
 
 
+_LINES, _JSON, _CITED = "application/x-ndjson", "application/json", "bibliographic"
 FORMATS = {
-    "jsonl": Format(lambda one, task: _json(one) + "\n"),
-    "records": Format(_record, needs_record=True),
-    "csl": Format(_csl, (".json",), lambda task: "[", ",", "\n]\n", keyed=True),
-    "bibtex": Format(_bibtex, (".bib",), keyed=True),
-    "csv": Format(spreadsheet.rows, (".csv",), spreadsheet.header),
-    "html": Format(page.section, (".html", ".htm"), page.head, foot=page.FOOT),
-    "conll": Format(_conll, (".conll",)),
+    "jsonl": Format(lambda one, task: as_json(one) + "\n", _LINES, (".jsonl", ".ndjson")),
+    "records": Format(_record, _LINES, (".jsonl",), needs="record"),
+    "csl": Format(_csl, _JSON, (".json",), lambda task: "[", ",", "\n]\n", _CITED),
+    "json": Format(
+        lambda one, task: "\n" + as_json(one), _JSON, (".json",), lambda task: "[", ",", "\n]\n"
+    ),
+    "bibtex": Format(_bibtex, "application/x-bibtex", (".bib",), needs=_CITED),
+    "ris": Format(_ris, "application/x-research-info-systems", (".ris",), needs=_CITED),
+    "tei": Format(
+        _tei, "application/xml", (".xml", ".tei"), lambda task: tei.HEAD, "", tei.FOOT, _CITED
+    ),
+    "csv": Format(spreadsheet.rows, "text/csv", (".csv",), spreadsheet.header),
+    "wide-csv": Format(
+        spreadsheet.wide_row, "text/csv", (".csv",), spreadsheet.wide_header, needs="form"
+    ),
+    "fhir": Format(_fhir, "application/fhir+ndjson", (".ndjson",), needs="form"),
+    "html": Format(page.section, "text/html", (".html", ".htm"), page.head, foot=page.FOOT),
+    "markup": Format(lambda one, task: markup(one), "text/plain", (".docs",)),
+    "conll": Format(_conll, "text/plain", (".conll",)),
 }
 
 
 def choose_format(name: str | None, path: str, task: Task) -> str:
     """The format that is named, or else the one that the path's ending implies."""
     ending = os.path.splitext(path)[1].lower()
-    implied = next((name for name, one in FORMATS.items() if ending in one.endings), "jsonl")
-    name = name or ("jsonl" if implied == "csl" and not task.bibliographic else implied)
     suited = [name for name, one in FORMATS.items() if one.suits(task)]
+    implied = [name for name, one in FORMATS.items() if ending in one.endings]
+    implied = [name for name in implied if name in suited] or implied * (ending != ".xml")
+    if not name and not implied:
+        if ending:
+            logger.warning(
+                "%s: written as JSONL, an object a line; --format offers %s",
+                path,
+                ", ".join(suited),
+            )
+        return "jsonl"
+    name = name or implied[0]
     if name not in suited:
         raise InputError(f"this model can't write {name!r}; use one of {', '.join(suited)}")
+    if ending in _NOT_WRITTEN:
+        logger.warning("%s: written as %s, whatever its ending says", path, name)
     return name
 
 

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from elcrf_allennlp.records.citation import citation_record
-from elcrf_allennlp.records.handover import handover_record
+from elcrf_allennlp.labels.handover import CAUTION, TITLES
+from elcrf_allennlp.records.citation import described
+from elcrf_allennlp.records.form.filling import filled
 
 
 class Task(NamedTuple):
     name: str | None
     title: str
     layout: str  # what separates the records of a file, unless the user says
-    record: Callable[[list[dict[str, Any]], str], dict[str, Any]] | None = None  # of spans and text
+    # From the spans, the text and a threshold, what a prediction gains: `record`, and more.
+    record: Callable[[list[dict[str, Any]], str, float | None], dict[str, Any]] | None = None
     bibliographic: bool = False  # its records are CSL-JSON items
     form: bool = False  # its records are sections of fields
     caution: str = ""
@@ -22,7 +24,7 @@ CITATION = Task(
     "citation",
     "References",
     "auto",
-    citation_record,
+    lambda spans, text, threshold: described(spans, text),
     bibliographic=True,
     short_name=lambda label: label.rpartition("/")[2].removeprefix("person-"),
 )
@@ -30,10 +32,10 @@ HANDOVER = Task(
     "nursing_handover",
     "Handover notes",
     "file",
-    handover_record,
+    filled,
     form=True,
-    caution="A model filled these forms. A clinician must review them.",
-    short_name=lambda label: label.partition("_")[2],
+    caution=CAUTION,
+    short_name=lambda label: TITLES.get(label, label),
 )
 PLAIN = Task(None, "Tagged text", "lines")
 TASKS = {task.name: task for task in (CITATION, HANDOVER, PLAIN)}

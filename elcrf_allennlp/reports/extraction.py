@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from elcrf_allennlp.labels.handover import TITLES, full_title
 from elcrf_allennlp.records.tasks import Task
 from elcrf_allennlp.reports import page
 
@@ -16,12 +17,20 @@ def head(task: Task) -> str:
 def section(one: dict[str, Any], task: Task) -> str:
     pieces = page.pieces(one["text"], [_mark(span, task) for span in one["spans"]])
     form = [
-        (part, field, value["text"], _percent(value["confidence"]))
+        (
+            TITLES.get(part, part),
+            [
+                (TITLES.get(f"{part}_{f}", f), "; ".join(v["shown"] for v in values))
+                for f, values in fields.items()
+            ],
+        )
         for part, fields in (one["record"] if task.form else {}).items()
-        for field, values in fields.items()
-        for value in values
     ]
-    return page.render("section.html", one=one, pieces=pieces, form=form)
+    review = [
+        (full_title(v["label"]), v["shown"], _percent(v["confidence"]))
+        for v in one.get("review", ())
+    ]
+    return page.render("section.html", one=one, pieces=pieces, form=form, review=review)
 
 
 def _percent(confidence: float) -> str:
@@ -32,4 +41,5 @@ def _percent(confidence: float) -> str:
 def _mark(span: dict[str, Any], task: Task) -> page.Mark:
     label, doubtful = span["label"], span["confidence"] < DOUBTFUL
     note = f" {_percent(span['confidence'])}" if doubtful else ""
+    note = ", NEGATED" * span.get("negated", False) + note
     return page.Mark(span["start"], span["end"], label, task.short_name(label), doubtful, note)

@@ -8,7 +8,8 @@ from pybtex.database import parse_string
 
 import elcrf_allennlp
 from elcrf_allennlp.extraction import sources
-from elcrf_allennlp.extraction.splitting import passages
+from elcrf_allennlp.extraction.lists import passages
+from elcrf_allennlp.records.tasks import CITATION
 from elcrf_allennlp.text.lines import Line
 from tests.helpers import EXPORTED, SAVED_AS, elcrf, written
 
@@ -27,7 +28,7 @@ def extract():
 
 def split(text, layout="auto"):
     lines = (Line("f", n, line) for n, line in enumerate(text.split("\n"), 1))
-    return [(p.line, " ".join(p.text.split())) for p in passages(lines, layout)]
+    return [(p.line, " ".join(p.text.split())) for p in passages(lines, layout, CITATION)]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_records_are_the_same_however_the_file_was_saved(extract, tmp_path, way)
     assert [one["record"] for one in found] == [one["record"] for one in extract(LIST)]
 
 
-def test_input_is_streamed_and_its_order_kept(extract, monkeypatch):
+def test_input_is_streamed_and_its_order_kept(extract, monkeypatch, tmp_path):
     texts, read = [f"Li {'x ' * (i % 7)}{i}" for i in range(400)], []
 
     def lines(name, *_):
@@ -64,7 +65,7 @@ def test_input_is_streamed_and_its_order_kept(extract, monkeypatch):
             yield Line(name, number, text)
 
     monkeypatch.setattr(sources, "read_lines", lines)
-    found = extract.files("-", layout="lines")
+    found = extract.files(written(tmp_path / "a", ""), layout="lines")
     first = next(found)
     assert len(read) < 60
     assert [one["text"] for one in (first, *found)] == texts
@@ -76,7 +77,7 @@ def test_every_format_keeps_hostile_text_as_text(tmp_path):
     out = {}
     for ending in ("jsonl", "json", "bib", "csv", "html"):
         assert elcrf("extract", EXPORTED, path, "-o", tmp_path / f"out.{ending}") == 0
-        out[ending] = (tmp_path / f"out.{ending}").read_text("utf-8")
+        out[ending] = (tmp_path / f"out.{ending}").read_text("utf-8-sig")
     assert [json.loads(line)["text"] for line in out["jsonl"].splitlines()] == [A, A, hostile]
     keys = [item["id"] for item in json.loads(out["json"])]
     assert keys[:2] == ["nunez2001", "nunez2001-2"]

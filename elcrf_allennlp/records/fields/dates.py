@@ -42,8 +42,9 @@ def _real(year: int, month: int, day: int = 0) -> tuple[int, ...]:
         return (year, month) if 1 <= month <= 12 else (year,)
 
 
-def issued_and_original(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def issued_and_original(texts: list[str]) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """`1921/2004`, `[1934] 1996` and `1996 [1934]` give the edition's year, and the work's."""
+    text = " ".join(texts)
     if len(text) > 8 and (found := _REPRINT.search(text)):
         first, last = sorted(int(year) for year in found.groups() if year)
         if last - first > 1:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from elcrf_allennlp.records.fields.text import partners
+from elcrf_allennlp.records.fields.text import partners, trimmed
 
 # Not the tail of a longer number, such as the address 192.168.10.25.
 _DOI = re.compile(
@@ -11,10 +11,11 @@ _DOI = re.compile(
 )
 _URL = re.compile(r"(?i)\b(?:https?://|ftp://|www\.)[^\s<>]+")
 _VIEW = re.compile(r"(?i)(?:[/.](?:full|abstract|e?pdf|meta|summary|html?|fulltext|long))+$")
+_ISBN = r"(?i)ISBN(?:[- ]?1[03](?![\d-]))?\s*:? *"
+_NUMBER_WORD = re.compile(r"^N[or]\. ?")
 _NUMBERS = {
-    "ISBN": re.compile(
-        r"(?i)ISBN(?:[- ]?1[03](?![\d-]))?:? *((?:97[89][- ]?)?(?:\d[- ]?){9}[\dX])\b"
-    ),
+    "ISBN": re.compile(_ISBN + r"((?:97[89][- ]?)?(?:\d[- ]?){9}[\dX])\b"),
+    "ISSN": re.compile(r"ISSN:? *(\d{4}-?\d{3}[\dX])\b"),
     "PMID": re.compile(r"PMID:? *(\d{1,9})\b"),
     "PMCID": re.compile(r"\b(PMC\d{4,9})\b"),
 }
@@ -23,23 +24,13 @@ _ARXIV = re.compile(
     r"|\b((?:astro-ph|cond-mat|gr-qc|hep-\w+|nucl-\w+|quant-ph|math(?:-ph)?|nlin|physics|cs|q-bio)"
     r"(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?)\b"
 )
-# A link goes on over a line end that follows one of its own marks, unless a new word starts there.
-_BROKEN = re.compile(
-    r"((?:https?:|www\.|doi: ?10\.|\b10\.\d{4})\S*[-/._=])[ \t]*\r?\n\s*(?=[a-z\d])(?!doi\b)", re.A
-)
-
-
-def with_links_whole(text: str) -> str:
-    for _ in range(min(text.count("\n"), 4)):
-        text = _BROKEN.sub(r"\1", text)
-    return text
 
 
 def identifiers(text: str) -> dict[str, str]:
     """By CSL variable. An arXiv id is the `number`."""
     found: dict[str, str] = {}
     lowered = text.lower()  # a look for a few letters spares most texts every pattern
-    if "isbn" in lowered or "PM" in text:
+    if "isbn" in lowered or "PM" in text or "ISSN" in text:
         found = {name: match[1] for name, form in _NUMBERS.items() if (match := form.search(text))}
     if ("arxiv" in lowered or "/0" in text or "/9" in text) and (arxiv := _ARXIV.search(text)):
         found["number"] = f"arXiv:{arxiv[1] or arxiv[2]}"
@@ -55,8 +46,13 @@ def identifiers(text: str) -> dict[str, str]:
     return found
 
 
-def is_link(text: str) -> bool:
-    return bool(_DOI.search(text) or _URL.search(text))
+def isbn(text: str) -> str:
+    return trimmed(re.sub(_ISBN, "", text))
+
+
+def other_number(text: str) -> str:
+    """A report's number or the like. Empty if this is an identifier with a variable of its own."""
+    return "" if identifiers(text) or "://" in text else trimmed(_NUMBER_WORD.sub("", text))
 
 
 def _unpunctuated(link: str) -> str:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
+from elcrf_allennlp.text.rejoining import rejoined
+
 _ACCENTS = dict(
     zip("¨´˜ˆˇ¸˘˚`", "\u0308\u0301\u0303\u0302\u030c\u0327\u0306\u030a\u0300", strict=True)
 )
 _DETACHED = re.compile(r"([¨´˜ˆˇ˘˚]|(?<=[^\W\d])`)([^\W\d])|([cCsStT])(¸)|(¸)([cCsStT])")
 _TYPESET = re.compile("[ﬀ-ﬆſ！-～]")  # ligatures, the long s, and full-width forms
-_BROKEN = re.compile(r"(\w+)([-‐–])[ \t]*[\r\n]\s*(\w)")
-_WHOLE_WORDS = {"self", "non", "well", "cross", "long", "short", "high", "low", "post", "semi"}
 _LOOSE_SPACE = re.compile(r" (?:(?<=[(\[] )|(?=[.,;:)\]](?: |$)))")
 _UNTIDY = re.compile(
     "[\t-\r\x1c-\x1f`\x85\xa0¨\xad´¸ſˆ-\u036f\u1680\u2000-\u200b\u2028-\u205f\u3000ﬀ-ﬆ\ufeff-～]"
@@ -19,8 +19,8 @@ _LOOSE = re.compile(r" (?:[ .,;:)\]]|(?<=[(\[] ))")
 _PAIRS = dict(zip("([{“‘«„\"'`《「", ")]}”’»“\"''》」", strict=True))
 _QUOTES = '"“”«»„'
 _MARKS = " ,;:/。、–—"
-_ABBREVIATION = re.compile(r"(\b[^\W\d]\.|\b(?:Inc|Ltd|Co|Jr|Sr|etc|al)\.)$")
 _ABBREVIATIONS = ("Inc", "Ltd", "Co", "Jr", "Sr", "etc", "al")
+_ABBREVIATION = re.compile(rf"\b(?:{'|'.join(_ABBREVIATIONS)})\.$")
 _DOTTED_NAME = re.compile(r"\.[A-Z]{3,}\b")  # .NET
 
 
@@ -32,16 +32,10 @@ def is_tidy(text: str) -> bool:
 
 def tidied(text: str) -> str:
     text = text.replace("\u200b", "").replace("\ufeff", "")
-    text = _BROKEN.sub(_rejoined, re.sub(r"\xad\s*", "", text))
+    text = re.sub(r"\xad\s*", "", rejoined(text.splitlines()))
     text = _TYPESET.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     text = unicodedata.normalize("NFC", _DETACHED.sub(_accented, text))
     return _LOOSE_SPACE.sub("", " ".join(text.split()))
-
-
-def _rejoined(match: re.Match[str]) -> str:
-    before, dash, after = match.groups()
-    within_a_word = dash != "–" and before[-1].isalpha() and after.islower()
-    return before + ("" if within_a_word and before.lower() not in _WHOLE_WORDS else dash) + after
 
 
 def _accented(match: re.Match[str]) -> str:

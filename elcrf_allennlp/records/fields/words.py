@@ -10,11 +10,13 @@ _BY_LANGUAGE = {
         "edition": "edition edn ed",
         "in": "in",
         "and": "and",
+        "same": "idem eadem id. ead.",
         "others": "et_al et._al and_others",
         "editor": "edited_by editors editor",
         "translator": "translated_by translators translator trans. transl. tr.",
         "accessed": "accessed retrieved visited viewed cited",
         "thesis": "thesis theses dissertation diss phd ph.d ph._d",
+        "masters": "master masters msc m.sc m.s. m.a. ma ms mphil bachelor honours",
         "meeting": "proc proceedings conf conference symp symposium workshop congress meeting "
         "colloq colloquium",
         "organisation": "administration agency association authority bank board bureau center "
@@ -30,11 +32,14 @@ _BY_LANGUAGE = {
         "page": "seiten seite s. sp.",
         "edition": "auflage aufl",
         "and": "und",
+        "same": "ders dies",
         "others": "u.a. u._a.",
         "editor": "herausgegeben_von hrsg._von hg._von hrsg._v. hg._v. herausgeber hrsg",
         "translator": "übersetzt_von übers._von übers.",
         "accessed": "abgerufen zugriff zugegriffen",
-        "thesis": "diplomarbeit doktorarbeit habilitationsschrift magisterarbeit masterarbeit",
+        "thesis": "diplomarbeit doktorarbeit habilitationsschrift magisterarbeit masterarbeit "
+        "bachelorarbeit",
+        "masters": "diplomarbeit magisterarbeit masterarbeit bachelorarbeit",
         "meeting": "konferenz kongress tagung tagungsband",
         "organisation": "bundesamt bundesministerium gesellschaft institut kommission ministerium "
         "stiftung universität verband",
@@ -51,6 +56,7 @@ _BY_LANGUAGE = {
         "translator": "traduit_par traduction_de trad.",
         "accessed": "consulté",
         "thesis": "thèse mémoire",
+        "masters": "mémoire",
         "meeting": "actes colloque congrès",
         "organisation": "agence conseil ministère société université",
         "months": "janvier février mars avril mai juin juillet août septembre octobre novembre "
@@ -65,6 +71,7 @@ _BY_LANGUAGE = {
         "translator": "traducido_por traducción_de",
         "accessed": "consultado recuperado",
         "thesis": "tesis",
+        "masters": "maestría licenciatura",
         "meeting": "actas congreso",
         "organisation": "asociación ayuntamiento instituto ministerio organización universidad",
         "months": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre "
@@ -76,6 +83,7 @@ _BY_LANGUAGE = {
         "page": "стр с.",
         "edition": "издание изд",
         "and": "и",
+        "same": "он_же она_же",
         "others": "и_др",
         "editor": "под_ред. ред.",
         "translator": "пер.",

@@ -1,0 +1,16 @@
+"""Turn references into records, with the shipped parser.
+
+It reads lists, PDFs and Word files, and takes the flags of `extract`.
+"""
+
+import argparse
+
+from elcrf_allennlp.commands import extract
+from elcrf_allennlp.runtime.shipped_models import PARSER
+
+run = extract.run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    extract.add_job_arguments(parser)
+    parser.set_defaults(archive=PARSER)

@@ -1,0 +1,76 @@
+"""Serve a model over HTTP, with a page to check and correct its results.
+
+It has routes of its own, listed at /docs, and GROBID's citation routes.
+"""
+
+import argparse
+import json
+import os
+import socket
+import sys
+
+from elcrf_allennlp import load
+from elcrf_allennlp.commands.base import add_rules, positive
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.imports import included
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        nargs="?",
+        help="a .elcrf, or a .tar.gz that you trust; by default the shipped parser",
+    )
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+    parser.add_argument("--port", type=int, default=8070, help="0 takes any free one")
+    parser.add_argument("--workers", type=positive, default=1, help="processes")
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that clients use for it",
+    )
+    parser.add_argument(
+        "--allow-origin", action="append", default=[], metavar="URL", help="a site that may call it"
+    )
+    add_rules(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    import uvicorn
+
+    from elcrf_allennlp.service.app import SETTINGS, application
+
+    parser, hosts = (
+        load(arguments.model, rules=arguments.rules),
+        [arguments.host, *arguments.allow_host],
+    )
+    listener = _listening(arguments.host, arguments.port)
+    host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
+    print(f"Serving on http://{host}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+    options = {"access_log": False, "log_level": "warning", "timeout_graceful_shutdown": 90}
+    if arguments.workers == 1:
+        app = application(parser, hosts, arguments.allow_origin)
+        uvicorn.Server(uvicorn.Config(app, **options)).run([listener])  # type: ignore[arg-type]
+        return
+    del parser
+    os.environ[SETTINGS] = json.dumps(
+        [arguments.model, arguments.rules, list(included), hosts, arguments.allow_origin]
+    )
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    factory = "elcrf_allennlp.service.app:from_environment"
+    uvicorn.run(factory, factory=True, fd=listener.fileno(), workers=arguments.workers, **options)  # type: ignore[arg-type]
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"can't listen on {host}, port {port} ({error}); try another --port"
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a short reply waits 40 ms
+    return listener

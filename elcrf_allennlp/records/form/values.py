@@ -1,0 +1,78 @@
+"""The typed value of a field that has one. None means that the text gives none."""
+
+import re
+from collections.abc import Callable
+
+_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety"""
+_UNITS, _TENS = _WORDS.split()[:20], _WORDS.split()[20:]
+_NUMBERS = {
+    **{word: n for n, word in enumerate(_UNITS)},
+    **{word: 10 * n for n, word in enumerate(_TENS, 2)},
+}
+NUMBER = (
+    rf"(?:\d{{1,4}}|(?:(?:(?:one|a) )?hundred(?: and)?[ -])?(?:(?:{'|'.join(_TENS)})"
+    rf"(?:[ -](?:{'|'.join(_UNITS[1:10])}))?|{'|'.join(reversed(_UNITS))})\b)"
+)
+_NUMBER = re.compile(rf"(?i)(?<![a-z\d]){NUMBER}")
+_GENDERED = {
+    "female": "she her hers herself female woman lady girl mrs ms miss f",
+    "male": "he him his himself male man gentleman gent boy mr m",
+}
+_GENDERS = {word: gender for gender, words in _GENDERED.items() for word in words.split()}
+_TITLE = re.compile(
+    r"(?i)^(?:(?:under|dr|doctor|prof|professor|mr|mrs|ms|miss|mx|sister|sir)\b\.?\s*)+"
+)
+
+
+def _number(text: str) -> int:
+    if text.isdecimal():
+        return int(text)
+    words = re.split("[ -]", text.lower().rpartition("hundred")[2])
+    return 100 * ("hundred" in text.lower()) + sum(_NUMBERS.get(word, 0) for word in words)
+
+
+def age(text: str) -> int | None:
+    """In years, so an age in months, weeks or days has none."""
+    found = _NUMBER.findall(text)
+    if len(found) != 1 or re.search(r"(?i)month|week|day|/\d", text):
+        return None
+    return _number(found[0]) if _number(found[0]) <= 125 else None
+
+
+def place(text: str) -> int | str | None:
+    """4 for `bed four`, and `12B` for `room 12b`."""
+    if lettered := re.search(r"(?i)\b(?:[a-z]\d+|\d+[a-z])\b", text):
+        return lettered[0].upper()
+    found = _NUMBER.findall(text)
+    return _number(found[0]) if len(found) == 1 else None
+
+
+def gender(text: str) -> str | None:
+    found = {
+        _GENDERS[word]
+        for word in re.findall(r"(?<!['’])\b[a-z]+", text.lower())
+        if word in _GENDERS
+    }
+    return found.pop() if len(found) == 1 else None
+
+
+def name(text: str) -> str | None:
+    bare = re.sub(r"\s*['’]s$", "", _TITLE.sub("", " ".join(text.split()))).strip(" ,.")
+    return " ".join(word[0].upper() + word[1:] for word in bare.split()) or None
+
+
+# By the end of a label.
+TYPED: dict[str, Callable[[str], int | str | None]] = {
+    "Ageinyears": age,
+    "CurrentRoom": place,
+    "CurrentBed": place,
+    "Gender": gender,
+    "Lastname": name,
+    "GivenNames/Initials": name,
+}
+
+
+def typed(label: str) -> Callable[[str], int | str | None] | None:
+    return next((read for end, read in TYPED.items() if label.endswith(end)), None)

@@ -1,0 +1,65 @@
+"""Text as LaTeX that compiles, and that BibTeX's styles can sort, shorten and re-case."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_SPECIAL = {
+    **{mark: "\\" + mark for mark in "%&#_$"},
+    "\\": r"\textbackslash{}",
+    "{": r"\textbraceleft{}",  # BibTeX counts even escaped braces
+    "}": r"\textbraceright{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': "''",
+}
+# What LaTeX has without any package. pylatexenc's other commands need one, or the T1 encoding.
+_IN_KERNEL = re.compile(
+    r"""(?:[^\\]|\\[`'"^~=.,;/ -]|\\(?:[cuvHrdbijolOL]|ss|ae|AE|oe|OE|aa|AA|S|P|ensuremath
+    |textquote(?:dbl)?(?:left|right)
+    |text(?:e[mn]dash|degree|pm|times|mu|euro|sterling|registered|copyright|trademark|section
+    |ellipsis|bullet|periodcentered|exclamdown|questiondown|dagger|div
+    |(?:one|two|three)superior|onehalf|ordmasculine|ordfeminine|numero|minus)
+    |(?:var)?(?:alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho
+    |sigma|tau|upsilon|phi|chi|psi|omega)
+    |Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega|leq|geq|neq|approx|sim|infty
+    |(?:left|right|leftright)arrow
+    |in|pm|partial|ell|cdot|sum|equiv|otimes|oplus|nabla)(?![a-zA-Z]))*""",
+    re.X,
+)
+
+
+def latex(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+
+
+@lru_cache(maxsize=4096)
+def _character(one: str) -> str:
+    """A letter that LaTeX can't set without a package is transliterated."""
+    if one.isascii():
+        return _SPECIAL.get(one, one if one.isprintable() else " ")
+    from anyascii import anyascii
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    command = get_builtin_uni2latex_dict().get(ord(one), "")
+    if "\\" in command and _IN_KERNEL.fullmatch(command) and not unicodedata.combining(one):
+        # BibTeX changes the case within `{\...}`, which is right for an accent alone.
+        return (
+            f"{{{{{command}}}}}"
+            if "ensuremath" in command or "\\text" in command
+            else f"{{{command}}}"
+        )
+    return latex(anyascii(one))
+
+
+def with_case_kept(title: str) -> str:
+    """Braces the words with capitals, since only the writer knows which are names."""
+    words = re.split(r"([\s/-]+)", title)
+    kept = (any(map(str.isupper, word[not i :])) for i, word in enumerate(words))
+    return "".join(
+        f"{{{latex(word)}}}" if keep else latex(word)
+        for word, keep in zip(words, kept, strict=True)
+    )

@@ -1,0 +1,141 @@
+"""Our own routes."""
+
+import io
+from typing import Annotated, Any
+
+from fastapi import APIRouter, File, Form, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from elcrf_allennlp.extraction.lists import passages, with_authors_above
+from elcrf_allennlp.extraction.parser import known_layout
+from elcrf_allennlp.extraction.passages import Passage
+from elcrf_allennlp.extraction.sources import paged
+from elcrf_allennlp.labels.handover import TITLES
+from elcrf_allennlp.records import fhir
+from elcrf_allennlp.records.formats import FORMATS, as_json, choose_format
+from elcrf_allennlp.service import limits
+from elcrf_allennlp.service.engine import Engine, check_alternatives
+from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.tagging.predictions import Prediction
+from elcrf_allennlp.text.lines import lines_of
+
+_LAYOUT = "What separates the records: auto, lines, numbered, paragraphs, patients or file."
+_FORMAT = "An output format, such as bibtex. Without one, the reply is `results` and `warnings`."
+
+
+class Parse(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    items: list[Any] | None = Field(
+        None,
+        description="Strings, or objects as `predict` takes them. Each gets one result.",
+    )
+    consecutive: bool = Field(
+        False, description="The items are one list, so a dash repeats the authors above."
+    )
+    text: str | None = Field(None, description="In place of `items`: a pasted list, paper or note.")
+    layout: str = Field("auto", description=_LAYOUT)
+    format: str | None = Field(None, description=_FORMAT)
+    nbest: int = Field(0, ge=0, description="How many readings to rank, for each item.")
+    samples: int = Field(0, ge=0, description="How many readings to draw, for each item.")
+    entropy: bool = Field(False, description="Adds the entropy of each item.")
+    threshold: float | None = Field(
+        None, description="A handover value that is less sure goes to `review`."
+    )
+
+
+def json_response(value: Any) -> Response:
+    return Response(
+        as_json(value).encode("utf-8", "backslashreplace"), media_type="application/json"
+    )
+
+
+def routes(engine: Engine) -> APIRouter:
+    router, task, space = APIRouter(prefix="/v1"), engine.task, engine.parser.model.space
+
+    def reply(results: list[Prediction], warnings: list[str], format: str | None) -> Response:
+        if not format:
+            return json_response({"results": results, "warnings": warnings})
+        text = io.StringIO(newline="")
+        engine.parser.write(results, text, format)
+        failed = [str(i) for i, one in enumerate(results) if "error" in one]
+        headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
+        body = text.getvalue().encode("utf-8", "backslashreplace")
+        return Response(body, 200, headers, f"{FORMATS[format].media_type}; charset=utf-8")
+
+    def check(layout: str, format: str | None) -> None:
+        known_layout(layout)
+        choose_format(format, "", task)
+
+    @router.post("/parse", summary="Parse strings, or a pasted text")
+    async def parse(asked: Parse) -> Response:
+        """A bad item's result is `{"error": ...}`. A format that can't hold one leaves it out, and
+        the header `X-Failed-Items` counts it from 0."""
+        check(asked.layout, asked.format)
+        if (asked.items is None) == (asked.text is None):
+            raise Refusal(422, "give either `items` or `text`")
+        wanted = asked.model_dump(
+            include={"nbest", "samples", "entropy", "threshold"}, exclude_defaults=True
+        )
+        items = asked.items or []
+        limits.check_count(len(items))
+        check_alternatives(
+            {**wanted, **item} if isinstance(item, dict) else wanted for item in items
+        )
+
+        def work(warnings: list[str]) -> Response:
+            if asked.text is not None:
+                results = engine.tagged(
+                    passages(paged(lines_of([asked.text], "text")), asked.layout, task), wanted
+                )
+            elif asked.consecutive and task.bibliographic:
+                results = engine.tagged(
+                    with_authors_above(map(_passage, range(1, len(items) + 1), items)), wanted
+                )
+            else:
+                results = list(engine.parser.many(items, **wanted))
+            return reply(results, warnings, asked.format)
+
+        return await engine.run(work)
+
+    @router.post("/file", summary="Parse a PDF, Word or text file")
+    async def file(
+        file: Annotated[UploadFile, File(description="The file itself.")],
+        layout: Annotated[str, Form(description=_LAYOUT)] = "auto",
+        format: Annotated[str | None, Form(description=_FORMAT)] = None,
+    ) -> Response:
+        check(layout, format)
+        found, notes = await engine.read(file, layout)
+        if found and all(passage.problem for passage in found):
+            raise Refusal(422, f"{found[0].where}: {found[0].problem}")
+        return await engine.run(lambda more: reply(engine.tagged(found, {}), notes + more, format))
+
+    @router.get("/model", summary="The model's task, fields and formats")
+    async def model() -> Response:
+        formats = {
+            name: (*one.endings, ".txt")[0] for name, one in FORMATS.items() if one.suits(task)
+        }
+        return json_response(
+            {
+                "task": task.name,
+                "title": task.title,
+                "caution": task.caution,
+                "fields": {field: task.short_name(field) for field in space.fields},
+                "outside": None if space.outside is None else space.scheme.outside,
+                "formats": formats,
+                "form": TITLES if task.form else None,
+            }
+        )
+
+    if task.form:
+
+        @router.get("/questionnaire", summary="The handover form as a FHIR Questionnaire")
+        async def questionnaire() -> Response:
+            return json_response(fhir.questionnaire())
+
+    return router
+
+
+def _passage(number: int, item: Any) -> Passage:
+    request = item if isinstance(item, dict) and item else {"text": item}
+    return Passage("items", number, str(request.get("text", "")), request=request)

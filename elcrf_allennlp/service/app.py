@@ -1,0 +1,75 @@
+"""The application: its routes, its page and its guard."""
+
+import json
+import os
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
+from starlette.middleware.cors import CORSMiddleware
+from starlette.staticfiles import StaticFiles
+
+from elcrf_allennlp import load
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.extraction.parser import Parser
+from elcrf_allennlp.imports import include, version
+from elcrf_allennlp.reports.page import render
+from elcrf_allennlp.service import api, grobid, limits, notices
+from elcrf_allennlp.service.engine import Engine
+from elcrf_allennlp.service.guard import Guard
+
+SETTINGS = "ELCRF_SERVE"  # the variable through which `elcrf serve` tells its workers
+MultiPartParser.spool_max_size = limits.FILE_BYTES  # or a large upload would go to the disk
+
+
+def from_environment() -> FastAPI:
+    model, rules, packages, hosts, origins = json.loads(os.environ[SETTINGS])
+    include(packages)
+    return application(load(model, rules=rules), hosts, origins)
+
+
+@asynccontextmanager
+async def _without_logs(_: FastAPI) -> AsyncIterator[None]:
+    with notices.diverted():
+        yield
+
+
+def application(parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str] = ()) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from elsewhere.
+    app = FastAPI(
+        title="elcrf", version=version(), docs_url=None, redoc_url=None, lifespan=_without_logs
+    )
+    engine = Engine(parser)
+    app.include_router(api.routes(engine))
+    app.include_router(grobid.routes(engine, app.version))
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return HTMLResponse(render("api.html", schema=app.openapi()))
+
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
+    for kind in (InputError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explained)
+    app.add_middleware(Guard, hosts=hosts, origins=origins)
+    if origins:
+        app.add_middleware(
+            CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
+        )
+    return app
+
+
+def _explained(request: Request, error: Any) -> Response:
+    message = getattr(error, "detail", str(error) if isinstance(error, InputError) else "")
+    if isinstance(error, RequestValidationError):
+        message = "; ".join(
+            f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]
+        )
+    response = api.json_response({"error": message})
+    response.status_code = getattr(error, "status_code", 422)
+    return response

@@ -1,0 +1,63 @@
+"""The model behind the routes. Its work runs on a few threads, so the server stays responsive."""
+
+import asyncio
+import itertools
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from starlette.datastructures import UploadFile
+
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.extraction.parser import Parser, tag_passages, windows
+from elcrf_allennlp.extraction.passages import Passage
+from elcrf_allennlp.service import limits, notices, uploads
+from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.tagging.predictions import Prediction
+
+T = TypeVar("T")
+
+
+class Engine:
+    def __init__(self, parser: Parser) -> None:
+        self.parser, self.task = parser, parser.model.task
+        self._threads = ThreadPoolExecutor(2)  # so that a long list doesn't hold up the short ones
+        self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)
+
+    async def run(self, work: Callable[[list[str]], T]) -> T:
+        """`work` is given the list that its warnings go to."""
+
+        def task() -> T:
+            with notices.collected() as warnings:
+                return work(warnings)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, task)
+
+    async def read(self, file: UploadFile, layout: str) -> tuple[list[Passage], list[str]]:
+        async with self._files:
+            name = (file.filename or "the file")[-100:]
+            return await uploads.passages_of(await file.read(), name, layout, self.task)
+
+    def tagged(self, found: Iterable[Passage], options: Mapping[str, Any]) -> list[Prediction]:
+        some = list(itertools.islice(found, limits.ITEMS + 1))
+        limits.check_count(len(some))
+        check_alternatives([{**options, **(passage.request or {})} for passage in some])
+        return [
+            {**passage.place, "error": one.cause} if isinstance(one, InputError) else one
+            for window in windows(some, lambda passage: len(passage.text))
+            for passage, one in zip(
+                window, tag_passages(self.parser.model, window, options), strict=True
+            )
+        ]
+
+
+def check_alternatives(requests: Iterable[Mapping[str, Any]]) -> None:
+    counts = [
+        n for one in requests for key in ("nbest", "samples") if type(n := one.get(key)) is int
+    ]
+    if (
+        max(counts, default=0) > limits.ALTERNATIVES
+        or sum(map(abs, counts)) > limits.ALL_ALTERNATIVES
+    ):
+        most = f"{limits.ALTERNATIVES} for an item, and {limits.ALL_ALTERNATIVES} in all"
+        raise Refusal(422, f"`nbest` and `samples` may be at most {most}")

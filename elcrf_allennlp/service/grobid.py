@@ -1,0 +1,108 @@
+"""GROBID's citation routes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import FormData, UploadFile
+
+from elcrf_allennlp.extraction.finding import NO_REFERENCES
+from elcrf_allennlp.records import tei
+from elcrf_allennlp.records.bibtex import bibtex_entry
+from elcrf_allennlp.records.citation import shortened_roles
+from elcrf_allennlp.service import limits
+from elcrf_allennlp.service.api import json_response
+from elcrf_allennlp.service.engine import Engine
+from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.tagging.predictions import Prediction
+
+_BIBTEX = "application/x-bibtex"
+_HELP = f"""With `Accept: {_BIBTEX}` the reply is BibTeX, and else TEI. `includeRawCitations=1` adds
+the text. `consolidateCitations` is accepted, and nothing is looked up."""
+
+
+def _reply(
+    request: Request, form: FormData, results: Sequence[Prediction], single: bool
+) -> Response:
+    """An item that gave nothing keeps its place, as an empty entry."""
+    if not any(one.get("confidence") for one in results):
+        return Response(status_code=204)
+    with_raw = str(form.get("includeRawCitations")).lower() in ("1", "true")
+    as_bibtex, entries = _BIBTEX in request.headers.get("accept", ""), []
+    for i, one in enumerate(results):
+        record, raw = one.get("record", {}), one.get("text", "") if with_raw else None
+        if "error" in one:
+            record = {"note": one["error"]}
+        if as_bibtex:
+            roles = shortened_roles(one) if "spans" in one else ()
+            entries.append(bibtex_entry(record, "-1" if single else str(i), roles, raw or ""))
+        else:
+            entries.append(tei.bibl_struct(record, "" if single else f"b{i}", raw))
+    text = "".join(entries if single or as_bibtex else (tei.HEAD, *entries, tei.FOOT))
+    return Response(
+        text, media_type=f"{_BIBTEX if as_bibtex else 'application/xml'}; charset=UTF-8"
+    )
+
+
+async def _form(request: Request) -> FormData:
+    """The fields are counted first, since the parser's own refusal would be a 400."""
+    if "urlencoded" in request.headers.get("content-type", ""):
+        limits.check_count((await request.body()).count(b"citations="))
+    return await request.form(max_fields=limits.ITEMS + 20, max_part_size=limits.BODY_BYTES)
+
+
+def routes(engine: Engine, version: str) -> APIRouter:
+    router = APIRouter(prefix="/api")
+
+    @router.get("/isalive", summary="GROBID: the text `true`")
+    async def is_alive() -> Response:
+        return Response("true", media_type="text/plain; charset=UTF-8")
+
+    @router.get("/version", summary="GROBID: this package's version")
+    async def about() -> Response:
+        return json_response({"version": version, "revision": "elcrf"})
+
+    async def citations(request: Request, single: bool) -> Response:
+        form = await _form(request)
+        texts = form.getlist("citations")[: 1 if single else None]
+        if not texts or not all(isinstance(text, str) for text in texts):
+            raise Refusal(400, "the form needs a field `citations`")
+        limits.check_count(len(texts))
+        items: Any = texts
+        return await engine.run(
+            lambda _: _reply(request, form, list(engine.parser.many(items)), single)
+        )
+
+    async def citation(request: Request) -> Response:
+        return await citations(request, single=True)
+
+    async def citation_list(request: Request) -> Response:
+        return await citations(request, single=False)
+
+    async def references(request: Request) -> Response:
+        form = await _form(request)
+        if not isinstance(file := form.get("input"), UploadFile):
+            raise Refusal(400, "the form needs a file `input`")
+        found, _ = await engine.read(file, "auto")
+        if found and not found[0].line:
+            if found[0].problem == NO_REFERENCES:
+                return Response(status_code=204)
+            raise Refusal(400, found[0].problem)
+        return await engine.run(lambda _: _reply(request, form, engine.tagged(found, {}), False))
+
+    served = (
+        ("processCitation", citation, "a form with `citations`"),
+        ("processCitationList", citation_list, "a form that repeats `citations`"),
+        ("processReferences", references, "a PDF as `input`"),
+    )
+    for name, handler, takes in served if engine.task.bibliographic else ():
+        for method in ("POST", "PUT"):
+            router.add_api_route(
+                f"/{name}",
+                handler,
+                methods=[method],
+                summary=f"GROBID: {takes}",
+                description=_HELP,
+                include_in_schema=method == "POST",
+            )
+    return router

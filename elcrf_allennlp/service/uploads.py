@@ -1,0 +1,74 @@
+"""Reads an uploaded file in a process of its own, so that one that hangs or crashes ends only that.
+
+Run as a program, this is that process: a file on standard input, its passages on standard output.
+"""
+
+import asyncio
+import itertools
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from elcrf_allennlp.extraction.passages import Passage
+from elcrf_allennlp.extraction.sources import Reading, file_passages
+from elcrf_allennlp.records.tasks import TASKS, Task
+from elcrf_allennlp.service import limits, notices
+from elcrf_allennlp.service.limits import Refusal
+
+COMMAND = [sys.executable, "-m", __name__]
+_PIPED = "standard input"
+
+
+async def passages_of(
+    data: bytes, name: str, layout: str, task: Task
+) -> tuple[list[Passage], list[str]]:
+    """The passages, and the warnings."""
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *COMMAND,
+        json.dumps([layout, task.name]),
+        stdin=pipe,
+        stdout=pipe,
+        stderr=asyncio.subprocess.DEVNULL,
+        cwd=Path(__file__).parents[2],  # so that nothing is imported from the working folder
+        env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+        start_new_session=True,  # Ctrl-C lets the requests in hand finish
+    )
+    try:
+        output, _ = await asyncio.wait_for(process.communicate(data), limits.FILE_SECONDS)
+    except asyncio.TimeoutError:
+        raise Refusal(422, f"the file took over {limits.FILE_SECONDS} seconds to read") from None
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+    if process.returncode:
+        raise Refusal(422, "the file could not be read; it may be damaged, or hold too much text")
+    rows, warnings = json.loads(output)
+    limits.check_count(len(rows))
+    found = [Passage(name, *row[1:]) for row in rows]
+    return found, [warning.replace(_PIPED, name, 1) for warning in warnings]
+
+
+def _main() -> None:
+    with suppress(ImportError, ValueError):  # not every system has these limits
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (limits.FILE_MEMORY,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (limits.FILE_SECONDS + 5,) * 2)
+    layout, task = json.loads(sys.argv[1])
+    with notices.diverted(), notices.collected() as warnings:
+        found, size = [], 0
+        for passage in itertools.islice(
+            file_passages("-", Reading(layout), TASKS[task]), limits.ITEMS + 1
+        ):
+            found.append(passage)
+            if (size := size + len(passage.text)) > limits.BODY_BYTES:
+                raise SystemExit(1)
+    json.dump([found, warnings], sys.stdout)
+
+
+if __name__ == "__main__":
+    _main()
