@@ -49,7 +49,7 @@ parser cutter: $(READY)
 handover: $(READY)
 	@test -d "$(NOTES)" || { echo "$(NOTES) is missing. docs/handover.md says where to get it."; exit 1; }
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_handover.jsonnet -s runs/handover --force $(PLUGIN) \
-	  --overrides "{train_data_path: '$(NOTES)', validation_data_path: null, 'trainer.num_epochs': 15}"
+	  --overrides "{train_data_path: ['$(NOTES)', 'fixtures/handover/synthetic_*/*'], validation_data_path: null, 'trainer.num_epochs': 15}"
 	$(BIN)/elcrf export runs/handover/model.tar.gz -o runs/handover/handover.elcrf
 	$(BIN)/elcrf extract runs/handover/handover.elcrf fixtures/note.txt -o runs/handover/form.html
 	@echo "Open runs/handover/form.html"

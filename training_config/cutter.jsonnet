@@ -1,6 +1,6 @@
 // The shipped model that cuts a reference list: its tokens are lines. `make cutter` exports it.
 (import 'common.libsonnet') + (import 'window.libsonnet') + {
-  parts:: ['train', 'test'],  // as in parser.jsonnet
+  parts:: ['train'],  // of the open corpora
   copies:: 30,
   invented:: 14000,
   num_states:: 32,
@@ -10,7 +10,8 @@
   word_dropout:: 0.1,
   dropout:: 0.1,
   learning_rate:: 0.005,
-  num_epochs:: 3,
+  weight_decay:: 0.1,
+  num_epochs:: 4,
 
   dataset_reader: { type: 'open_lists', token_indexers: { tokens: { type: 'line' } } },
   train_data_path: { parts: $.parts, copies: $.copies, invented: $.invented },

@@ -5,6 +5,7 @@ import re
 from elcrf_allennlp.runtime.shipped_models import PARSER, shipped
 from elcrf_allennlp.tagging.predictions import predict
 from elcrf_allennlp.text.layout import MARKER, YEAR
+from elcrf_allennlp.text.rejoining import rejoined
 
 _SEMICOLON = r"(?:(?<=[\d)\]];)|(?<=[\d)\]] ;))\s*(?=[^\W\d]|\()"
 _BETWEEN = re.compile(_SEMICOLON)
@@ -49,3 +50,22 @@ def completes(first: str, second: str) -> bool:
     gained = [joined[field] for field in joined.keys() - alone.keys() - {"note"}]
     is_own = {"author", "issued"} <= rest.keys() and "issued" in alone
     return not is_own and "warning" not in results[2] and max(gained, default=0) > 0.8
+
+
+def missed_cut(lines: list[str]) -> int:
+    """If the parser finds two references here, the line that best starts the second; or 0."""
+    dated = [t for t, line in enumerate(lines) if _DATED.search(line)]
+    cuts = (
+        [t for t in range(dated[0] + 1, dated[-1] + 1) if lines[t][:1].isupper()] if dated else []
+    )
+    if not cuts or len(lines) > _MAX_PARTS or MARKER.match(lines[0]):
+        return 0
+    texts = [rejoined(lines), *(rejoined(side) for t in cuts for side in (lines[:t], lines[t:]))]
+    whole, *sides = predict(shipped(PARSER), texts, {})
+    chances = {
+        t: first["probability"] * second["probability"]
+        for t, first, second in zip(cuts, sides[::2], sides[1::2], strict=True)
+        if all({"author", "issued"} < side.get("confidence", {}).keys() for side in (first, second))
+    }
+    best = max(chances, key=chances.__getitem__, default=0)
+    return best if best and "warning" in whole and chances[best] > whole["probability"] else 0

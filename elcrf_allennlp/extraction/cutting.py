@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from elcrf_allennlp.extraction.compounds import completes, works_of
+from elcrf_allennlp.extraction.compounds import completes, missed_cut, works_of
 from elcrf_allennlp.extraction.headings import is_page_number, opens_references
 from elcrf_allennlp.extraction.passages import Passage, report_dropped
 from elcrf_allennlp.extraction.splitting import is_blank
@@ -77,20 +77,34 @@ def labelled(lines: Sequence[Line]) -> list[Stretch]:
         groups = (list(group) for _, group in itertools.groupby(some, lambda one: one.line.number))
         some = [one for group in groups for one in (_tagged(group) if group[1:] else group)]
         return _checked(some, wrapped=False)
-    some = _tagged(some)
+    some = _with_next_numbers(_tagged(some))
     return _checked(_by_numbers(some), True) if _is_wrapped(some) else _checked(some, False)
+
+
+def _number(one: Stretch) -> tuple[str | None, int] | None:
+    marker = MARKER.match(one.token.lstrip())
+    digits = marker[marker.lastgroup or 0] if marker else ""
+    return (marker.lastgroup, int(digits)) if marker and digits.isdecimal() else None
+
+
+def _with_next_numbers(some: list[Stretch]) -> list[Stretch]:
+    """After entry 7 has ended, a line with `8.` and a name starts one."""
+    wanted = None
+    for t, one in enumerate(some):
+        if one.label == MORE and wanted and _number(one) == wanted and wanted[0] != "bare":
+            named = re.match(r"\s*\S+\s*[A-Z]", one.token)
+            if named and not some[t - 1].token.endswith(_BREAKS_OFF):
+                some[t] = one = one._replace(label=START)
+        if one.label == START:
+            wanted = (number := _number(one)) and (number[0], number[1] + 1)
+    return some
 
 
 def _by_numbers(some: list[Stretch]) -> list[Stretch]:
     """Between entries 7 and 8 of a numbered list, no other entry starts."""
-    markers = (
-        (t, MARKER.match(one.token.lstrip())) for t, one in enumerate(some) if one.label == START
-    )
-    numbered = [
-        (t, m.lastgroup, int(n)) for t, m in markers if m and (n := m[m.lastgroup or 0]).isdecimal()
-    ]
-    for (start, kind, number), (end, *after) in itertools.pairwise(numbered):
-        for t in range(start + 1, end) if after == [kind, number + 1] and end - start < 30 else ():
+    numbered = [(t, n) for t, one in enumerate(some) if one.label == START and (n := _number(one))]
+    for (start, (kind, number)), (end, after) in itertools.pairwise(numbered):
+        for t in range(start + 1, end) if after == (kind, number + 1) and end - start < 30 else ():
             if some[t].label in (START, BODY):
                 some[t] = some[t]._replace(label=MORE)
     return some
@@ -112,7 +126,8 @@ def _is_wrapped(some: Sequence[Stretch]) -> bool:
     )
     starts = [one.token for one in some if one.label == START]
     in_paragraphs = len(starts) > 1 and all(token[:2] == "\n\n" for token in starts[1:])
-    return in_paragraphs or evidence > len(starts) / 12
+    dated = sum(_is_whole(one.token.strip()) for one in some)
+    return (in_paragraphs and dated <= len(starts)) or evidence > len(starts) / 12
 
 
 def _visibly_goes_on(above: Stretch, one: Stretch) -> bool:
@@ -159,10 +174,10 @@ def _goes_on(above: Stretch, one: Stretch, full: range) -> bool:
     """In a list that shows no wrapping, a join needs more than the cutter's word."""
     first, second = above.token.strip(), one.token.strip()
     kinds = [(found := MARKER.match(text)) and found.lastgroup for text in (first, second)]
-    if len(first) >= _WIDEST:
+    if len(first) >= _WIDEST or (_is_whole(first) and _is_whole(second)):
         return False
     if _visibly_goes_on(above, one):
-        return not (_is_whole(first) and _is_whole(second))
+        return True
     if kinds[0] and kinds[0] != kinds[1] and not _is_whole(second) and len(second) < 40:
         return True
     return len(above.line.text) in full and completes(first, second)
@@ -208,6 +223,13 @@ def _grouped(some: Sequence[Stretch]) -> list[Entry]:
     return found
 
 
+def _checked_by_parser(lines: list[Line]) -> Iterator[list[Line]]:
+    while lines:
+        cut = (len(lines) > 1 and missed_cut([line.text for line in lines])) or len(lines)
+        yield lines[:cut]
+        lines = lines[cut:]
+
+
 def passages_of(found: Sequence[Entry]) -> list[Passage]:
     """Furniture is dropped, with a warning, unless that would leave nothing but a heading."""
     kept = [entry for entry in found if entry.label != FURNITURE]
@@ -218,7 +240,7 @@ def passages_of(found: Sequence[Entry]) -> list[Passage]:
     broken = any(len(entry.lines) > 1 for entry in kept)
     known = words_of(line.text for entry in kept for line in entry.lines) if broken else ()
     made: list[Passage] = []
-    for (first, *rest), _ in kept:
+    for first, *rest in (lines for entry in kept for lines in _checked_by_parser(entry.lines)):
         text = (
             rejoined((line.text for line in (first, *rest)), known) if rest else first.text.strip()
         )

@@ -66,7 +66,7 @@ def _worth(result: dict, lines: int) -> float:
         record.keys() & {"container-title", "publisher", "publisher-place", "URL", "DOI", "number"}
     )
     parts = who + where + ("issued" in record) + ("title" in record)
-    return {4: 2.0, 3: 1.0}.get(parts, -0.2)
+    return {4: 2.0, 3: 1.0, 2: 0.1 if who else -0.2}.get(parts, -0.2)
 
 
 def _section(lines: Sequence[Line]) -> list[Entry]:

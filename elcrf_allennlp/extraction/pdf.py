@@ -1,5 +1,6 @@
 """A PDF's text as lines in reading order, with indents as spaces and gaps as empty lines."""
 
+import logging
 import re
 import threading
 from collections import Counter
@@ -10,6 +11,8 @@ from typing import Any, NamedTuple
 from elcrf_allennlp.errors import MAX_PAGES, InputError
 from elcrf_allennlp.extraction.headings import is_page_number, opens_references
 from elcrf_allennlp.text.lines import Line
+
+logger = logging.getLogger(__name__)
 
 _PDFIUM = threading.Lock()  # the library is not safe across threads
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # those two are its marks for a broken word
@@ -47,7 +50,7 @@ def pdf_lines(source: str | bytes, name: str) -> list[Line]:
         raise InputError("the PDF has no text. If it is scanned, run OCR on it first", name)
     return [
         Line(name, number, text, page=page)
-        for page, runs in enumerate(_without_furniture(pages), 1)
+        for page, runs in enumerate(_without_furniture(pages, name), 1)
         for number, text in _numbered(runs)
     ]
 
@@ -115,7 +118,7 @@ def _rows(runs: list[_Box]) -> list[_Box]:
     return rows
 
 
-def _without_furniture(pages: list[list[_Box]]) -> Iterator[list[_Box]]:
+def _without_furniture(pages: list[list[_Box]], name: str) -> Iterator[list[_Box]]:
     """Of a page's outermost rows, those that are a number, or that other pages have there too."""
     rows = [_rows(runs) for runs in pages]
 
@@ -124,7 +127,7 @@ def _without_furniture(pages: list[list[_Box]]) -> Iterator[list[_Box]]:
 
     edges = [{*page[:2], *page[-2:]} for page in rows]
     seen = Counter(key(row) for page in edges for row in page)
-    opened = -9
+    opened, dropped = -9, Counter[str]()
     for number, (runs, page) in enumerate(zip(pages, rows, strict=True)):
         gone = []
         for row in edges[number]:
@@ -135,7 +138,11 @@ def _without_furniture(pages: list[list[_Box]]) -> Iterator[list[_Box]]:
             alone = row in (page[0], page[-1]) and is_page_number(row.text)
             if alone or (repeats > (1 if len(pages) < 8 else 2) and len(words) > 3):
                 gone.append(row)
+                dropped[re.sub(r"\d+", "#", row.text)] += 1
         yield [r for r in runs if all(abs(r.base - row.base) > 0.5 * row.size for row in gone)]
+    if dropped:
+        listed = "; ".join(f"{text[:100]!r} {n} times" for text, n in sorted(dropped.items()))
+        logger.warning("%s: dropped from the tops and bottoms of pages: %s", name, listed)
 
 
 def _columns(runs: list[_Box]) -> Iterator[list[_Box]]:

@@ -41,7 +41,7 @@ _ACCESSED, _ISSUE = re.compile(words.pattern("accessed")), _any("issue", more="n
 _EDITION = re.compile(rf"\W*\w+\W* ?{words.pattern('edition')}\W*")
 _GENRE = re.compile(rf"{words.pattern('thesis')}|(?i:report|paper|manuscript|preprint)")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
-_OTHERS = re.compile(rf"\W*(?:{words.pattern('others')}|et\W*al)\W*$")
+_OTHERS = re.compile(rf"[^\w.]*(?:{words.pattern('others')}|et\W*al)\W*$")
 _CLOSERS = {")": "(", "]": "[", "”": "“", "»": "«", '"': '"'}
 
 

@@ -140,7 +140,7 @@ class _Page:
             return (
                 list(texts[first : first + count])
                 if rng.random() < 0.8
-                else rng.sample(texts, count)
+                else rng.choices(texts, k=count)
             )
         made = (text_of(self._writer.reference(language, afresh=not i)) for i in range(count))
         return [_unmarked(" ".join(text.split())) for text in made]
@@ -163,7 +163,10 @@ class _Page:
         return found
 
     def _list(self, references: list[str], width: int) -> Pieces:
-        rng, references = self._rng, self._marked(references)
+        rng = self._rng
+        if rng.random() < 0.08:  # terse ones, as in a list of one's own
+            references = [re.sub(r"(?: [^\W\d]+){2,}", "", text) for text in references]
+        references = self._marked(references)
         wrapping = rng.choices(["wrapped", "whole", "run together"], [68, 26, 6])[0]
         if wrapping == "run together":
             return [

@@ -102,6 +102,8 @@ def _person(name: Mapping[str, str]) -> str:
         return "{" + latex(name["literal"]) + "}"
     spaced = {**name, "given": re.sub(r"\.(?=\w)", ". ", name.get("given", ""))}  # or J.R. is one
     parts = [latex(spaced[key]) for key in ("family", "suffix", "given") if key in name]
+    if "given" in name:  # or to shorten it, BibTeX would take one byte of a letter
+        parts[-1] = re.sub(r"(?<![^ ~-])[^\x00-\x7f]", r"{\\relax \g<0>}", parts[-1])
     alone = "given" not in name  # then BibTeX would take a first word for a given name
     guarded = [
         f"{{{part}}}" if alone or re.search(r"(?i),|\band\b|-$", part) else part for part in parts

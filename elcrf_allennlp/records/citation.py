@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -54,10 +53,9 @@ _VARIABLES = {
 }
 _ROLES = ("author", "editor", "translator", "director", "producer")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")
-_ACCESS_WORDS = re.compile("|".join(words.listed("accessed")))
-_ACCESSED = re.compile(rf"{words.pattern('accessed')}\W*(?:\w{{2}}\W+)?$")
 
 _IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID", "number"))
+_SOURCES = frozenset((*_ROLES, "journal", "container-title", "publisher", "institution", "volume"))
 _ASIDES = frozenset(("citation-number", "note"))
 _PREFERRED = ("journal", "publisher")  # over the other label that feeds the same variable
 _NORMALISERS = {
@@ -105,10 +103,6 @@ def _variable(label: str) -> str:
     return "" if len(path) > 1 and path[0] == "authors" else _VARIABLES.get(path[-1], "")
 
 
-def citation_record(spans: Spans, text: str) -> Record:
-    return described(spans, text)["record"]
-
-
 def described(spans: Spans, text: str) -> dict[str, Any]:
     """The `record`, the `confidence` of each of its fields, and whether it `is_reference`.
 
@@ -137,8 +131,7 @@ def described(spans: Spans, text: str) -> dict[str, Any]:
             variable, normalise = _NORMALISERS[kind]
             for span in group:
                 if variable not in record or (kind in _PREFERRED and span is group[0]):
-                    closed = text.startswith(".", span["end"]) and kind == "journal"
-                    put(variable, normalise(span["text"] + "." * closed), [span])
+                    put(variable, normalise(_with_own_stops(span, kind, text)), [span])
         elif kind in _ROLES:
             for span in group:
                 translated = kind == "editor" and names.are_translators(span["text"])
@@ -157,7 +150,7 @@ def described(spans: Spans, text: str) -> dict[str, Any]:
         notes = (trimmed(span["text"]) for span in found["note"])
         links = ("", record.get("DOI"), record.get("URL"))
         put("note", "; ".join(note for note in notes if note not in links), found["note"])
-    for variable, date, sources in _dates(found, text):
+    for variable, date, sources in dates.labelled_dates(found, text):
         put(variable, date and {"date-parts": [list(date)]}, sources)
 
     _settle(record, sure, found)
@@ -174,6 +167,16 @@ def described(spans: Spans, text: str) -> dict[str, Any]:
     elif len(found.get("issued", ())) > 1 and _holds_two(found):
         output["warning"] = "this seems to hold two references"
     return output
+
+
+def _with_own_stops(span: dict[str, Any], kind: str, text: str) -> str:
+    """A model may leave out the stop that ends `J. Joint Med.`, or the one that starts `.NET`."""
+    if kind == "journal":
+        return span["text"] + "." * text.startswith(".", span["end"])
+    dotted = (
+        kind == "title" and text.endswith(" .", 0, span["start"]) and span["text"][:3].isupper()
+    )
+    return "." * dotted + span["text"]
 
 
 def _settle(record: Record, sure: dict[str, float], found: dict[str, Spans]) -> None:
@@ -221,27 +224,8 @@ def shortened_roles(result: dict[str, Any]) -> set[str]:
 
 
 def _is_reference(record: Record, found: dict[str, Spans]) -> bool:
-    """It takes an identifier, or two fields, to point to a work."""
+    """It takes an identifier to point to a work; or two fields, one saying who or where."""
     if not _IDENTIFIERS.isdisjoint(record):
         return NO_REFERENCE not in found
-    return NO_REFERENCE not in found and len(record.keys() - _ASIDES) > 1
-
-
-def _dates(found: dict[str, Spans], text: str) -> Iterator[tuple[str, tuple[int, ...], Spans]]:
-    """A date after a word such as "Accessed" is not the date of issue, whatever its label."""
-    issued: Spans = []
-    seen = found.get("accessed", [])
-    for span in found.get("issued", ()):
-        lead = text[max(0, span["start"] - 16) : span["start"]]
-        (seen if _says_accessed(lead) else issued).append(span)
-    if issued:
-        date, original = dates.issued_and_original([span["text"] for span in issued])
-        yield "issued", date, issued[:1]
-        yield "original-date", original, issued
-    for variable, spans in (("accessed", seen), ("original-date", found.get("original-date"))):
-        if spans:
-            yield variable, dates.date_parts(spans[0]["text"][:200]), spans[:1]
-
-
-def _says_accessed(lead: str) -> bool:
-    return bool(_ACCESS_WORDS.search(lead.lower())) and bool(_ACCESSED.search(lead))
+    sourced = not _SOURCES.isdisjoint(found)
+    return NO_REFERENCE not in found and sourced and len(record.keys() - _ASIDES) > 1

@@ -11,6 +11,7 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.records import fhir, spreadsheet, tei
 from elcrf_allennlp.records.bibtex import bibtex_entry, citation_key
 from elcrf_allennlp.records.citation import shortened_roles
+from elcrf_allennlp.records.latex import stand_ins
 from elcrf_allennlp.records.markup import markup
 from elcrf_allennlp.records.ris import ris_entry
 from elcrf_allennlp.records.tasks import Task
@@ -70,7 +71,8 @@ def _csl(one: Prediction, task: Task) -> str:
 
 
 def _bibtex(one: Prediction, task: Task) -> str:
-    return bibtex_entry(one["record"], _KEY, shortened_roles(one)) + "\n"
+    entry = bibtex_entry(one["record"], _KEY, shortened_roles(one))
+    return stand_ins(entry) + entry + "\n"
 
 
 def _tei(one: Prediction, task: Task) -> str:

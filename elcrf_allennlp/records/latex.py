@@ -30,6 +30,9 @@ _IN_KERNEL = re.compile(
     |in|pm|partial|ell|cdot|sum|equiv|otimes|oplus|nabla)(?![a-zA-Z]))*""",
     re.X,
 )
+_DEFINITION = r"""\providecommand{\elcrfletter}[2]{\ifnum\ifcsname u8:\detokenize{#1}\endcsname
+  \expandafter\ifx\csname\encodingdefault\string\k\endcsname\relax 1\else 0\fi\else 1\fi=1
+  \expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}\fi}"""
 
 
 def latex(text: str) -> str:
@@ -38,10 +41,9 @@ def latex(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _character(one: str) -> str:
-    """A letter that LaTeX can't set without a package is transliterated."""
+    """A letter that LaTeX has no command for stays as it is; see `stand_ins`."""
     if one.isascii():
         return _SPECIAL.get(one, one if one.isprintable() else " ")
-    from anyascii import anyascii
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     command = get_builtin_uni2latex_dict().get(ord(one), "")
@@ -52,7 +54,18 @@ def _character(one: str) -> str:
             if "ensuremath" in command or "\\text" in command
             else f"{{{command}}}"
         )
-    return latex(anyascii(one))
+    return one if one.isprintable() else " "
+
+
+def stand_ins(text: str) -> str:
+    """A preamble under which pdfLaTeX prints a transliteration, and does not stop, where its fonts
+    lack a letter of this text. Other programs pass over it, and get the letter itself."""
+    from anyascii import anyascii
+
+    letters = sorted(one for one in set(text) if not one.isascii())
+    calls = [f"\\elcrfletter{{{one}}}{{{latex(anyascii(one))}}}" for one in letters]
+    rows = "".join("\n  " + "".join(calls[i : i + 5]) for i in range(0, len(calls), 5))
+    return f"@preamble{{{{{_DEFINITION}{rows}}}}}\n" if letters else ""
 
 
 def with_case_kept(title: str) -> str:

@@ -41,3 +41,14 @@ class FieldSwappingLoader(ResizableLoader):
             )
         source: Any = Swapped(data_path, copies)
         super().__init__(reader, source, **kwargs)
+
+
+@DataLoader.register("with_extra")
+class WithExtraLoader(ResizableLoader):
+    """AllenNLP's default loader, over the documents and those of `extra`, a data path that
+    cross-validation never holds out. The config needs a `validation_data_loader` too."""
+
+    def __init__(
+        self, reader: DatasetReader, data_path: Any, extra: list[str], **kwargs: Any
+    ) -> None:
+        super().__init__(reader, [data_path, extra], **kwargs)

@@ -44,6 +44,8 @@ def test_the_cases(case):
         ("Berg, T. (2011). In-Memory Data Management. Berlin: Springer. ISBN-13: 978-0-306-40615-7", {"title": "In-Memory Data Management", "ISBN": "978-0-306-40615-7", "number": None}),
         ("Иванов И.И. Анализ данных // Вопросы экономики. 2005. Т. 12, № 3. С. 45–52.", {"title": "Анализ данных", "container-title": "Вопросы экономики", "volume": "12", "issue": "3", "page": "45-52"}),
         ("Roth, K. (2001): Arbeit und Zeit. In: Ders. (Hrsg.): Neue Arbeit. Opladen: Leske, S. 3-19.", {"editor": [{"family": "Roth", "given": "K."}]}),
+        ("Grimes, F. (2002). .NET in Action. Greenwich: Manning.", {"title": ".NET in Action"}),
+        ("Ode, P. Effects of vitamin D. Nutrients, 2010, 2, pp. i-v.", {"title": "Effects of vitamin D", "page": "i-v"}),
         ("Cole, M. (Ed.). (1991). Rivers of the north. Leeds: Fellside Press.", {"title": "Rivers of the north", "type": "book", "author": None}),
     ],
 )  # fmt: skip
@@ -59,6 +61,7 @@ def test_other_kinds(text, expected):
         "We thank the reviewers for their helpful comments.",
         "As Smith (2004) showed, the effect is small in older adults.",
         "Figure 3: Mean error by year",
+        "The meeting is on 3 May 2021 in Berlin, Germany.",
         "hello",
         "12345",
     ],

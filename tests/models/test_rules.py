@@ -2,12 +2,14 @@
 
 import json
 import re
+from unittest import mock
 
 import _jsonnet
 import pytest
 
 from elcrf_allennlp import InputError, load
 from elcrf_allennlp.archives import load_archive
+from elcrf_allennlp.models import chain_tagger
 from tests.commands.test_export import numbers
 from tests.helpers import FIXTURES, ROOT, config, elcrf, train, written
 
@@ -18,7 +20,7 @@ NO_YEAR = {"type": "at_most", "label": "year", "count": 0}
 @pytest.mark.parametrize("exact_states", [4096, 1])
 def test_they_are_trained_stored_and_exported(tmp_path, exact_states):
     changes = f"""num_epochs:: 2, model+: {{chains: [2], exact_states: {exact_states}, temperature: 1.3, rules: [
-        {{type: 'at_most', label: 'title'}}, {{type: 'requires', label: 'pages', other: 'series', soft: true}}]}}"""
+        {{type: 'at_most', label: 'title'}}, {{type: 'requires', label: 'pages', other: 'publisher', soft: true}}]}}"""
     archive = train(config("window_citation", changes), tmp_path / "run")
     assert (
         load_archive(archive).model.crf.sides.penalty(1) < 1.9
@@ -58,23 +60,18 @@ def test_they_can_be_added_to_a_released_archive(tmp_path):
     assert not any("year" in str(one["tags"]) for one in ruled)
 
 
-def test_gold_that_breaks_a_hard_rule_is_named(tmp_path, caplog):
+def test_gold_that_breaks_a_hard_rule_is_named(tmp_path):
     path = written(tmp_path / "a.docs", "<title>A</title>\n<title>A</title> <title>B</title>\n")
     rule = "model+: {rules: [{type: 'at_most', label: 'title'}]},"
     with pytest.raises(InputError, match=r"a\.docs, line 2: the labels break the rule .*title"):
         train(config("window_citation", f"{rule} train_data_path: '{path}'"), tmp_path / "run")
-    archive = FIXTURES / "released/format_1/citation.tar.gz"
-    assert (
-        elcrf(
-            "evaluate",
-            archive,
-            path,
-            "-o",
-            '{"model.rules": [{"type": "at_most", "label": "title"}]}',
+    overrides = '{"model.rules": [{"type": "at_most", "label": "title"}]}'
+    with mock.patch.object(chain_tagger.logger, "warning") as warn:
+        assert (
+            elcrf("evaluate", FIXTURES / "released/format_1/citation.tar.gz", path, "-o", overrides)
+            == 0
         )
-        == 0
-    )
-    assert "a.docs, line 2: the labels break" in caplog.text
+    assert "a.docs, line 2: the labels break" in str(warn.call_args.args[1])
 
 
 def test_the_rules_of_a_corpus_are_listed_as_config(tmp_path, capsys):

@@ -11,7 +11,7 @@ Spans = list[dict[str, Any]]
 _PARTS = ("family", "given", "organisation")
 _APART = re.compile(rf"[;&/、]|{words.pattern('and')}")
 _SUFFIX = re.compile(r"\W*(Jr\.?|Sr\.?|II+|IV|\d(?:nd|rd|th))\W*")
-_ENDS_IN_INITIALS = re.compile(r"(.*[a-z]) ([A-Z]{1,3})")
+_ENDS_IN_INITIALS = re.compile(r"[a-z] (?!II)[A-Z]{1,3}$")
 _LEFT_OVER = re.compile(r"\b[A-ZÀ-Ý][a-zà-ÿ]{2,}")
 _FILLER = re.compile(words.pattern("and", "others", "editor", "translator"))
 REPEAT = rf"[-–—_―─]+(?: ?[-–—_―─])*(?!\w)(?! [^\W\d])|{words.pattern('same')}(?=\W*[(\d:,.]|$)"
@@ -39,7 +39,7 @@ def people_of(span: dict[str, Any], spans: Spans, text: str) -> list[names.Name]
 def _of_parts(
     inner: list[tuple[str, dict[str, Any]]], span: dict[str, Any], text: str
 ) -> list[names.Name] | None:
-    """Pairs each family name with a given name. None if the parts leave some name out."""
+    """Pairs each family name with a given name. None if the parts can't be right."""
     people: list[dict[str, str]] = []
     done, last = span["start"], ""
     for kind, part in (*inner, ("", {"start": span["end"], "end": span["end"]})):
@@ -51,6 +51,8 @@ def _of_parts(
             return None
         if not kind:
             break
+        if kind == "family" and _ENDS_IN_INITIALS.search(part["text"]):
+            return None
         if kind == last and gap.strip() in ("", ".") and kind != "organisation":
             people[-1][kind] += gap + part["text"]
         elif apart or not people or "organisation" in (kind, last) or kind in people[-1]:
@@ -64,8 +66,6 @@ def _of_parts(
 def _named(parts: dict[str, str]) -> names.Name:
     if "organisation" in parts:
         return {"literal": literal} if (literal := trimmed(parts["organisation"])) else {}
-    if "given" not in parts and (found := _ENDS_IN_INITIALS.fullmatch(parts["family"])):
-        return names.name(*found.groups())
     return names.name(parts.get("family", ""), parts.get("given", ""), parts.get("suffix", ""))
 
 

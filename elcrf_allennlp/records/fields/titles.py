@@ -10,7 +10,10 @@ _IN = re.compile(rf"{words.pattern('in')}(?:\s*:|\s)\s*(?!Vi[tv]r?o|Silico|Situ|
 
 
 def title(text: str) -> str:
-    return trimmed(_without_medium(text))
+    text = trimmed(_without_medium(text))
+    return (
+        text[:-1] if text[-3:-2] == " " and text[-1] == "." != text[-4:-3] else text
+    )  # vitamin D.
 
 
 def container(text: str) -> str:

@@ -15,9 +15,12 @@ _SIGNS = tuple(
     )
 )
 _SENTENCE = re.compile(
-    r"(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bdr)[.!?]\s+|\n\s*\n\s*|\n(?=[A-Z])"
+    r"(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bdr)(?<![.\n]\s\d)(?<!\n\d)[.!?]\s+|\n\s*\n\s*|\n(?=[A-Z])"
 )
 _CONTINUES = re.compile(r"(?i)\W*(?:he|she|his|her|they|this is a|and|who|under|came|admitted)\b")
+_SIGNS_OFF = re.compile(
+    r"(?is).{0,20}\b(?:that was|s?he(?: has| is in|'s in)) bed \w+\W*(?:\d\.\s*)?"
+)
 _OPENING = 140  # characters in which an introduction shows itself
 
 
@@ -28,6 +31,8 @@ def introductions(text: str) -> list[int]:
     found = [0]
     for i, (start, end) in enumerate(pairwise([*starts[1:], len(text)])):
         if start - found[-1] < 60 or not any(sign.search(text, start, end) for sign in _SIGNS):
+            continue
+        if _SIGNS_OFF.fullmatch(text, start, end):
             continue
         here = [bool(sign.search(text, start, start + _OPENING)) for sign in _SIGNS]
         again = (

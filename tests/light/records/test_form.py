@@ -128,7 +128,7 @@ def test_doubtful_values_go_to_review():
 
 def test_two_patients_get_a_warning_and_can_be_divided():
     first, second = (
-        result(NOTE)["text"] + "\n",
+        result(NOTE)["text"] + " That was bed 4.\n",
         "Ian Roe. He is 40 years old, in bed 9. Obs stable.",
     )
     assert "warning" not in result(NOTE + " That was bed 4.")

@@ -15,7 +15,14 @@ parse = elcrf_allennlp.load()
 ARTICLE = "Łukasiewicz É, Brandt K, et al. DNA repair in Escherichia coli & β-cells. J Mol Biol. 2001 Mar;12(3):45-52. doi:10.5555/a_b"
 BOOK = "Faure, Michel. Prisons and Parks. Translated by Alan Sheridan. New York: Vintage, 1977."
 ODD = "Ødegård, N. (2004). Ne\u0301e 50% {x} <i>$</i> ~ ^ # \\ ≤ Ω ∞ þ ą ễ « → 😀 Иванов 研究 \x0b. Oslo: Pax."
-TEXTS = [ARTICLE, BOOK, ODD, *(case["text"] for case in cases("citations") + cases("reported"))]
+RUSSIAN = "Иванов И.П. Анализ данных. М.: Наука, 2005."
+TEXTS = [
+    ARTICLE,
+    BOOK,
+    ODD,
+    *(case["text"] for case in cases("citations") + cases("reported")),
+    RUSSIAN,
+]
 
 
 def output(format, texts=TEXTS):
@@ -52,7 +59,8 @@ def test_latex_compiles_and_keeps_the_meaning(tmp_path, style):
     )
     assert "et al. DNA repair in Escherichia coli & β-cells" in text.replace("´ ", "")
     assert ("March 2001" if style == "plain" else "Mar. 2001") in text
-    assert r"{\'E}.~{\L}ukasiewicz" in (tmp_path / "a.bbl").read_text("ascii")
+    assert r"{\'E}.~{\L}ukasiewicz" in (tmp_path / "a.bbl").read_text("utf-8")
+    assert "I. P. Ivanov. Analiz dannykh" in text
 
 
 @pytest.mark.parametrize(("format", "reader"), [("bibtex", "biblatex"), ("csl", "csljson")])
@@ -64,6 +72,7 @@ def test_pandoc_reads_the_same_records(tmp_path, format, reader):
     assert len(rest) == len(TEXTS) - 2 and article["id"] == "lukasiewicz2001"
     assert article["author"][0] == {"family": "Łukasiewicz", "given": "É."}
     assert (article["issued"]["date-parts"], article["DOI"]) == ([[2001, 3]], "10.5555/a_b")
+    assert (rest[-1]["title"], rest[-1]["author"][0]["given"][:2]) == ("Анализ данных", "И.")
     assert book["translator"] == [{"family": "Sheridan", "given": "Alan"}]
 
 

@@ -18,11 +18,15 @@ from pybtex.database import parse_string
 
 from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
 from elcrf_allennlp.records.bibtex import bibtex_entry
-from elcrf_allennlp.records.citation import citation_record
+from elcrf_allennlp.records.citation import described
 from elcrf_allennlp.records.fields.names import split_names
 from elcrf_allennlp.records.fields.text import trimmed
 from elcrf_allennlp.text.tokens import find_tokens
 from tests.helpers import FIXTURES
+
+
+def citation_record(spans, text):
+    return described(spans, text)["record"]
 
 
 def record_of(document):

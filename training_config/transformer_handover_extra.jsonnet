@@ -1,0 +1,10 @@
+// A CRF on frozen RoBERTa that learns from our synthetic notes too. It is the most accurate.
+(import 'transformer_handover.jsonnet') {
+  latent:: false,
+  num_epochs:: 12,
+  validation_data_path: null,
+  data_loader+: {
+    type: 'with_extra',
+    extra: ['fixtures/handover/synthetic_' + part for part in ['train', 'dev', 'more']],
+  },
+}
