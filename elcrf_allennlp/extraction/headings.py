@@ -20,6 +20,8 @@ _OPENING = {
     "zh": "参考文献",
 }
 _CLOSING = (
+    "(?:der|die) autor(?:in|en|innen)?|the authors?|kontakt|contact|impressum|korrespondenz\\w*|"
+    "author biograph\\w+|notes? on contributors?|corresponding author|"
     "appendi(?:x|ces)|annexe?s?|anhang|anhänge|anlagen?|tabellenanhang|anexos?|apéndice|"
     "приложение|附录|"
     "supplementary (?:material|information)s?|acknowledge?ments?|danksagung|about the authors?|"
