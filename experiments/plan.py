@@ -73,7 +73,7 @@ HANDOVER: Rows = {
     for model, change in MODELS.items()
 }
 
-WITH_SYNTHETIC = _pooled("transformer_handover_extra", "", 20)
+WITH_SYNTHETIC = _pooled("transformer_handover_extra", "", 10)
 HANDOVER["With frozen RoBERTa and 68 synthetic notes, a CRF"] = WITH_SYNTHETIC
 
 _BRIEF = "+ {num_epochs:: 4}"

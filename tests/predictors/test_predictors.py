@@ -151,7 +151,7 @@ def test_a_note_fills_the_form(handover_archive):
     values = [
         v for fields in found["record"].values() for values in fields.values() for v in values
     ]
-    assert len(values) == len(found["spans"])
+    assert sum(len(v["mentions"]) for v in values + found["review"]) == len(found["spans"])
 
 
 BAD = [
