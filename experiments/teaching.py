@@ -60,7 +60,7 @@ def report(part: str, model: str) -> str:
         counts = (len(wrong(parser, others)) for parser in (before, after))
         rows.append(
             [
-                f"`{style}`".replace("|", r"\|"),
+                f"`{style}`",
                 *counts,
                 percent(f1(after, real) - f1(before, real), True),
             ]
