@@ -1,4 +1,4 @@
-// A CRF on frozen RoBERTa that learns from our synthetic notes too. It is the most accurate.
+// A CRF on frozen RoBERTa that learns from our synthetic notes too.
 (import 'transformer_handover.jsonnet') {
   latent:: false,
   num_epochs:: 12,

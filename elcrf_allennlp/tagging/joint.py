@@ -12,6 +12,7 @@ import numpy as np
 from elcrf_allennlp.tagging.chain import Transitions
 from elcrf_allennlp.tagging.rows import ChainError
 from elcrf_allennlp.tagging.sides import Side, across, in_blocks, moved, outer
+from elcrf_allennlp.tagging.viterbi import incoming
 
 NO_PATH = "no legal sequence of labels obeys the rules"
 _CHUNK = 1 << 21
@@ -189,10 +190,15 @@ class JointChain:
 
     def viterbi(self) -> np.ndarray:
         labels, states = np.full(self._live.shape, -1), len(self._label)
+        highest = self._steps.max(0)
         for row, length in enumerate(self._lengths):
             table: list[np.ndarray] = []
             for t in range(length):
-                best = self._arrivals(table[-1]) if t else self._start[:, None] + self._side_start
+                best = (
+                    incoming(table[-1].T, self._steps, highest).T
+                    if t
+                    else self._start[:, None] + self._side_start
+                )
                 for moves in reversed(self._moves):  # as in `moved`
                     best = (
                         (best.reshape(states, -1, moves.shape[1], 1) + moves[:, None])
@@ -208,10 +214,6 @@ class JointChain:
                 raise ChainError(NO_PATH, row)
             labels[row, :length] = path
         return labels
-
-    def _arrivals(self, best: np.ndarray) -> np.ndarray:
-        parts = np.array_split(best.T, 1 + best.size * len(best) // _CHUNK)
-        return np.concatenate([(part[:, :, None] + self._steps).max(1) for part in parts]).T
 
     # The rest is for a chain of one row.
 

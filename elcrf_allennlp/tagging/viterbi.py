@@ -19,7 +19,7 @@ def best_paths(
     highest = transitions.max(0)
     for t in range(steps):
         live = np.flatnonzero(lengths > t)
-        here = _incoming(best[t - 1, live], transitions, highest) if t else start
+        here = incoming(best[t - 1, live], transitions, highest) if t else start
         here = here + emissions[live, t]
         best[t, live] = here - here.max(1, keepdims=True)
     paths = np.full(emissions.shape[:2], -1)
@@ -31,7 +31,7 @@ def best_paths(
     return paths
 
 
-def _incoming(before: np.ndarray, transitions: np.ndarray, highest: np.ndarray) -> np.ndarray:
+def incoming(before: np.ndarray, transitions: np.ndarray, highest: np.ndarray) -> np.ndarray:
     """The few best sources settle most states. The others are tried only where they might win."""
     rows = np.arange(len(before))[:, None]
     order = np.argsort(-before, 1)[:, : _BEAM + 1]
