@@ -1,7 +1,7 @@
 """The distribution that a `LowRankLatentCRF` returns if it has rules or extra chains."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -65,7 +65,7 @@ class ChainWithSides(Chain):
         chains = [
             Side(*(part / temperature for part in side)) for side in self.sides[len(self.rules) :]
         ]
-        scores = Scores(*(part / temperature for part in self._scores))
+        scores = super().tempered(temperature)._scores
         return self._like(scores, sides=[*self.sides[: len(self.rules)], *chains])
 
     def _packed(self, table: Tensor) -> Tensor:
@@ -169,21 +169,20 @@ class ChainWithSides(Chain):
             )
 
     def _table(
-        self, name: str, *arguments: Any, fill: int = 0, width: Sequence[int] = ()
+        self, query: Callable[[RuledChain], np.ndarray], fill: int = 0, width: Sequence[int] = ()
     ) -> Tensor:
         if not len(self._filled):
             return self._unpacked(np.zeros((0, 0, *width), float if width else int), fill)
         with self._light() as light:
-            found = getattr(light, name)
-            return self._unpacked(found if width else found(*arguments), fill)
+            return self._unpacked(query(light), fill)
 
     @cached_property
     def state_marginals(self) -> Tensor:
-        return self._table("state_marginals", width=[self._structure.num_states])
+        return self._table(lambda light: light.state_marginals, width=[self._structure.num_states])
 
     @cached_property
     def marginals(self) -> Tensor:
-        return self._table("marginals", width=[self._structure.num_labels])
+        return self._table(lambda light: light.marginals, width=[self._structure.num_labels])
 
     @property
     def transition_counts(self) -> Tensor:
@@ -197,13 +196,12 @@ class ChainWithSides(Chain):
             )[0]
 
     def viterbi(self) -> Tensor:
-        return self._table("viterbi", fill=-1)
+        return self._table(RuledChain.viterbi, fill=-1)
 
     def posterior_decode(self, weights: Tensor | None = None) -> Tensor:
         checks.check_weights(weights, self._structure.num_labels)
-        return self._table(
-            "posterior_decode", None if weights is None else _numpy(weights), fill=-1
-        )
+        given = None if weights is None else _numpy(weights)
+        return self._table(lambda light: light.posterior_decode(given), fill=-1)
 
     def constrained(self, labels: Tensor) -> "ChainWithSides":
         return self._like(super().constrained(labels)._scores)
