@@ -78,13 +78,8 @@ def bibl_struct(record: Mapping[str, Any], key: str = "", raw: str | None = None
         ("accessed", "accessed"),
     ):
         if variable in record:
-            _add(
-                imprint,
-                "date",
-                iso_date(record[variable]),
-                type=kind,
-                when=iso_date(record[variable]),
-            )
+            date = iso_date(record[variable])
+            _add(imprint, "date", date, type=kind, when=date)
     _add(root, "note", get("genre"), type="report_type")
     _add(root, "note", get("note"))
     _add(root, "note", raw, type="raw_reference")

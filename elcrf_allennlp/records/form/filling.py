@@ -5,11 +5,11 @@ from typing import Any
 
 from elcrf_allennlp.labels.handover import CAUTION, FORM
 from elcrf_allennlp.records.form import medicines
+from elcrf_allennlp.records.form.medicines import Value
 from elcrf_allennlp.records.form.negation import is_negated
 from elcrf_allennlp.records.form.patients import introductions
 from elcrf_allennlp.records.form.values import typed
 
-Value = dict[str, Any]
 THRESHOLD = 0.25
 # The fields that a patient has one of.
 _SINGLE = tuple(
@@ -73,18 +73,19 @@ def _value(span: dict[str, Any], before: dict[str, Any] | None, text: str) -> Va
     }
 
 
-def _meaning(value: Value) -> str:
-    return " ".join(
-        str(value["text"] if value.get("value") is None else value["value"]).lower().split()
-    )
+def _wording(value: Value) -> str:
+    return " ".join(str(value["text"] if value.get("value") is None else value["value"]).split())
+
+
+def _meaning(value: Value) -> tuple[str, str, str]:
+    return value["label"], _wording(value).lower(), value.get("medicine", "").lower()
 
 
 def _merged(values: Sequence[Value]) -> list[Value]:
     """A repeat adds a mention to the first, which takes the higher confidence."""
     found: dict[tuple[Any, ...], Value] = {}
     for value in values:
-        key = value["label"], _meaning(value), value["negated"], value.get("medicine", "").lower()
-        first = found.setdefault(key, value)
+        first = found.setdefault((_meaning(value), value["negated"]), value)
         if first is not value:
             first["mentions"] += value["mentions"]
             first["confidence"] = max(first["confidence"], value["confidence"])
@@ -96,11 +97,7 @@ def _flag_conflicts(values: Sequence[Value]) -> None:
     rivals: dict[tuple[str, ...], list[Value]] = {}
     for value in values:
         single = value["label"] in _SINGLE and value.get("value") is not None
-        key = (
-            (value["label"],)
-            if single
-            else (value["label"], _meaning(value), value.get("medicine", "").lower())
-        )
+        key = (value["label"],) if single else _meaning(value)
         rivals.setdefault(key, []).append(value)
     for group in rivals.values():
         for value in group:
@@ -109,6 +106,6 @@ def _flag_conflicts(values: Sequence[Value]) -> None:
 
 def _shown(value: Value) -> str:
     """As every output words it."""
-    text = " ".join(str(value["text"] if value.get("value") is None else value["value"]).split())
+    text = _wording(value)
     text = f"{text} (for {value['medicine']})" if "medicine" in value else text
     return "NEGATED: " * value["negated"] + text + " (CONFLICT)" * value["conflict"]
