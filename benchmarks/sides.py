@@ -69,8 +69,10 @@ def decoding(texts: list[str]) -> None:
 
 def error(texts: list[str]) -> None:
     rows = []
-    for count in (1, 3, 5):
-        near, exact = (predict(parser(ONCE[:count], exact_states=n), texts, {}) for n in (1, 10**6))
+    for count in (1, 3, 5, 10):
+        small, large = (parser(ONCE[:count], exact_states=n) for n in (1, 10**6))
+        near = predict(small, texts, {})
+        exact = [predict(large, [text], {})[0] for text in texts]  # a batch would take gigabytes
         same = [(a, b) for a, b in zip(near, exact, strict=True) if a["tags"] == b["tags"]]
         pairs = (pair for a, b in same for pair in zip(a["spans"], b["spans"], strict=True))
         gaps = np.array([abs(a["confidence"] - b["confidence"]) for a, b in pairs])

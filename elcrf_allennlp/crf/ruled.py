@@ -18,7 +18,7 @@ from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.sides import joint_total, side_total
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.labels.automata import Automaton
-from elcrf_allennlp.tagging.chain import Transitions
+from elcrf_allennlp.tagging.chain import NumpyChain, Transitions
 from elcrf_allennlp.tagging.joint import NO_PATH
 from elcrf_allennlp.tagging.rows import ChainError
 from elcrf_allennlp.tagging.ruled import RuledChain
@@ -100,9 +100,8 @@ class ChainWithSides(Chain):
         fixed = Transitions(steps, start, end, self._structure.sizes)
         sides = [Side(*map(_numpy, side)) for side in self._packed_sides]
         emissions = _numpy(self._packed(self._scores.emissions))
-        return RuledChain(
-            emissions, _numpy(self._lengths), fixed, sides, self.rules, self.exact_states
-        )
+        plain = NumpyChain(emissions, _numpy(self._lengths), fixed)
+        return RuledChain(plain, sides, self.rules, self.exact_states)
 
     @cached_property
     def _log_total(self) -> Tensor:
@@ -124,7 +123,7 @@ class ChainWithSides(Chain):
             self._scores._replace(emissions=emissions), self._mask, self._structure
         ).log_partition
         for k, side in enumerate(self._packed_sides):
-            cavity = torch.as_tensor(light.cavity(k), device=label.device).exp()
+            cavity = torch.as_tensor(light.approximation.cavity(k), device=label.device)
             total = total + self._by_row(side_total(side, cavity, self._lengths))
         return self._alive_rows(total)
 

@@ -30,14 +30,12 @@ class Automaton(NamedTuple):
 
     def breaches_in(self, labels: np.ndarray) -> np.ndarray:
         """The breaches in each row of (batch, time) ids. Any id of -1 is skipped."""
-        matters = (self.breaches.any(1) | (self.targets != np.arange(len(self.owed))).any(1))[
-            labels
-        ] & (labels >= 0)
-        rows, places = np.nonzero(matters)
-        turn = matters.cumsum(1)[rows, places]
+        matters = self.breaches.any(1) | (self.targets != np.arange(len(self.owed))).any(1)
+        rows, places = np.nonzero(np.append(matters, False)[labels])
+        moving, turn = labels[rows, places], np.arange(len(rows)) - np.searchsorted(rows, rows)
         state, total = np.zeros((2, len(labels)), np.int64)
-        for n in range(1, turn.max(initial=0) + 1):
-            row, label = rows[turn == n], labels[rows, places][turn == n]
+        for n in range(turn.max(initial=-1) + 1):
+            row, label = rows[turn == n], moving[turn == n]
             total[row] += self.breaches[label, state[row]]
             state[row] = self.targets[label, state[row]]
         return total + self.owed[state]

@@ -77,17 +77,16 @@ class ExportedModel:
             inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), np.int64)
             inputs[name][live] = ids
         emissions, factors = self._session.run(None, inputs)
-        found: NumpyChain | RuledChain
-        if self._rules or self._chains:
-            found = self._with_sides(emissions, lengths)
-        else:
-            found = NumpyChain(emissions, lengths, self._transitions, factors)
+        found = self._chain(emissions, factors, lengths)
         found = found if allowed is None else found.constrained(allowed)
         return Decoded(found, self._decoder, self.space)
 
-    def _with_sides(self, emissions: np.ndarray, lengths: np.ndarray) -> RuledChain:
+    def _chain(
+        self, emissions: np.ndarray, factors: np.ndarray, lengths: np.ndarray
+    ) -> NumpyChain | RuledChain:
         sizes = [len(self._transitions.start), *(len(start) for _, start, _ in self._chains)]
         own, *beside = np.split(emissions, np.cumsum(sizes)[:-1], 2)
+        plain = NumpyChain(own, lengths, self._transitions, None if beside else factors)
         sides = [
             rule_side(
                 tables,
@@ -100,7 +99,7 @@ class ExportedModel:
             Side(moves, start, end, part.astype(float))
             for (moves, start, end), part in zip(self._chains, beside, strict=True)
         ]
-        return RuledChain(own, lengths, self._transitions, sides, self._rules, self._exact_states)
+        return RuledChain(plain, sides, self._rules, self._exact_states) if sides else plain
 
 
 class Decoded:

@@ -8,6 +8,7 @@ underflow. So this is the exact recursion of a chain that holds ours, and the ex
 leaks bounds the difference. A row where that is not negligible is redone by `exact.py`.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -98,28 +99,48 @@ class NumpyChain:
     ) -> None:
         """`emissions` is (batch, time, states), and each row has at least one token. `factors` is
         E, if the caller has it already."""
-        self._emissions, self._lengths, self._fixed = emissions, lengths, fixed
+        self.emissions, self.lengths, self.fixed = emissions, lengths, fixed
         self._factors = (_factors(emissions, 2) if factors is None else factors).transpose(1, 0, 2)
         self._live = np.arange(emissions.shape[1]) < lengths[:, None]
         self._allowed: np.ndarray | None = None
 
     def constrained(self, allowed: np.ndarray) -> "NumpyChain":
-        kept = allowed[..., self._fixed.label_of_state]
-        chain = NumpyChain(np.where(kept, self._emissions, -np.inf), self._lengths, self._fixed)
+        kept = allowed[..., self.fixed.label_of_state]
+        chain = NumpyChain(np.where(kept, self.emissions, -np.inf), self.lengths, self.fixed)
         chain._allowed = allowed
         return chain
 
+    def tilted(self, scores: np.ndarray, rows: np.ndarray | slice = slice(None)) -> "NumpyChain":
+        """Some rows, with (rows, time, labels) scores added to their emissions."""
+        by_state = scores.astype(np.float32).repeat(self.fixed.sizes, 2)
+        return NumpyChain(self.emissions[rows] + by_state, self.lengths[rows], self.fixed)
+
+    def patched(self, parts: Sequence[tuple[np.ndarray, "NumpyChain"]]) -> "NumpyChain":
+        """With each chain in turn put in place of its rows. No sum is run again."""
+        emissions, redone = self.emissions.copy(), dict(self._tables.redone)
+        tables = [table.copy() for table in (self._factors, *self._tables[:3])]
+        for rows, part in parts:
+            emissions[rows] = part.emissions
+            for table, new in zip(tables, (part._factors, *part._tables[:3]), strict=True):
+                table[:, rows] = new
+            redone = {row: exact for row, exact in redone.items() if row not in rows}
+            redone.update({int(rows[i]): exact for i, exact in part._tables.redone.items()})
+        factors, alpha, beta, scales = tables
+        whole = NumpyChain(emissions, self.lengths, self.fixed, factors.transpose(1, 0, 2))
+        whole._tables = _Tables(alpha, beta, scales, redone)
+        return whole
+
     def row(self, row: int) -> Row:
-        parts = (self._emissions[row, : self._lengths[row]], *self._fixed.scores)
+        parts = (self.emissions[row, : self.lengths[row]], *self.fixed.scores)
         emissions, transitions, start, end = (part.astype(np.float64) for part in parts)
-        return Row(emissions, transitions, start, end, self._fixed.sizes)
+        return Row(emissions, transitions, start, end, self.fixed.sizes)
 
     def of_row(self, row: int) -> ExactChain:
         return ExactChain(self.row(row))
 
     @cached_property
     def _tables(self) -> _Tables:
-        fixed, factors, lengths = self._fixed, self._factors, self._lengths
+        fixed, factors, lengths = self.fixed, self._factors, self.lengths
         alpha, beta = np.empty((2, *factors.shape), np.float32)
         scales = np.empty((*factors.shape[:2], 1), np.float32)
         ones, incoming = np.ones((factors.shape[2], 1), np.float32), fixed.start
@@ -149,23 +170,23 @@ class NumpyChain:
     def _exact(self, row: int) -> ExactChain:
         exact = ExactChain(self.row(row))
         if not exact.log_total > -np.inf:
-            positions = range(self._lengths[row])
+            positions = range(self.lengths[row])
             raise dead_end(self.row(row), "there is no legal path", row, positions)
         return exact
 
     @cached_property
     def log_total(self) -> np.ndarray:
-        (alpha, _, scales, redone), fixed = self._tables, self._fixed
+        (alpha, _, scales, redone), fixed = self._tables, self.fixed
         steps, start, end = (np.nan_to_num(part.max(), neginf=0) for part in fixed.scores)
         with np.errstate(all="ignore"):
-            peaks = self._emissions.max(2).astype(float) - np.log(
+            peaks = self.emissions.max(2).astype(float) - np.log(
                 self._factors.max(2).T * scales[..., 0].T
             )
-            closing = np.log(alpha[self._lengths - 1, np.arange(len(peaks))] @ fixed.end)
+            closing = np.log(alpha[self.lengths - 1, np.arange(len(peaks))] @ fixed.end)
         found = (
             np.where(self._live, peaks, 0).sum(1)
             + closing
-            + steps * (self._lengths - 1)
+            + steps * (self.lengths - 1)
             + start
             + end
         )
@@ -177,33 +198,33 @@ class NumpyChain:
         alpha, beta, _, redone = self._tables
         found = alpha * beta
         for row, exact in redone.items():
-            found[: self._lengths[row], row] = np.exp(exact.log_marginals())
+            found[: self.lengths[row], row] = np.exp(exact.log_marginals())
         return found.transpose(1, 0, 2)
 
     @cached_property
     def marginals(self) -> np.ndarray:
         """(batch, time, labels); 0 past a row's end."""
-        by_state, owners = self.state_marginals.transpose(1, 0, 2), self._fixed.owns.T
+        by_state, owners = self.state_marginals.transpose(1, 0, 2), self.fixed.owns.T
         found = (by_state.reshape(-1, len(owners)) @ owners).reshape(*by_state.shape[:2], -1)
         return found.transpose(1, 0, 2)
 
     def viterbi(self) -> np.ndarray:
         """The labels of the likeliest state path, as (batch, time); -1 past a row's end."""
         _ = self._tables  # which finds any row that has no path
-        states = best_paths(self._emissions, *self._fixed.scores, self._lengths)
-        return np.where(self._live, self._fixed.label_of_state[states], -1)
+        states = best_paths(self.emissions, *self.fixed.scores, self.lengths)
+        return np.where(self._live, self.fixed.label_of_state[states], -1)
 
     def posterior_decode(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The legal sequence with the largest product of label marginals."""
         marginals = self.marginals if weights is None else self.marginals * weights
         if self._allowed is not None:
             marginals = marginals * self._allowed
-        return self._fixed.likeliest(marginals, self._lengths)
+        return self.fixed.likeliest(marginals, self.lengths)
 
     def probability(self, labels: np.ndarray) -> np.ndarray:
         """(batch,): of each row's whole sequence of labels. Only their own states are visited."""
         _, beta, scales, redone = self._tables
-        fixed, labels, rows = self._fixed, labels.T.clip(0), np.arange(len(labels))
+        fixed, labels, rows = self.fixed, labels.T.clip(0), np.arange(len(labels))
         states, n = fixed.listed[labels], len(fixed.sizes)  # (time, batch, states of a label)
         weights = np.take_along_axis(self._factors, states, 2) * fixed.unpadded[labels]
         weights = weights * scales.astype(np.float64)
@@ -214,10 +235,10 @@ class NumpyChain:
         for t, pair in enumerate(which.reshape(-1, len(rows)), 1):
             incoming = np.einsum("bi,bij->bj", carried[t - 1], blocks.take(pair, 0))
             np.multiply(incoming, weights[t], out=carried[t])
-        last = self._lengths - 1, rows
+        last = self.lengths - 1, rows
         found = (carried[last] * np.take_along_axis(beta[last], states[last], 1)).sum(1)
         for row, exact in redone.items():
-            found[row] = exact.probability(labels[: self._lengths[row], row])
+            found[row] = exact.probability(labels[: self.lengths[row], row])
         return found
 
     def span_probability(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray:
@@ -238,7 +259,7 @@ class NumpyChain:
     ) -> np.ndarray:
         """Carries alpha through the field's own states, less what enters or leaves unbroken."""
         alpha, beta, scales, _ = self._tables
-        states, unbroken = self._fixed.unbroken(sets)
+        states, unbroken = self.fixed.unbroken(sets)
         held = slice(states[0], states[-1] + 1)
 
         def at(table: np.ndarray, t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
@@ -257,5 +278,5 @@ class NumpyChain:
             np.multiply(carried[:n] @ unbroken, inner[done : done + n], out=carried[:n])
             done += n
         past = np.minimum(end, len(alpha) - 1)
-        ahead = weights(past) * at(beta, past) * (end < self._lengths[row])[:, None]
+        ahead = weights(past) * at(beta, past) * (end < self.lengths[row])[:, None]
         return (carried * (at(beta, end - 1) - ahead @ unbroken.T)).sum(1)

@@ -3,6 +3,7 @@
 import numpy as np
 
 _CHUNK = 1 << 18  # elements in the largest temporary
+_FEW = 1 << 15  # so few steps are quicker to try than to choose among
 _BEAM = 8
 
 
@@ -33,6 +34,8 @@ def best_paths(
 
 def incoming(before: np.ndarray, transitions: np.ndarray, highest: np.ndarray) -> np.ndarray:
     """The few best sources settle most states. The others are tried only where they might win."""
+    if len(before) * transitions.size <= _FEW:
+        return (before[:, :, None] + transitions).max(1)
     rows = np.arange(len(before))[:, None]
     order = np.argsort(-before, 1)[:, : _BEAM + 1]
     scores = before[rows, order]

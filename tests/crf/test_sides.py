@@ -12,6 +12,7 @@ import torch
 
 from elcrf_allennlp.crf import ChainError, LowRankLatentCRF
 from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.tagging.stack import Stack
 
 SPACES = {
     "iob": ["O", "B-a", "I-a", "B-b"],
@@ -226,6 +227,50 @@ def test_propagation_is_exact_for_one_side_over_independent_tokens(side):
     assert near.of_row(0).probability(labels[:1].numpy()) == pytest.approx(
         exact.log_prob(labels)[0].exp().item(), rel=0.01
     )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_sides_alone_are_summed_exactly(seed):
+    case, rng = Case(seed), np.random.default_rng(seed)
+    light = case.chain._in_numpy
+    stack, lengths = Stack(light.sides, light.plain.lengths), light.plain.lengths
+    weights = rng.random((4, len(light.sides), stack.classes.max() + 1, 3))
+    totals, replies = stack.sweep(weights, np.arange(3))
+    assert stack.log_total(weights) == pytest.approx(totals)
+    for row, n in enumerate(lengths):
+        for k, side in enumerate(light.sides):
+            labels, beliefs = np.unique(stack.classes[k], return_index=True)[1], 0 * weights[:n, k]
+            for chosen in itertools.product(range(len(labels)), repeat=n):
+                here = np.exp(side.start)
+                for t, c in enumerate(chosen):
+                    step = np.exp(side.moves[labels[c]] + side.emissions[row, t])
+                    here = here @ step * weights[t, k, c, row]
+                beliefs[range(n), chosen, row] += here @ np.exp(side.end)
+            found = (replies * weights)[:n, k, :, row]
+            total = beliefs[0, :, row].sum()
+            assert found / found.sum(1, keepdims=True) == pytest.approx(beliefs[..., row] / total)
+            totals[row] -= np.log(total)
+    assert totals == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("scale", [1, 3, 60])
+def test_propagation_treats_each_row_by_itself(scale):
+    """Rows stop in different rounds, and at the largest scale some are redone in float64."""
+    torch.manual_seed(0)
+    crf = ruled(
+        {"type": "at_most", "label": "a"}, {"type": "at_most", "label": "b"}, exact_states=1
+    )
+    emissions, mask = scale * torch.randn(12, 9, 4), torch.arange(9) <= torch.arange(12)[:, None]
+    whole = crf(emissions, mask)
+    labels = whole.posterior_decode().numpy()
+    chances = whole._in_numpy.probability(labels)
+    assert torch.allclose(whole.marginals, whole.state_marginals, atol=1e-6)
+    assert scale > 3 or whole.marginals[..., [1, 3]].sum(1).max() < 1.06
+    for row, n in enumerate(mask.sum(1).tolist()):
+        alone = crf(emissions[row : row + 1, :n])
+        assert torch.allclose(alone.state_marginals[0], whole.state_marginals[row, :n], atol=1e-4)
+        chance = alone._in_numpy.probability(labels[row : row + 1, :n])[0]
+        assert chance == pytest.approx(chances[row], abs=1e-4)
 
 
 def ruled(*rules, **settings):

@@ -152,9 +152,10 @@ def test_corrections_that_leave_no_path(decoder):
 @given(st.integers(0, 9999))
 def test_viterbi_with_more_states_than_its_beam(seed):
     rng = np.random.default_rng(seed)
-    emissions, steps = rng.normal(size=(2, 3, 14)), 4 * rng.normal(size=(14, 14))
+    rows = 200  # fewer would be few enough to try every step
+    emissions, steps = rng.normal(size=(rows, 3, 14)), 4 * rng.normal(size=(14, 14))
     steps[:, 1:][rng.random((14, 13)) < 0.6] = -np.inf
-    found = best_paths(emissions, steps, np.zeros(14), np.zeros(14), np.array([3, 3]))
+    found = best_paths(emissions, steps, np.zeros(14), np.zeros(14), np.full(rows, 3))
     for (a, b, c), path in zip(emissions, found, strict=True):
         scores = (a[:, None] + steps + b)[:, :, None] + steps + c
         assert tuple(path) == np.unravel_index(scores.argmax(), scores.shape)
