@@ -103,6 +103,8 @@ def _by_content(value: Any) -> Any:
         return list(map(_by_content, value))
     if _is_data(value):
         return digest(value)
+    if isinstance(value, str) and value.startswith("fixtures/"):
+        return digest(ROOT / value)
     return value.removeprefix(str(RUNS)) if isinstance(value, str) else value
 
 

@@ -47,6 +47,19 @@ def test_a_score_belongs_to_its_resolved_config_and_its_data(use_data):
     assert not RUN.result
 
 
+def test_extra_data_of_the_project_counts_by_its_contents(use_data, tmp_path, monkeypatch):
+    use_data("here")
+    run = RUN._replace(changes="+ {data_loader+: {extra: ['fixtures/more']}}")
+    protocols.resolved(run)
+    monkeypatch.setattr(protocols, "ROOT", tmp_path)
+    keys = []
+    for text in ("A", "B", "A"):
+        written(tmp_path / "fixtures/more/note.txt", text)
+        data.digest.cache_clear()
+        keys.append(run.key)
+    assert keys[0] == keys[2] != keys[1]
+
+
 def test_the_open_corpora_agree_on_edges_and_share_no_near_duplicate(tmp_path):
     names = {open_corpora.part_of(f"{i}.xml"): f"{i}.xml" for i in range(40)}
     for part, title in {"train": "Oak rings", "dev": "Salt tolls", "test": "Tide mills"}.items():
