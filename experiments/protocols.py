@@ -17,6 +17,7 @@ import _jsonnet
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 
+import elcrf_allennlp.plugin  # noqa: F401
 from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.cross_validation import cross_validate

@@ -9,7 +9,6 @@ import argparse
 import os
 import re
 import sys
-from importlib import import_module
 
 import joblib
 from tqdm import tqdm
@@ -17,11 +16,6 @@ from tqdm import tqdm
 from experiments import corpora, plan, protocols
 from experiments.data import ROOT
 from experiments.publish import publish
-
-
-def _run(experiment: protocols.Experiment) -> None:
-    import_module("elcrf_allennlp.plugin")
-    protocols.run(experiment)
 
 
 def waiting(pattern: str = "") -> list[protocols.Experiment]:
@@ -40,7 +34,8 @@ def main() -> None:
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         while ready := waiting(arguments.only):
             work = joblib.Parallel(arguments.jobs, return_as="generator_unordered", batch_size=1)
-            for _ in tqdm(work(map(joblib.delayed(_run), ready)), "experiments", len(ready)):
+            jobs = map(joblib.delayed(protocols.run), ready)
+            for _ in tqdm(work(jobs), "experiments", len(ready)):
                 pass
     publish(ROOT)
     if paths := sorted({path for e in plan.everything() for path in e.lacking}):
