@@ -117,14 +117,14 @@ class ChainWithSides(Chain):
                     joint_total(packed, self._structure.sizes, self._packed_sides, self._lengths)
                 )
         with self._light() as light:
-            tilt: Any = sum(map(light.approximation.log_message, range(len(self.sides))))
+            tilt = light.approximation.log_messages(range(len(self.sides)))
         emissions = self._scores.emissions + self._unpacked(tilt).index_select(2, label)
         total = Chain(
             self._scores._replace(emissions=emissions), self._mask, self._structure
         ).log_partition
-        for k, side in enumerate(self._packed_sides):
-            cavity = torch.as_tensor(light.approximation.cavity(k), device=label.device)
-            total = total + self._by_row(side_total(side, cavity, self._lengths))
+        for side, cavity in zip(self._packed_sides, light.approximation.cavities(), strict=True):
+            weights = torch.as_tensor(cavity, device=label.device)
+            total = total + self._by_row(side_total(side, weights, self._lengths))
         return self._alive_rows(total)
 
     @staticmethod
@@ -158,14 +158,10 @@ class ChainWithSides(Chain):
         given, mask = _numpy(labels), _numpy(self._mask)
         for rule in filter(lambda rule: rule.is_hard, self.rules):
             if given.dtype == bool:
-                broken = [
-                    not rule.can_hold(sets[real]) for sets, real in zip(given, mask, strict=True)
-                ]
+                broken = ~rule.can_hold(given, mask)
             else:
-                broken = rule.breaches_in(np.where(mask, given, -1)).tolist()
-            yield from (
-                (row, rule.name) for row, bad in enumerate(broken) if bad and mask[row].any()
-            )
+                broken = rule.breaches_in(np.where(mask, given, -1)) > 0
+            yield from ((row, rule.name) for row in np.flatnonzero(broken & mask.any(1)).tolist())
 
     def _table(
         self, query: Callable[[RuledChain], np.ndarray], fill: int = 0, width: Sequence[int] = ()

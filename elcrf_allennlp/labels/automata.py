@@ -40,13 +40,17 @@ class Automaton(NamedTuple):
             state[row] = self.targets[label, state[row]]
         return total + self.owed[state]
 
-    def can_hold(self, allowed: np.ndarray) -> bool:
-        """Whether some choice from (time, labels) booleans has no breach."""
-        states = np.zeros(1, np.int64)
-        for here in allowed:
-            step = np.ix_(np.flatnonzero(here), states)
-            states = np.unique(self.targets[step][self.breaches[step] == 0])
-        return bool((self.owed[states] == 0).any())
+    def can_hold(self, allowed: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        """For each row, whether some choice from (batch, time, labels) booleans has no breach."""
+        reached = np.tile(np.arange(len(self.owed)) == 0, (len(allowed), 1))
+        for t in range(allowed.shape[1]):
+            rows, labels, states = np.nonzero(
+                allowed[:, t, :, None] & mask[:, t, None, None] & reached[:, None]
+            )
+            kept = self.breaches[labels, states] == 0
+            reached[mask[:, t]] = False
+            reached[rows[kept], self.targets[labels, states][kept]] = True
+        return (reached & (self.owed == 0)).any(1)
 
 
 def compiled(rules: Sequence[Mapping[str, Any]], space: LabelSpace) -> list[Automaton]:

@@ -8,6 +8,7 @@ A row stops once no side would move much of its marginals. Stopping later gains 
 mostly count the same evidence again, and lead away from the exact sums.
 """
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -60,14 +61,18 @@ class Approximation:
         """The main chain with every message in it."""
         return self._plain.patched(self._rerun)
 
-    def log_message(self, side: int) -> np.ndarray:
-        """(batch, time, labels)"""
-        return np.log(self._messages[:, side]).transpose(2, 0, 1)[..., self._stack.classes[side]]
+    def log_messages(self, sides: Sequence[int]) -> np.ndarray:
+        """(batch, time, labels): the sum over these sides."""
+        chosen = np.isin(np.arange(self._messages.shape[1]), sides)[:, None, None]
+        return self._stack.by_label(np.log(self._messages) * chosen)
 
-    def cavity(self, side: int) -> np.ndarray:
-        """(batch, time, labels), such that it adds up to 1 under the side's message."""
+    def cavities(self) -> Iterator[np.ndarray]:
+        """For each side, (batch, time, labels) weights that add up to 1 under its message."""
         beliefs = self.marginals.astype(float) + 1e-30
-        return beliefs / beliefs.sum(2, keepdims=True) * np.exp(-self.log_message(side))
+        beliefs /= beliefs.sum(2, keepdims=True)
+        messages = self._messages.transpose(1, 3, 0, 2)
+        for message, classes in zip(messages, self._stack.classes, strict=True):
+            yield beliefs / message.take(classes, 2)
 
     def probability(self, labels: np.ndarray) -> np.ndarray:
         """Given the labels, the sides themselves take the place of their messages."""

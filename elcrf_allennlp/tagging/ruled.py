@@ -4,7 +4,6 @@ small enough, and else by expectation propagation. Hard rules hold in every sequ
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -52,8 +51,7 @@ class RuledChain:
     def _with_messages(self, sides: Sequence[int]) -> "RuledChain":
         if not sides:
             return self
-        tilt: Any = sum(map(self.approximation.log_message, sides))
-        return replace(self, plain=self.plain.tilted(tilt))
+        return replace(self, plain=self.plain.tilted(self.approximation.log_messages(sides)))
 
     @cached_property
     def _sums(self) -> JointChain | NumpyChain:

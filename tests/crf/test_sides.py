@@ -174,6 +174,19 @@ def test_every_query_is_exact(seed):
         )
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_label_sets_break_a_rule_only_if_every_choice_does(seed):
+    case = Case(seed)
+    sets = torch.rand(3, 4, len(case.names)) < 0.3
+    sets[torch.arange(3)[:, None], torch.arange(4), torch.randint(len(case.names), (3, 4))] = True
+    wanted = set()
+    for row, rule in itertools.product(range(3), case.crf.sides.rules):
+        options = (here.nonzero()[:, 0].tolist() for here in sets[row][case.mask[row]])
+        if rule.is_hard and rule.breaches_in(np.array(list(itertools.product(*options)))).all():
+            wanted.add((row, rule.name))
+    assert set(case.chain.breaches(sets)) == wanted
+
+
 @pytest.mark.parametrize("seed", [1, 2, 8])
 def test_samples_follow_the_distribution(seed):
     case = Case(seed)
