@@ -9,9 +9,10 @@ from experiments.protocols import Experiment
 MODELS = {"CRF": "+ {latent:: false}", "EL-CRF": ""}
 SEEDS = (1, 2, 3)
 REACHES = {"1 word": "1", "3 words": "3", "15 words": "15", "BiLSTM": "null"}
-# Each model tries both rates on development data, with its first seed: at 3 words for the windows,
+NARROW = ", half as wide"  # after a reach: 64 units in place of 128
+# Each model tries these rates on development data, with its first seed: at 3 words for the windows,
 # and with the BiLSTM.
-RATES = (0.01, 0.02)
+RATES = {"umass": (0.01, 0.02), "open": (0.005, 0.01, 0.02)}
 
 Rows = dict[str, list[Experiment]]
 
@@ -23,6 +24,19 @@ class Pair(NamedTuple):
 
 def _seeded(experiment: Experiment, seeds: Iterable[int] = SEEDS) -> list[Experiment]:
     return [experiment._replace(seed=seed) for seed in seeds]
+
+
+def _changed(experiment: Experiment, changes: str) -> Experiment:
+    return experiment._replace(changes=experiment.changes + changes)
+
+
+def _continued(trained: Experiment, corpus: str, settings: str) -> Experiment:
+    """A run that starts from another's weights."""
+    start = f"""+ {{
+        local archive = R + '/{trained.key}/model.tar.gz',
+        vocabulary: {{type: 'from_files', directory: archive}},
+        model+: {{pretrained_file: archive}}}}"""
+    return _changed(trained, start + settings)._replace(corpus=corpus)
 
 
 def _pooled(config: str, changes: str, folds: int) -> list[Experiment]:
@@ -60,6 +74,13 @@ UMASS: Rows = {
     "Our EL-CRF, with frozen RoBERTa": _seeded(Experiment("umass", "transformer_citation")),
     "Our EL-CRF, with the open corpora as partial labels": _seeded(WITH_OPEN),
 }
+
+
+def umass() -> Rows:
+    settings = "+ {swapped_copies:: 2, num_epochs:: 4, learning_rate:: 0.002}"
+    alone = [_continued(e, "umass", settings) for e in _seeded(WITH_OPEN) if not e.lacking]
+    return {**UMASS, "The same, and then UMass alone": alone}
+
 
 # On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.
 _SHORT = "+ {num_epochs:: 15}"
@@ -108,15 +129,13 @@ _WINDOWED = {
         "+ (import 'window.libsonnet') + {num_states:: 64, num_epochs:: 6}",
     ),
 }
-TUNED = ("umass", "open")
-
-
-def _changed(experiment: Experiment, changes: str) -> Experiment:
-    return experiment._replace(changes=experiment.changes + changes)
+ENCODERS = {corpus: list(REACHES) for corpus in _WINDOWED}
+ENCODERS["open"] += ["15 words" + NARROW, "BiLSTM" + NARROW]
 
 
 def _windowed(corpus: str, reach: str, model: str) -> Experiment:
-    return _changed(_WINDOWED[corpus], f"+ {{reach:: {REACHES[reach]}}}{MODELS[model]}")
+    change = f"+ {{reach:: {REACHES[reach.removesuffix(NARROW)]}}}{MODELS[model]}"
+    return _changed(_WINDOWED[corpus], change + "+ {hidden_size:: 64}" * reach.endswith(NARROW))
 
 
 def _at_rate(corpus: str, reach: str, model: str, rate: float) -> Experiment:
@@ -124,13 +143,13 @@ def _at_rate(corpus: str, reach: str, model: str, rate: float) -> Experiment:
 
 
 def candidates(corpus: str, reach: str, model: str) -> dict[float, Experiment]:
-    tuned_at = reach if reach == "BiLSTM" else "3 words"
-    return {r: _at_rate(corpus, tuned_at, model, r)._replace(scored_on="dev") for r in RATES}
+    at = "BiLSTM" if reach.startswith("BiLSTM") else "3 words"
+    return {r: _at_rate(corpus, at, model, r)._replace(scored_on="dev") for r in RATES[corpus]}
 
 
 def reach_runs(corpus: str, reach: str, model: str) -> list[Experiment]:
     """None until the candidates have been scored on development data."""
-    if corpus not in TUNED:
+    if corpus not in RATES:
         return [_windowed(corpus, reach, model)]
     tried = {rate: e.result for rate, e in candidates(corpus, reach, model).items()}
     scores = {rate: result["metrics"]["span_f1"] for rate, result in tried.items() if result}
@@ -142,14 +161,14 @@ def reach_runs(corpus: str, reach: str, model: str) -> list[Experiment]:
 def reaches() -> dict[tuple[str, str], Pair]:
     return {
         (corpus, reach): Pair(*(reach_runs(corpus, reach, model) for model in MODELS))
-        for corpus in _WINDOWED
-        for reach in REACHES
+        for corpus, encoders in ENCODERS.items()
+        for reach in encoders
     }
 
 
 def sweeps() -> dict[tuple[str, str], Pair]:
     """By states and rank: the runs on a small training set, and on the whole one."""
-    large = _changed(_windowed("open", "1 word", "EL-CRF"), f"+ {{learning_rate:: {RATES[0]}}}")
+    large = _at_rate("open", "1 word", "EL-CRF", 0.01)
     small = _changed(large, "+ {num_epochs:: 10, batch_size:: 16}")._replace(corpus="open-1000")
     shapes = [(128, rank) for rank in (2, 10, 20, 40, "null")]
     shapes += [(48, 20), (384, 20), (384, "null")]
@@ -197,20 +216,17 @@ ONCE = {c: [{"type": "at_most", "label": f} for f in fields.split()] for c, fiel
 def _softened(trained: Experiment) -> Experiment:
     """As Anzaroot et al. do, this learns the penalties alone, on development data."""
     rules = json.dumps([{**rule, "soft": True} for rule in ONCE[trained.corpus]])
-    change = f"""+ {{
-        local archive = R + '/{trained.key}/model.tar.gz',
+    settings = f"""+ {{
         swapped_copies:: 0, num_epochs:: 3, dropout:: 0, word_dropout:: 0,
         chain_learning_rate:: 0.1,
-        vocabulary: {{type: 'from_files', directory: archive}},
-        model+: {{pretrained_file: archive, rules: {rules}}},
-        trainer+: {{no_grad: ['^(?!.*penalties)']}}}}"""
-    return _changed(trained, change)._replace(corpus=f"{trained.corpus}-dev")
+        model+: {{rules: {rules}}}, trainer+: {{no_grad: ['^(?!.*penalties)']}}}}"""
+    return _continued(trained, f"{trained.corpus}-dev", settings)
 
 
 def ruled() -> dict[tuple[str, str], Rows]:
     """By corpus and encoder. Hard rules are added after training, since some gold breaks each."""
     found = {}
-    for corpus in TUNED:
+    for corpus in RATES:
         for reach in ("3 words", "BiLSTM"):
             plain = reach_runs(corpus, reach, "EL-CRF")
             found[corpus, reach] = {
@@ -224,11 +240,11 @@ def ruled() -> dict[tuple[str, str], Rows]:
 
 def everything() -> Iterator[Experiment]:
     """What can be run now. More follows once the candidates are scored."""
-    for corpus in TUNED:
+    for corpus in RATES:
         for reach in REACHES:
             for model in MODELS:
                 yield from candidates(corpus, reach, model).values()
-    for rows in (READINGS, UMASS, HANDOVER, LADDER, *ruled().values()):
+    for rows in (READINGS, umass(), HANDOVER, LADDER, *ruled().values()):
         for row in rows.values():
             yield from row
     for pair in (*reaches().values(), *sweeps().values()):

@@ -32,12 +32,18 @@ def _plot(ledger: Ledger, path: Path) -> None:
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, marker, offset in zip(plan.MODELS, "so", (-14, 8), strict=True):
-        own = [
-            (reach, rate["tags"], 100 * f1) for reach, model, f1, rate in points if model == name
-        ]
-        axes.plot([x for _, x, _ in own], [y for *_, y in own], f"{marker}-", label=name)
-        for reach, x, y in own:
-            axes.annotate(reach, (x, y), (0, offset), textcoords="offset points", ha="center")
+        own = {
+            reach: (rate["tags"], 100 * f1) for reach, model, f1, rate in points if model == name
+        }
+        (line,) = axes.plot(
+            *zip(*map(own.get, plan.REACHES), strict=True), f"{marker}-", label=name
+        )
+        narrow = [place for reach, place in own.items() if reach not in plan.REACHES]
+        hollow = {"color": line.get_color(), "fillstyle": "none", "label": name + plan.NARROW}
+        axes.plot(*zip(*narrow, strict=True), marker, **hollow)
+        for reach, place in own.items():
+            text = reach.removesuffix(plan.NARROW)
+            axes.annotate(text, place, (0, offset), textcoords="offset points", ha="center")
     axes.set(xlabel="references tagged a second, on one core", ylabel="field F1 on unseen files")
     axes.set_title("Accuracy against speed, by how much the encoder sees")
     axes.margins(0.08, 0.12)

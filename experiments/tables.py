@@ -55,20 +55,25 @@ def _rates(ledger: Ledger) -> str:
         [
             _CORPORA[corpus],
             reach,
+            ", ".join(map(str, rates)),
             *(
                 ", ".join(_mean(ledger, [e]) for e in plan.candidates(corpus, reach, m).values())
                 for m in plan.MODELS
             ),
         ]
-        for corpus in plan.TUNED
+        for corpus, rates in plan.RATES.items()
         for reach in ("3 words", "BiLSTM")
     ]
-    return text_table(["Corpus", "The encoder sees", *plan.MODELS], rows)
+    return text_table(["Corpus", "The encoder sees", "Rates", *plan.MODELS], rows)
 
 
 def speed_points(ledger: Ledger) -> list[tuple[str, str, float, dict[str, float]]]:
     """Reach, model, accuracy and rates."""
-    cells = {(r, m): plan.reach_runs("open", r, m) for r in plan.REACHES for m in plan.MODELS}
+    cells = {
+        (reach, model): plan.reach_runs("open", reach, model)
+        for reach in plan.ENCODERS["open"]
+        for model in plan.MODELS
+    }
     if not all(scores(ledger, runs) for runs in cells.values()):
         return []
     rates = ledger.speeds([runs[0] for runs in cells.values()]) or []
@@ -102,7 +107,7 @@ def _sweeps(ledger: Ledger) -> str:
 
 def _umass(ledger: Ledger) -> str:
     rows = []
-    for title, runs in plan.UMASS.items():
+    for title, runs in plan.umass().items():
         dev = [run._replace(scored_on="dev") for run in runs]
         epochs = (f"{r['best_epoch']} of {r['epochs']}" for r in map(ledger.run, runs) if r)
         found = _mean(ledger, runs, each=True), _mean(ledger, runs, "leaf_f1")
