@@ -48,8 +48,9 @@ class Scorer:
         outside = self._scheme.outside
         pairs = zip(gold, predicted, strict=True)
         kept = [(outside, outside) if is_partial(pair[0]) else pair for pair in pairs]
-        wanted = self._units([pair[0] for pair in kept])
-        found = self._units([pair[1] for pair in kept])
+        right, given = [pair[0] for pair in kept], [pair[1] for pair in kept]
+        wanted = self._units(right)
+        found = wanted if given == right else self._units(given)
         for name, units in (("gold", wanted), ("predicted", found), ("correct", wanted & found)):
             self.counts.update((unit, "/".join(path), name) for unit, _, _, path in units)
 
