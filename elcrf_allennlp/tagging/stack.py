@@ -49,7 +49,7 @@ class Stack:
         self._shift = per_edge.sum() + per_move.sum() * lengths
         self._emitted = None
         if emissions.any():  # a rule has none
-            self._emitted, per_token = _shifted(emissions * self.live[:, None, None], 2)
+            self._emitted, per_token = _shifted(np.where(self.live[:, None, None], emissions, 0), 2)
             self._shift += per_token.sum((0, 1))
 
     def by_class(self, chances: np.ndarray) -> np.ndarray:
