@@ -72,14 +72,18 @@ UMASS: Rows = {
         for model, change in MODELS.items()
     },
     "Our EL-CRF, with frozen RoBERTa": _seeded(Experiment("umass", "transformer_citation")),
-    "Our EL-CRF, with the open corpora as partial labels": _seeded(WITH_OPEN),
 }
 
 
 def umass() -> Rows:
-    settings = "+ {swapped_copies:: 2, num_epochs:: 4, learning_rate:: 0.002}"
-    alone = [_continued(e, "umass", settings) for e in _seeded(WITH_OPEN) if not e.lacking]
-    return {**UMASS, "The same, and then UMass alone": alone}
+    """With the open corpora as partial labels too; and each of those runs, continued without."""
+    rows, last = dict(UMASS), "+ {swapped_copies:: 2, num_epochs:: 4, learning_rate:: 0.002}"
+    for added, change in {"the open corpora": "", "the open corpora and GloVe": _GLOVE}.items():
+        first = rows[f"Our EL-CRF, with {added}"] = _seeded(_changed(WITH_OPEN, change))
+        rows[f"With {added}, then UMass alone"] = [
+            _continued(run, "umass", last) for run in first if not run.lacking
+        ]
+    return rows
 
 
 # On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.
