@@ -31,19 +31,18 @@ def _plot(ledger: Ledger, path: Path) -> None:
         return
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
-    for name, marker, offset in zip(plan.MODELS, "so", (-14, 8), strict=True):
-        own = {
-            reach: (rate["tags"], 100 * f1) for reach, model, f1, rate in points if model == name
-        }
-        (line,) = axes.plot(
-            *zip(*map(own.get, plan.REACHES), strict=True), f"{marker}-", label=name
-        )
-        narrow = [place for reach, place in own.items() if reach not in plan.REACHES]
-        hollow = {"color": line.get_color(), "fillstyle": "none", "label": name + plan.NARROW}
-        axes.plot(*zip(*narrow, strict=True), marker, **hollow)
-        for reach, place in own.items():
-            text = reach.removesuffix(plan.NARROW)
-            axes.annotate(text, place, (0, offset), textcoords="offset points", ha="center")
+    markers = dict(zip(plan.REACHES, "^so*", strict=True))
+    colours = dict(zip(plan.MODELS, ("C0", "C1"), strict=True))
+    for reach, model, f1, rate in points:
+        marker = markers[reach.removesuffix(plan.NARROW)]
+        fill = "full" if reach in plan.REACHES else "none"
+        axes.plot(rate["tags"], 100 * f1, marker, color=colours[model], fillstyle=fill, ms=10)
+    for model, colour in colours.items():
+        wide = [(r["tags"], 100 * f1) for e, m, f1, r in points if m == model and e in markers]
+        axes.plot(*zip(*wide, strict=True), color=colour, label=model)
+    for reach, marker in markers.items():
+        axes.plot([], [], marker, color="grey", ms=9, label=reach)
+    axes.plot([], [], "o", color="grey", ms=9, fillstyle="none", label="hollow: half as wide")
     axes.set(xlabel="references tagged a second, on one core", ylabel="field F1 on unseen files")
     axes.set_title("Accuracy against speed, by how much the encoder sees")
     axes.margins(0.08, 0.12)
