@@ -67,9 +67,9 @@ def decoding(texts: list[str]) -> None:
     table(f"{len(texts):,} references", ["", "Plain, ms", "Ten rules, ms", "Time"], rows)
 
 
-def error(texts: list[str]) -> None:
+def error(every: list[str]) -> None:
     rows = []
-    for count in (1, 3, 5, 10):
+    for count, texts in ((1, every), (3, every), (5, every), (10, every[::6])):
         small, large = (parser(ONCE[:count], exact_states=n) for n in (1, 10**6))
         near = predict(small, texts, {})
         exact = [predict(large, [text], {})[0] for text in texts]  # a batch would take gigabytes
@@ -79,13 +79,14 @@ def error(texts: list[str]) -> None:
         rows.append(
             [
                 count,
+                len(texts),
                 f"{len(same) / len(texts):.1%}",
                 gaps.mean(),
                 np.quantile(gaps, 0.99),
                 gaps.max(),
             ]
         )
-    header = ["Rules", "Same tags", "Mean error of a confidence", "99th percentile", "Largest"]
+    header = ["Rules", "References", "Same tags", "Mean error", "99th percentile", "Largest"]
     table("Expectation propagation against exact inference", header, rows)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 _CHUNK = 1 << 18  # elements in the largest temporary
-_FEW = 1 << 15  # so few steps are quicker to try than to choose among
+_FEW = 1 << 16  # so few steps are quicker to try than to choose among
 _BEAM = 8
 
 

@@ -152,7 +152,7 @@ def test_corrections_that_leave_no_path(decoder):
 @given(st.integers(0, 9999))
 def test_viterbi_with_more_states_than_its_beam(seed):
     rng = np.random.default_rng(seed)
-    rows = 200  # fewer would be few enough to try every step
+    rows = 350  # fewer would be few enough to try every step
     emissions, steps = rng.normal(size=(rows, 3, 14)), 4 * rng.normal(size=(14, 14))
     steps[:, 1:][rng.random((14, 13)) < 0.6] = -np.inf
     found = best_paths(emissions, steps, np.zeros(14), np.zeros(14), np.full(rows, 3))
