@@ -18,7 +18,7 @@ NO_PATH = "no legal sequence of labels obeys the rules"
 _CHUNK = 1 << 21
 
 
-def _peak(scores: np.ndarray, axis: int | None = None) -> np.ndarray:
+def peak(scores: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
     return np.nan_to_num(scores.max(axis), neginf=0.0)
 
 
@@ -54,7 +54,7 @@ class JointChain:
 
     def _factor(self, scores: np.ndarray, axis: int | None = None) -> np.ndarray:
         """At most 1."""
-        shifted = scores - np.expand_dims(_peak(scores, axis), () if axis is None else axis)
+        shifted = scores - np.expand_dims(peak(scores, axis), () if axis is None else axis)
         return np.exp(np.ascontiguousarray(shifted, self._dtype))
 
     @cached_property
@@ -104,12 +104,12 @@ class JointChain:
     @cached_property
     def log_total(self) -> np.ndarray:
         shifts = (
-            _peak(self._emissions, 1) + _peak(self._beside, 2) + sum(_peak(m) for m in self._moves)
+            peak(self._emissions, 1) + peak(self._beside, 2) + sum(peak(m) for m in self._moves)
         )
         edges = sum(
-            _peak(part) for part in (self._start, self._end, self._side_start, self._side_end)
+            peak(part) for part in (self._start, self._end, self._side_start, self._side_end)
         )
-        steps = _peak(self._steps) * (self._lengths - 1)
+        steps = peak(self._steps) * (self._lengths - 1)
         return (
             np.log(self._forward[1], dtype=float).sum(0)
             + (shifts * self._live.T).sum(0)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from elcrf_allennlp.tagging.joint import peak
 from elcrf_allennlp.tagging.sides import Side
 
 TINY = 1e-300
@@ -19,8 +20,8 @@ def _classes(moves: np.ndarray) -> list[int]:
 
 def _shifted(scores: np.ndarray, axis: int | tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Factors of at most 1, and the log of what they were divided by."""
-    peak = np.nan_to_num(scores.max(axis, keepdims=True), neginf=0.0)
-    return np.exp(scores - peak), peak.squeeze(axis)
+    top = peak(scores, axis)
+    return np.exp(scores - np.expand_dims(top, axis)), top
 
 
 class Stack:
