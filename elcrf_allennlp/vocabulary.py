@@ -13,6 +13,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Instance, Vocabulary
 
 from elcrf_allennlp.archives import opened_archive
+from elcrf_allennlp.bars import bars_only_on_a_terminal
 from elcrf_allennlp.crf.structure import MAX_STATES
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE
 from elcrf_allennlp.errors import InputError
@@ -172,12 +173,13 @@ class StateVocabulary(Vocabulary):
         for path in vectors.values():
             require_vectors(path)
         sequences: list[Sequence[str]] = []
-        vocab = Vocabulary.from_instances(
-            _noting_tags(instances, sequences),
-            min_count=min_count,
-            pretrained_files=vectors,
-            min_pretrained_embeddings=dict.fromkeys(vectors, max_vectors),
-        )
+        with bars_only_on_a_terminal():
+            vocab = Vocabulary.from_instances(
+                _noting_tags(instances, sequences),
+                min_count=min_count,
+                pretrained_files=vectors,
+                min_pretrained_embeddings=dict.fromkeys(vectors, max_vectors),
+            )
         for word, count in vocab._retained_counter.get("tokens", {}).items():
             if count == 1:
                 vocab.add_token_to_namespace(word, RARE_NAMESPACE)

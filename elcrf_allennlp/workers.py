@@ -6,15 +6,65 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
+from multiprocessing import resource_tracker
 from typing import Any
 
 from elcrf_allennlp.errors import InputError
 
 _shared: Any = None  # in a worker
+_STOPS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Terminated(Exception):
+    """SIGTERM, as an exception, so that the workers are stopped in order."""
+
+
+def raise_on_sigterm() -> None:
+    def handle(*_: Any) -> None:
+        raise Terminated
+
+    signal.signal(signal.SIGTERM, handle)
+
+
+def _mask(how: str, *signals: int) -> None:
+    if hasattr(signal, "pthread_sigmask"):  # which Windows lacks
+        signal.pthread_sigmask(getattr(signal, how), signals)
+
+
+@contextmanager
+def deaf_children(signals: Sequence[int] = (signal.SIGINT,)) -> Iterator[None]:
+    """A process started here never hears Ctrl-C, which would end its start-up in a traceback.
+
+    It inherits this thread's mask. A spare thread takes the signal, so the handler still runs.
+    """
+    if os.name == "posix":
+        resource_tracker.ensure_running()  # which would undo the mask if it started later
+    over = threading.Event()
+    threading.Thread(target=over.wait, daemon=True).start()
+    _mask("SIG_BLOCK", *signals)
+    try:
+        yield
+    finally:
+        over.set()
+        _mask("SIG_UNBLOCK", *signals)
+
+
+@contextmanager
+def _signals_put_off() -> Iterator[None]:
+    """A worker whose parent stops half way through sending its model would print a traceback."""
+    heard: list[int] = []
+    usual = {stop: signal.signal(stop, lambda number, _: heard.append(number)) for stop in _STOPS}
+    try:
+        yield
+    finally:
+        for stop, handler in usual.items():
+            signal.signal(stop, handler)
+        for number in heard[:1]:
+            signal.raise_signal(number)
 
 
 def cores(jobs: int) -> int:
@@ -32,6 +82,7 @@ def follow(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _mask("SIG_UNBLOCK", signal.SIGTERM)
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -67,8 +118,13 @@ def ordered_map(
     else:
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(cores(jobs), context, _start, (os.getpid(), shared))
+
+        def submit(task: Any) -> Any:
+            with _signals_put_off(), deaf_children(_STOPS):  # this may start a worker
+                return pool.submit(_call, function, task)
+
         try:
-            yield from _results((pool.submit(_call, function, task) for task in tasks), cores(jobs))
+            yield from _results(map(submit, tasks), cores(jobs))
         except BrokenExecutor as error:
             raise InputError("a worker was killed, perhaps for lack of memory") from error
         finally:

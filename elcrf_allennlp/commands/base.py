@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.text.files import named_in_errors, replacing
 
 _CONFIG_READERS = ("allennlp.common.from_params", "allennlp.common.params")
 
@@ -36,8 +36,10 @@ def one_clear_message() -> Iterator[None]:
 
 def _explanation(error: BaseException) -> tuple[int, str]:
     kind = type(error).__name__  # by name, since a light command must not import AllenNLP
-    if kind in ("KeyboardInterrupt", "SigTermReceived"):
+    if kind in ("KeyboardInterrupt", "SigTermReceived", "Terminated"):
         return 130 if kind == "KeyboardInterrupt" else 143, "\nStopped."
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return 2, f"error: {error.filename}: {error.strerror}"
     if isinstance(error, InputError | OSError) or kind == "ConfigurationError":
         return 2, f"error: {error}"
     # Anything else that goes wrong while a config is read or built is that config's fault.
@@ -81,8 +83,9 @@ def output(path: str | None) -> Iterator[IO[str]]:
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    yield sys.stdout
-    sys.stdout.flush()
+    with named_in_errors("standard output"):
+        yield sys.stdout
+        sys.stdout.flush()
 
 
 def write_json(value: Any, path: str | None) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from elcrf_allennlp.commands.base import add_workers, output, positive, write_json
 from elcrf_allennlp.imports import included, load_plugin
 from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.workers import dask_client, follow
+from elcrf_allennlp.workers import dask_client, deaf_children, follow
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
             stack.enter_context(joblib.parallel_config("dask"))
         else:
             watch = {"initializer": follow, "initargs": (os.getpid(),)}
+            stack.enter_context(deaf_children())
             stack.enter_context(joblib.parallel_config("loky", **watch))
         metrics = cross_validate(config, arguments.serialization_dir, folds, jobs, tuple(included))
     if arguments.json:

@@ -19,7 +19,7 @@ from elcrf_allennlp.extraction.splitting import LAYOUTS
 from elcrf_allennlp.records.formats import FORMATS, choose_format
 from elcrf_allennlp.text.files import find_files
 from elcrf_allennlp.text.lines import check_encoding
-from elcrf_allennlp.workers import cores, dask_client
+from elcrf_allennlp.workers import cores, dask_client, raise_on_sigterm
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.cuda_device >= 0:
             raise InputError("one process is enough for a GPU; leave out --jobs")
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+        raise_on_sigterm()
     model = load(arguments.archive, arguments.cuda_device, arguments.rules).model
     name = choose_format(arguments.format, target, model.task)
     if arguments.threshold is not None and not (model.task.form and 0 <= arguments.threshold <= 1):

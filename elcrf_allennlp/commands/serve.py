@@ -8,11 +8,13 @@ import json
 import os
 import socket
 import sys
+from typing import Any
 
 from elcrf_allennlp import load
 from elcrf_allennlp.commands.base import add_rules, positive
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.imports import included
+from elcrf_allennlp.workers import deaf_children
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,10 +51,14 @@ def run(arguments: argparse.Namespace) -> None:
     listener = _listening(arguments.host, arguments.port)
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
     print(f"Serving on http://{host}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
-    options = {"access_log": False, "log_level": "warning", "timeout_graceful_shutdown": 90}
+    options: dict[str, Any] = {
+        "access_log": False,
+        "log_level": "warning",
+        "timeout_graceful_shutdown": 90,
+    }
     if arguments.workers == 1:
         app = application(parser, hosts, arguments.allow_origin)
-        uvicorn.Server(uvicorn.Config(app, **options)).run([listener])  # type: ignore[arg-type]
+        uvicorn.Server(uvicorn.Config(app, **options)).run([listener])
         return
     del parser
     os.environ[SETTINGS] = json.dumps(
@@ -60,7 +66,13 @@ def run(arguments: argparse.Namespace) -> None:
     )
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     factory = "elcrf_allennlp.service.app:from_environment"
-    uvicorn.run(factory, factory=True, fd=listener.fileno(), workers=arguments.workers, **options)  # type: ignore[arg-type]
+    if sys.platform == "win32":  # where uvicorn can't take a socket over, and must open its own
+        options.update(host=arguments.host, port=listener.getsockname()[1])
+        listener.close()
+    else:
+        options.update(fd=listener.fileno())
+    with deaf_children():
+        uvicorn.run(factory, factory=True, workers=arguments.workers, **options)
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -1,11 +1,12 @@
 """AllenNLP's own commands under `elcrf`, with printed scores and a clear word on what is wrong."""
 
 import argparse
+import io
 import json
 import logging
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from allennlp.common import plugins
 from allennlp.common.util import install_sigterm_handler
 
 from elcrf_allennlp.archives import opened_archive
+from elcrf_allennlp.bars import bars_only_on_a_terminal
 from elcrf_allennlp.commands.base import add_encoding, write_json
 from elcrf_allennlp.commands.predict import predict
 from elcrf_allennlp.imports import ForWorkers, import_tree, include
@@ -39,7 +41,7 @@ def run(words: list[str]) -> None:
     arguments = parser.parse_args(words)
     include(arguments.include_package)
     arguments.include_package = ForWorkers(arguments.include_package)
-    with ExitStack() as stack:
+    with bars_only_on_a_terminal(), ExitStack() as stack:
         archive = getattr(arguments, "archive_file", None)
         if archive and "://" not in archive:
             arguments.given_archive = archive
@@ -77,6 +79,12 @@ def _train(arguments: argparse.Namespace) -> None:
     print(f"The model is {folder / 'model.tar.gz'}")
 
 
+def _evaluate(arguments: argparse.Namespace) -> None:
+    with redirect_stdout(io.StringIO()):  # one object for all the files, in place of one for each
+        metrics = arguments.func(arguments)
+    write_json(metrics, None)
+
+
 def _find_lr(arguments: argparse.Namespace) -> None:
     arguments.func(arguments)
     print(f"The plot is {Path(arguments.serialization_dir, 'lr-losses.png')}")
@@ -85,7 +93,7 @@ def _find_lr(arguments: argparse.Namespace) -> None:
 # AllenNLP gives the scores only in its log, which is quiet here.
 _WRAPPED: dict[str, Callable[[Any], None]] = {
     "train": _train,
-    "evaluate": lambda arguments: write_json(arguments.func(arguments), None),
+    "evaluate": _evaluate,
     "predict": predict,
     "find-lr": _find_lr,
 }

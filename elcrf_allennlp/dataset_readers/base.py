@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any, Optional
 
 import numpy as np
@@ -28,8 +29,11 @@ from elcrf_allennlp.dataset_readers.tokenizers import RunningTextTokenizer, toke
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.labels.partial import is_partial, recode, relabel
 from elcrf_allennlp.labels.schemes import KINDS, Scheme
+from elcrf_allennlp.modules.pieces import mended
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.records.tasks import PLAIN
+from elcrf_allennlp.stand_ins import take_their_places
+from elcrf_allennlp.text.corpora import LOOKAHEAD, foreign_kind
 from elcrf_allennlp.text.documents import Document, spaced
 from elcrf_allennlp.text.files import find_files
 from elcrf_allennlp.text.lines import Line, check_encoding, read_lines
@@ -99,7 +103,9 @@ class TaggingReader(DatasetReader):
         )
         if scheme not in (None, *KINDS):
             raise ConfigurationError(f"scheme must be one of {', '.join(KINDS)}; got {scheme!r}")
-        self.token_indexers = token_indexers or {"tokens": WordIndexer()}
+        take_their_places()
+        indexers = token_indexers or {"tokens": WordIndexer()}
+        self.token_indexers = {name: mended(indexer) for name, indexer in indexers.items()}
         self.tokenizer = tokenizer or self.default_tokenizer()
         self._scheme, self._encoding = scheme, check_encoding(encoding)
         # All of a field's tensors must be padded alike.
@@ -108,7 +114,13 @@ class TaggingReader(DatasetReader):
             indexer._token_min_padding_length = least
 
     def _lines(self, path: str) -> Iterator[Line]:
-        return read_lines(path, encoding=self._encoding)
+        lines = read_lines(path, encoding=self._encoding)
+        head = list(islice(lines, LOOKAHEAD))
+        if found := foreign_kind(head):
+            kind, line = found
+            cause = f"this is {kind}, which this reader can't take. docs/data.md has its formats"
+            raise InputError(cause, line.where)
+        return chain(head, lines)
 
     def _parse(self, files: list[str]) -> Iterable[Document]:
         raise NotImplementedError

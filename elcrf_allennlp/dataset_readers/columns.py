@@ -14,6 +14,7 @@ from overrides import overrides
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE, TaggingReader
 from elcrf_allennlp.dataset_readers.formats import conllu
 from elcrf_allennlp.dataset_readers.formats.table import Row, parse_table
+from elcrf_allennlp.dataset_readers.tokenizers import mismatch
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.labels.partial import UNKNOWN
 from elcrf_allennlp.labels.schemes import Scheme, has_prefix
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 _LEVEL = re.compile(r"(^|/)([BIESLUM?])-(.+?)(?=/[BIESLUM?]-|/\?$|$)", re.IGNORECASE)
 _PREFIXES = {"L": "E", "U": "S", "M": "I"}  # of BILOU and BMES
 _LOOSE = re.compile(r"([BIESLUM])(?:_(.+))?")
+_FEW_LABELS = 60  # more than any usual set of parts of speech
 UNNAMED = "span"  # the field that a plain B begins
 
 
@@ -49,6 +51,7 @@ class ColumnsReader(TaggingReader):
         trained = Path(self.serialization_dir or "", "vocabulary", f"{SCHEME_NAMESPACE}.txt")
         stored = trained.read_text("utf-8") if self.serialization_dir and trained.exists() else ""
         self._as_written = self._scheme == "bare" or stored.startswith("bare")
+        self._warned_of_tokens = False
 
     @overrides
     def _parse(self, files: list[str]) -> Iterator[Document]:
@@ -57,6 +60,7 @@ class ColumnsReader(TaggingReader):
         tag_of, scheme = self._tags(labelled)
         if scheme.kind == "bare":
             self._check_columns(labelled)
+        self._check_tokens([rows for rows in sentences if len(rows[0].cells) > 1])
         for rows in sentences:
             if len(rows[0].cells) == 1:
                 yield Document(*spaced([row.cells[0] for row in rows]), where=rows[0].where)
@@ -73,6 +77,13 @@ class ColumnsReader(TaggingReader):
 
     def _check_columns(self, rows: list[Row]) -> None:
         """The labels are bare. If another column holds IOB tags, that one was probably meant."""
+        distinct = {self._cell(row, self._label_column) for row in rows}
+        if len(distinct) > max(_FEW_LABELS, len(rows) / 2):
+            raise InputError(
+                f"column {self._label_column} has {len(distinct):,} different values in "
+                f"{len(rows):,} lines, so it holds no labels; see label_column",
+                rows[0].where,
+            )
         for column in range(min(len(row.cells) for row in rows)):
             cells = {row.cells[column] for row in rows} - {self._outside}
             if cells and all(map(has_prefix, cells)):
@@ -80,6 +91,14 @@ class ColumnsReader(TaggingReader):
                 if column == self._token_column % len(rows[0].cells):
                     raise InputError(cause, rows[0].where)
                 logger.warning("%s: %s", rows[0].where, cause)
+
+    def _check_tokens(self, sentences: list[list[Row]]) -> None:
+        if not self._warned_of_tokens:
+            words = [[self._cell(row, self._token_column) for row in rows] for rows in sentences]
+            if found := mismatch(self.tokenizer, words):
+                sentence, token, message = found
+                logger.warning("%s: %s", sentences[sentence][token].where, message)
+                self._warned_of_tokens = True
 
     def _cell(self, row: Row, column: int) -> str:
         width = len(row.cells)

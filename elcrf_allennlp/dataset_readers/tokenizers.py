@@ -1,10 +1,16 @@
 """The token patterns as AllenNLP tokenizers."""
 
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
 from allennlp.data.tokenizers import Token, Tokenizer
 from overrides import overrides
 
 from elcrf_allennlp.text.documents import locate
 from elcrf_allennlp.text.tokens import Offsets, find_tokens
+
+_TOLERATED = 0.01  # the share of a corpus's tokens that its tokenizer may divide
+_COMPARED = 5000  # sentences
 
 
 class _PatternTokenizer(Tokenizer):
@@ -47,3 +53,47 @@ def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
     if isinstance(tokenizer, _PatternTokenizer):
         return find_tokens(tokenizer.name, text)
     return locate((token.text for token in tokenizer.tokenize(text)), text)
+
+
+def mismatch(tokenizer: Tokenizer, sentences: Sequence[list[str]]) -> tuple[int, int, str] | None:
+    """If raw text would reach a model in other tokens than this corpus has: the sentence and the
+    token of an example, and what to tell the user."""
+    sentences = sentences[:_COMPARED]
+    total, divided = (
+        sum(map(len, sentences)),
+        _divided(partial(token_offsets, tokenizer), sentences),
+    )
+    if len(divided) <= _TOLERATED * total:
+        return None
+    counts = {
+        name: len(_divided(partial(find_tokens, name), sentences))
+        for name in ("running_text", "citation", "reference", "whitespace")
+    }
+    best = min(counts, key=lambda name: max(counts[name], _TOLERATED * total))
+    remedy = "Divide the corpus's tokens likewise"
+    if counts[best] <= _TOLERATED * total:
+        remedy += f", or set dataset_reader.tokenizer to {{type: '{best}'}}, which keeps them whole"
+    sentence, token = divided[0]
+    word = sentences[sentence][token]
+    parts = [word[start:end] for start, end in token_offsets(tokenizer, word)]
+    message = (
+        f"in raw text, the tokenizer would divide {len(divided) / total:.0%} of this corpus's "
+        f"tokens, such as {word!r} into {parts}, so the model will tag raw text worse. {remedy}"
+    )
+    return sentence, token, message
+
+
+def _divided(
+    tokenize: Callable[[str], Offsets], sentences: Sequence[list[str]]
+) -> list[tuple[int, int]]:
+    @cache
+    def stays_whole(word: str) -> bool:
+        """Alone, or as a clitic such as `'s` does after a word."""
+        return len(tokenize(word)) < 2 or list(tokenize(f"a{word}")) == [(0, 1), (1, 1 + len(word))]
+
+    return [
+        (sentence, token)
+        for sentence, words in enumerate(sentences)
+        for token, word in enumerate(words)
+        if not stays_whole(word)
+    ]

@@ -8,6 +8,7 @@ import hashlib
 import json
 import logging
 import random
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -84,8 +85,11 @@ def cross_validate(
     finished = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(
         joblib.delayed(run_fold)(config, fold, folds, packages) for fold in waiting
     )
-    for fold, rows in tqdm(finished, "folds", total=folds, initial=folds - len(waiting)):
+    done = folds - len(waiting)
+    for fold, rows in tqdm(finished, "folds", total=folds, initial=done, disable=None):
         predictions.save(rows, paths[fold])
+        if not sys.stderr.isatty():
+            print(f"Fold {fold + 1} of {folds} is done", file=sys.stderr)
 
     by_fold = [predictions.load(path) for path in paths]
     pooled = [by_fold[i % folds][i // folds] for i in range(len(documents))]

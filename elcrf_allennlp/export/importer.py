@@ -28,7 +28,7 @@ def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
     weights = {
         one.name: torch.tensor(onnx.numpy_helper.to_array(one))
         for one in graph.initializer
-        if "." in one.name and one.data_location != onnx.TensorProto.EXTERNAL
+        if "." in one.name
     }
     table = weights.get("text_field_embedder.token_embedder_tokens.weight")
     fits = (

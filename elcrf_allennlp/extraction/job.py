@@ -1,11 +1,10 @@
 """`extract` over many files: in order, in bounded memory, on several workers, and resumably."""
 
 import hashlib
-import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.extraction.parser import read_passages, tag_passages, windows
 from elcrf_allennlp.extraction.passages import Passage
 from elcrf_allennlp.extraction.sources import Reading
-from elcrf_allennlp.records.formats import FORMATS, Entries, Joiner, entries
+from elcrf_allennlp.records.formats import FORMATS, Entries, Joiner
 from elcrf_allennlp.tagging.predictions import Model
 from elcrf_allennlp.workers import ordered_map
 
@@ -38,15 +37,25 @@ class Job(NamedTuple):
 
 def _render(job: Job, model: Model, window: list[Passage]) -> tuple[Entries, list[str], int]:
     """The entries, the messages for the user, and the number of failures."""
-    results, messages = [], []
+    written, messages = Entries([], []), []
     for passage, one in zip(window, tag_passages(model, window, job.options), strict=True):
-        if isinstance(one, InputError):
-            messages.append(f"error: {one}")
-            continue
-        results.append(one)
-        if "warning" in one:
-            messages.append(f"WARNING: {passage.where}: {one['warning']}")
-    return entries(results, job.format, model.task), messages, len(window) - len(results)
+        try:
+            if isinstance(one, InputError):
+                raise one
+            written.add(one, job.format, model.task, passage.where)
+            if "warning" in one:
+                messages.append(f"WARNING: {passage.where}: {one['warning']}")
+        except InputError as error:
+            messages.append(f"error: {error}")
+    return written, messages, len(window) - len(written.texts)
+
+
+def _after(done: int, tasks: Iterable[list[Passage]]) -> Iterator[list[Passage]]:
+    """A resumed job keeps the windows of an unbroken one, since a batch's rounding shows."""
+    for window in tasks:
+        if done < len(window):
+            yield window[done:]
+        done = max(0, done - len(window))
 
 
 def run_job(
@@ -69,8 +78,8 @@ def run_job(
     if finished:
         return failures
 
-    rest = itertools.islice(read_passages(job.files, job.reading, model.task), done, None)
-    tasks = windows(rest, lambda passage: len(passage.text))
+    every = read_passages(job.files, job.reading, model.task)
+    tasks = _after(done, windows(every, lambda passage: len(passage.text)))
     with tqdm(unit=" records", initial=done, disable=None) as progress:
         for found, messages, failed in ordered_map(
             partial(_render, job._replace(files=[])), model, tasks, jobs, client

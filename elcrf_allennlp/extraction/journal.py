@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.text.files import named_in_errors
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ def journalled(path: str, job: str) -> Iterator[Journal]:
         held = FileLock(lock, timeout=0).acquire()
     except Timeout as error:
         raise InputError("another job is writing this file", path) from error
-    with held:
+    with held, named_in_errors(path):
         try:
             body.touch(target.stat().st_mode | 0o600 if target.exists() else 0o666)
             log.touch(0o600)

@@ -16,7 +16,7 @@ from elcrf_allennlp.text.layout import BODY, START, YEAR
 from elcrf_allennlp.text.lines import Line
 from elcrf_allennlp.text.rejoining import rejoined
 
-_REPEATS = re.compile(rf"\s*(?:\[\w+\]|\d+[.)])?\s*(?:{REPEAT})")
+_REPEATS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
 
 
 def passages(

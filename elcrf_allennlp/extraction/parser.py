@@ -12,7 +12,7 @@ from elcrf_allennlp.extraction.passages import Passage
 from elcrf_allennlp.extraction.sources import Reading, file_passages, paged
 from elcrf_allennlp.extraction.splitting import LAYOUTS
 from elcrf_allennlp.records.citation import with_repeated_authors
-from elcrf_allennlp.records.formats import FORMATS, Joiner, choose_format, entries
+from elcrf_allennlp.records.formats import FORMATS, Entries, Joiner, choose_format
 from elcrf_allennlp.records.tasks import Task
 from elcrf_allennlp.tagging.predictions import Model, Prediction, predict
 from elcrf_allennlp.tagging.requests import OPTIONS
@@ -94,10 +94,14 @@ class Parser:
             file.write(FORMATS[name].head(task))
             join = Joiner(name)
             for number, result in enumerate(results, 1):
-                if "error" in result and name not in ("jsonl", "json"):
-                    logger.warning("result %d is not written: %s", number, result["error"])
-                else:
-                    file.write(join(entries([result], name, task)))
+                written = Entries([], [])
+                try:
+                    if "error" in result and name not in ("jsonl", "json"):
+                        raise InputError(result["error"])
+                    written.add(result, name, task)
+                except InputError as error:
+                    logger.warning("result %d is not written: %s", number, error)
+                file.write(join(written))
             file.write(FORMATS[name].foot)
 
     def _located(

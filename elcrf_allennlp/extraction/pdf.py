@@ -5,6 +5,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -28,8 +29,10 @@ class _Box(NamedTuple):
 
 
 def pdf_lines(source: str | bytes, name: str) -> list[Line]:
-    """Running heads and page numbers are left out."""
+    """Running heads and page numbers are left out. A last line names any damaged pages."""
     import pypdfium2
+
+    from elcrf_allennlp.extraction.pdf_damage import damaged_pages
 
     try:
         with _PDFIUM:
@@ -39,7 +42,14 @@ def pdf_lines(source: str | bytes, name: str) -> list[Line]:
                     raise InputError(
                         f"{len(document):,} pages are over the limit of {MAX_PAGES:,}", name
                     )
-                pages = [_runs(page) for page in document]
+                pages: list[list[_Box]] = []
+                damaged = set(damaged_pages(source))
+                for index in range(len(document)):
+                    try:
+                        pages.append(_runs(document[index]))
+                    except pypdfium2.PdfiumError:
+                        pages.append([])
+                        damaged.add(index + 1)
             finally:
                 document.close()
     except pypdfium2.PdfiumError as error:
@@ -47,12 +57,24 @@ def pdf_lines(source: str | bytes, name: str) -> list[Line]:
         cause = "is encrypted; save a copy without its password" if locked else "is damaged"
         raise InputError(f"the PDF {cause}", name) from error
     if sum(len(run.text) for page in pages for run in page) < 20 * len(pages):
-        raise InputError("the PDF has no text. If it is scanned, run OCR on it first", name)
-    return [
+        scanned = "has no text. If it is scanned, run OCR on it first"
+        raise InputError(f"the PDF {'is damaged' if damaged else scanned}", name)
+    lines = [
         Line(name, number, text, page=page)
         for page, runs in enumerate(_without_furniture(pages, name), 1)
         for number, text in _numbered(runs)
     ]
+    if damaged:
+        cause = f"the PDF is damaged: {_listed(sorted(damaged))} could not be read in full"
+        lines.append(Line(name, 0, "", problem=cause))
+    return lines
+
+
+def _listed(pages: list[int]) -> str:
+    """`pages 3 to 5, 9`"""
+    runs = [list(run) for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]
+    ranges = (f"{run[0][1]} to {run[-1][1]}" if run[1:] else str(run[0][1]) for run in runs)
+    return ("pages " if pages[1:] else "page ") + ", ".join(ranges)
 
 
 def _numbered(runs: list[_Box]) -> Iterator[tuple[int, str]]:

@@ -25,6 +25,7 @@ from elcrf_allennlp.labels.scoring import Scorer
 from elcrf_allennlp.labels.space import LabelSpace
 from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.modules.decoders import Decoder, PosteriorDecoder
+from elcrf_allennlp.stand_ins import take_their_places
 from elcrf_allennlp.tagging.predictions import explained
 from elcrf_allennlp.vocabulary import labels_of, scheme_of
 
@@ -51,11 +52,13 @@ class ChainTagger(Model):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        take_their_places()
         vocab.add_token_to_namespace(str(FORMAT_VERSION), FORMAT_NAMESPACE)
         self.label_space = LabelSpace(labels_of(vocab), scheme_of(vocab))
         self.decoder = decoder or PosteriorDecoder()
         self._decode_in_training, self._per_field_metrics = decode_in_training, per_field_metrics
         self._scorer = Scorer(self.label_space.scheme)
+        self.last_scorer = self._scorer  # the counts behind the metrics last reported
         self.sum_over_workers = False  # the trainer sets it while all workers are in step
 
     def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:
@@ -145,6 +148,7 @@ class ChainTagger(Model):
             shards: list[Any] = [None] * dist.get_world_size()
             dist.all_gather_object(shards, scorer.counts)
             scorer.counts = sum(shards, Counter())
+        self.last_scorer = scorer
         return scorer.metrics(self._per_field_metrics)
 
     @classmethod

@@ -1,5 +1,6 @@
 """AllenNLP's word-piece indexer, mended for a sequence that has no piece at all."""
 
+import copy
 from typing import Any
 
 from allennlp.data import Token, TokenIndexer, Vocabulary
@@ -7,7 +8,6 @@ from allennlp.data.token_indexers import PretrainedTransformerMismatchedIndexer
 from overrides import overrides
 
 
-@TokenIndexer.register("pretrained_transformer_mismatched", exist_ok=True)
 class PieceIndexer(PretrainedTransformerMismatchedIndexer):
     """Some tokenizers drop soft hyphens and other unseen marks. A line of them reads as unknown."""
 
@@ -18,3 +18,12 @@ class PieceIndexer(PretrainedTransformerMismatchedIndexer):
             unknown = Token(self._tokenizer.unk_token or "?")
             return super().tokens_to_indices([unknown] * len(tokens), vocabulary)
         return found
+
+
+def mended(indexer: TokenIndexer) -> TokenIndexer:
+    """The same indexer, as a `PieceIndexer` if it is the stock one for word pieces."""
+    if type(indexer) is not PretrainedTransformerMismatchedIndexer:
+        return indexer
+    own = copy.copy(indexer)
+    own.__class__ = PieceIndexer
+    return own

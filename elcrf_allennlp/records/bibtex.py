@@ -82,7 +82,7 @@ def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: 
     # Links are read verbatim.
     fields.update(
         {
-            v.lower(): quote(record[v], "%/:?#[]@!$&'()*+,;=<>")
+            v.lower(): quote(record[v], "%/:?#[]@!$&'()*+,;=<>", errors="replace")
             for v in ("DOI", "URL")
             if v in record
         }

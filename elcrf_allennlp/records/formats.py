@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from elcrf_allennlp.errors import InputError
@@ -142,14 +142,15 @@ class Entries(NamedTuple):
     texts: list[str]
     keys: list[str]  # one for each text in a keyed format, before repeats are numbered
 
-
-def entries(predictions: Iterable[Prediction], name: str, task: Task) -> Entries:
-    kind, found = FORMATS[name], Entries([], [])
-    for one in predictions:
-        found.texts.append(kind.entry(one, task))
-        if kind.keyed:
-            found.keys.append(citation_key(one["record"]))
-    return found
+    def add(self, one: Prediction, name: str, task: Task, where: str = "") -> None:
+        kind = FORMATS[name]
+        try:
+            text = kind.entry(one, task)
+            self.keys.extend([citation_key(one["record"])] if kind.keyed else [])
+        except Exception as error:  # one odd record must not end a run of millions
+            cause = f"it can't be written as {name} ({error!r:.200}); please report this"
+            raise InputError(cause, where) from error
+        self.texts.append(text)
 
 
 class Joiner:

@@ -12,6 +12,7 @@ from elcrf_allennlp.labels.automata import Automaton, compiled
 from elcrf_allennlp.labels.schemes import KINDS, Scheme
 from elcrf_allennlp.labels.space import LabelSpace
 from elcrf_allennlp.records.tasks import TASKS
+from elcrf_allennlp.runtime.graph_check import refuse_external_data
 from elcrf_allennlp.runtime.model_file import ModelFile, damaged
 from elcrf_allennlp.tagging.chain import NumpyChain, Transitions
 from elcrf_allennlp.tagging.ruled import RuledChain
@@ -137,8 +138,6 @@ def _session(graph: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    # A graph may name files to take weights from. No file can be found under this path.
-    options.add_session_config_entry(
-        "session.model_external_initializers_file_folder_path", os.devnull
-    )
+    refuse_external_data(graph)
+    options.add_session_config_entry("session.load_model_format", "ONNX")  # what was just checked
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

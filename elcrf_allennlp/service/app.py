@@ -25,6 +25,8 @@ from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.guard import Guard
 
 SETTINGS = "ELCRF_SERVE"  # the variable through which `elcrf serve` tells its workers
+# Newer FastAPI reports each request, and any error's text, to OpenTelemetry where that is set up.
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
 MultiPartParser.spool_max_size = limits.FILE_BYTES  # or a large upload would go to the disk
 
 
@@ -43,7 +45,12 @@ async def _without_logs(_: FastAPI) -> AsyncIterator[None]:
 def application(parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str] = ()) -> FastAPI:
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(
-        title="elcrf", version=version(), docs_url=None, redoc_url=None, lifespan=_without_logs
+        title="elcrf",
+        version=version(),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_without_logs,
+        telemetry=_NO_TELEMETRY,
     )
     engine = Engine(parser)
     app.include_router(api.routes(engine))

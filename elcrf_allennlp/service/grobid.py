@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData, UploadFile
@@ -17,6 +18,7 @@ from elcrf_allennlp.service.limits import Refusal
 from elcrf_allennlp.tagging.predictions import Prediction
 
 _BIBTEX = "application/x-bibtex"
+_MAX_FIELDS = limits.ITEMS + 20
 _HELP = f"""With `Accept: {_BIBTEX}` the reply is BibTeX, and else TEI. `includeRawCitations=1` adds
 the text. `consolidateCitations` is accepted, and nothing is looked up."""
 
@@ -45,10 +47,17 @@ def _reply(
 
 
 async def _form(request: Request) -> FormData:
-    """The fields are counted first, since the parser's own refusal would be a 400."""
-    if "urlencoded" in request.headers.get("content-type", ""):
-        limits.check_count((await request.body()).count(b"citations="))
-    return await request.form(max_fields=limits.ITEMS + 20, max_part_size=limits.BODY_BYTES)
+    """Starlette would read raw UTF-8, as `curl -d` sends it, as Latin-1."""
+    if "urlencoded" not in request.headers.get("content-type", ""):
+        return await request.form(max_fields=_MAX_FIELDS, max_part_size=limits.BODY_BYTES)
+    try:
+        body = (await request.body()).decode()
+        limits.check_count(body.count("citations="))
+        return FormData(parse_qsl(body, True, errors="strict", max_num_fields=_MAX_FIELDS))  # type: ignore[arg-type]
+    except UnicodeError:
+        raise Refusal(400, "the form is not in UTF-8") from None
+    except ValueError:
+        raise Refusal(400, f"the form has over {_MAX_FIELDS:,} fields") from None
 
 
 def routes(engine: Engine, version: str) -> APIRouter:
@@ -84,7 +93,7 @@ def routes(engine: Engine, version: str) -> APIRouter:
         if not isinstance(file := form.get("input"), UploadFile):
             raise Refusal(400, "the form needs a file `input`")
         found, _ = await engine.read(file, "auto")
-        if found and not found[0].line:
+        if found and not any(passage.line for passage in found):
             if found[0].problem == NO_REFERENCES:
                 return Response(status_code=204)
             raise Refusal(400, found[0].problem)
@@ -105,4 +114,13 @@ def routes(engine: Engine, version: str) -> APIRouter:
                 description=_HELP,
                 include_in_schema=method == "POST",
             )
+
+    @router.api_route("/{name}", methods=["GET", "POST", "PUT"], include_in_schema=False)
+    async def other(name: str) -> Response:
+        ours = [one for one, _, _ in served] * engine.task.bibliographic
+        if name in ours:
+            raise Refusal(405, f"/api/{name} takes POST or PUT")
+        offered = ", ".join(f"/api/{one}" for one in ("isalive", "version", *ours))
+        raise Refusal(501, f"this is not GROBID, and has no /api/{name:.60}. It has {offered}")
+
     return router

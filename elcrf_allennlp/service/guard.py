@@ -17,7 +17,7 @@ from elcrf_allennlp.service.limits import Refusal
 
 logger = logging.getLogger("uvicorn.error")
 
-_UPLOADS = ("/v1/file", "/api/processReferences")
+_TEXT_ONLY = ("/v1/parse", "/api/processCitation", "/api/processCitationList")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self'; "
     "img-src data:; frame-ancestors 'none'"
@@ -72,7 +72,7 @@ class Guard:
     async def _admitted(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] not in ("POST", "PUT"):
             return await self._app(scope, receive, send)
-        most = limits.FILE_BYTES if scope["path"] in _UPLOADS else limits.BODY_BYTES
+        most = limits.BODY_BYTES if scope["path"] in _TEXT_ONLY else limits.FILE_BYTES
         too_large = Refusal(413, f"the body is over {most:,} bytes")
         busy = Refusal(503, "the server is busy; try again")
         if int(Headers(scope=scope).get("content-length", 0)) > most:

@@ -7,6 +7,7 @@ import asyncio
 import itertools
 import json
 import os
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -18,38 +19,31 @@ from elcrf_allennlp.service import limits, notices
 from elcrf_allennlp.service.limits import Refusal
 
 COMMAND = [sys.executable, "-m", __name__]
-_PIPED = "standard input"
 
 
 async def passages_of(
     data: bytes, name: str, layout: str, task: Task
 ) -> tuple[list[Passage], list[str]]:
     """The passages, and the warnings."""
-    pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        *COMMAND,
-        json.dumps([layout, task.name]),
-        stdin=pipe,
-        stdout=pipe,
-        stderr=asyncio.subprocess.DEVNULL,
-        cwd=Path(__file__).parents[2],  # so that nothing is imported from the working folder
-        env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        start_new_session=True,  # Ctrl-C lets the requests in hand finish
-    )
     try:
-        output, _ = await asyncio.wait_for(process.communicate(data), limits.FILE_SECONDS)
-    except asyncio.TimeoutError:
+        # On a thread: under Windows with several workers, asyncio can't start a process.
+        process = await asyncio.to_thread(
+            subprocess.run,
+            [*COMMAND, json.dumps([name, layout, task.name])],
+            input=data,
+            capture_output=True,
+            timeout=limits.FILE_SECONDS,
+            cwd=Path(__file__).parents[2],  # so that nothing is imported from the working folder
+            env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C lets the requests in hand finish
+        )
+    except subprocess.TimeoutExpired:
         raise Refusal(422, f"the file took over {limits.FILE_SECONDS} seconds to read") from None
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
     if process.returncode:
         raise Refusal(422, "the file could not be read; it may be damaged, or hold too much text")
-    rows, warnings = json.loads(output)
+    rows, warnings = json.loads(process.stdout)
     limits.check_count(len(rows))
-    found = [Passage(name, *row[1:]) for row in rows]
-    return found, [warning.replace(_PIPED, name, 1) for warning in warnings]
+    return [Passage(*row) for row in rows], warnings
 
 
 def _main() -> None:
@@ -58,11 +52,11 @@ def _main() -> None:
 
         resource.setrlimit(resource.RLIMIT_AS, (limits.FILE_MEMORY,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (limits.FILE_SECONDS + 5,) * 2)
-    layout, task = json.loads(sys.argv[1])
+    name, layout, task = json.loads(sys.argv[1])
     with notices.diverted(), notices.collected() as warnings:
         found, size = [], 0
         for passage in itertools.islice(
-            file_passages("-", Reading(layout), TASKS[task]), limits.ITEMS + 1
+            file_passages("-", Reading(layout), TASKS[task], name), limits.ITEMS + 1
         ):
             found.append(passage)
             if (size := size + len(passage.text)) > limits.BODY_BYTES:

@@ -1,5 +1,6 @@
 """Finds files, and writes them whole."""
 
+import errno
 import glob
 import logging
 import os
@@ -13,6 +14,7 @@ from elcrf_allennlp.errors import InputError
 
 logger = logging.getLogger(__name__)
 
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EIO)
 _STRAY = re.compile(r"[.~].*|.*(~|\.bak)|thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\.\w+)?", re.I)
 
 
@@ -37,6 +39,17 @@ def find_files(path: str | os.PathLike[str]) -> list[str]:
 
 
 @contextmanager
+def named_in_errors(name: str | os.PathLike[str]) -> Iterator[None]:
+    """A full disk or a limit on size is reported by the system with no file's name."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM and error.filename is None:
+            error.filename = os.fspath(name)
+        raise
+
+
+@contextmanager
 def replacing(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[Any]]:
     """Writes a file that appears whole or not at all. Text is UTF-8."""
     target = Path(os.path.realpath(path))
@@ -44,12 +57,12 @@ def replacing(path: str | os.PathLike[str], mode: str = "w") -> Iterator[IO[Any]
         {} if "b" in mode else {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
     )
     if Path(path).exists() and not Path(path).is_file():  # a pipe or a device can't be replaced
-        with open(path, mode, **options) as file:
+        with named_in_errors(path), open(path, mode, **options) as file:
             yield file
         return
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        with open(partial, mode, **options) as file:
+        with named_in_errors(path), open(partial, mode, **options) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

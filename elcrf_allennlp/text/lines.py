@@ -22,14 +22,20 @@ DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"),
     *("utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "iso8859-2"),
     *("koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "cp949"),
+    *("euc_jis_2004", "iso2022_jp_2", "iso2022_kr", "cp874"),
 )
 _PRIOR = {"Windows-1252": 1.05}
 _BLOCK = 1 << 17
+PDF, ZIP = "a PDF", "a zip or Office file"
+OPENING = 1024  # the bytes that tell a file's kind. A PDF's header may stand anywhere in them.
 _NOT_TEXT = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "a zip or Office file",
-    b"{\\rtf": "an RTF file",
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file",
+    PDF: re.compile(rb"%PDF|.*?%PDF-\d\.\d ?[\r\n]+(?:%|\d+ \d+ obj)", re.DOTALL),
+    ZIP: re.compile(rb"PK\x03\x04"),
+    "an RTF file": re.compile(rb"\{\\rtf"),
+    "an old or encrypted Office file": re.compile(rb"\xd0\xcf\x11\xe0"),
+    "a picture": re.compile(
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL
+    ),
 }
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -55,12 +61,19 @@ def check_encoding(encoding: str | None) -> str | None:
     return encoding
 
 
-def read_lines(path: str, keep_going: bool = False, encoding: str | None = None) -> Iterator[Line]:
+def binary_kind(start: bytes) -> str:
+    """What a file that starts so is, or "" if it may be text."""
+    return next((kind for kind, magic in _NOT_TEXT.items() if magic.match(start[:OPENING])), "")
+
+
+def read_lines(
+    path: str, keep_going: bool = False, encoding: str | None = None, name: str = ""
+) -> Iterator[Line]:
     """Streams a file, gzipped or not, or standard input for "-".
 
     A line that can't be read raises, or with `keep_going` comes back empty with its `problem`.
     """
-    name, number = "standard input" if path == "-" else path, 0
+    name, number = name or ("standard input" if path == "-" else path), 0
     try:
         for line in lines_of(_decoded(_blocks(path, name), encoding, name), name):
             if line.problem and not keep_going:
@@ -78,9 +91,8 @@ def _blocks(path: str, name: str) -> Iterator[bytes]:
         data: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
         if data.peek(2)[:2] == b"\x1f\x8b":
             data = gzip.GzipFile(fileobj=data)
-        for magic, kind in _NOT_TEXT.items():
-            if data.peek(8).startswith(magic):
-                raise InputError(f"this is {kind}; save it as plain text", name)
+        if kind := binary_kind(data.peek(OPENING)):
+            raise InputError(f"this is {kind}; save it as plain text", name)
         while block := data.read(_BLOCK):
             yield block + data.readline(_BLOCK)
 

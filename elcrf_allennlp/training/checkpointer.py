@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Optional
 
-import numpy as np
 import torch
 from allennlp.training import Checkpointer, Trainer
 from allennlp.training.trainer import TrainerCheckpoint
 from overrides import overrides
 
 from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.training.recovery import allow_numpy_numbers
 
 
 @Checkpointer.register("atomic")
@@ -31,9 +31,7 @@ class AtomicCheckpointer(Checkpointer):
 
     @overrides
     def load_checkpoint(self) -> Optional[TrainerCheckpoint]:
-        """Some schedulers leave numpy's numbers in a checkpoint, and newer torch refuses those."""
-        numbers = (np.float64(0).__reduce__()[0], np.dtype, type(np.dtype(np.float64)))
-        getattr(torch.serialization, "add_safe_globals", list)(list(numbers))
+        allow_numpy_numbers()
         return super().load_checkpoint()
 
     @overrides

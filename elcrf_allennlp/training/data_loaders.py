@@ -1,5 +1,6 @@
 """AllenNLP's default loader, with a batch size that can be overridden, and with augmentation."""
 
+import sys
 from typing import Any, Optional
 
 from allennlp.common.checks import ConfigurationError
@@ -8,9 +9,10 @@ from allennlp.data.data_loaders import MultiProcessDataLoader
 
 from elcrf_allennlp.dataset_readers.augmentation import Swapped
 from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.stand_ins import stands_in_for
 
 
-@DataLoader.register("multiprocess", exist_ok=True)
+@stands_in_for(DataLoader)
 class ResizableLoader(MultiProcessDataLoader):
     """`evaluate --batch-size` sets `batch_size`, which the stock one refuses beside a sampler."""
 
@@ -23,6 +25,8 @@ class ResizableLoader(MultiProcessDataLoader):
         **kwargs: Any,
     ) -> None:
         sampler = None if batch_size else batch_sampler
+        if isinstance(reader, TaggingReader) and not sys.stderr.isatty():
+            kwargs["quiet"] = True
         super().__init__(reader, data_path, batch_size=batch_size, batch_sampler=sampler, **kwargs)
 
 

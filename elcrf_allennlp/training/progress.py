@@ -1,5 +1,6 @@
 """What a person sees of training when AllenNLP's log is quiet."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,21 @@ class EpochScores(TrainerCallback):
             print(
                 f"Epoch {epoch + 1} of {trainer._num_epochs}: {', '.join(scores)}", file=sys.stderr
             )
+
+
+@contextmanager
+def no_word_of_patience() -> Iterator[None]:
+    """The stock Trainer warns that it won't stop early. It still keeps the best epoch."""
+
+    def is_other(record: logging.LogRecord) -> bool:
+        return "patience was set to None" not in str(record.msg)
+
+    stock = logging.getLogger("allennlp.training.gradient_descent_trainer")
+    stock.addFilter(is_other)
+    try:
+        yield
+    finally:
+        stock.removeFilter(is_other)
 
 
 @contextmanager

@@ -34,6 +34,12 @@ def set_random_state(state: dict[str, Any]) -> None:
         torch.cuda.set_rng_state(torch.tensor(state["cuda"], dtype=torch.uint8))
 
 
+def allow_numpy_numbers() -> None:
+    """Some schedulers leave numpy's numbers in a checkpoint, and newer torch refuses those."""
+    numbers = (np.float64(0).__reduce__()[0], np.dtype, type(np.dtype(np.float64)))
+    getattr(torch.serialization, "add_safe_globals", list)(list(numbers))
+
+
 def keep_config(folder: str | os.PathLike[str]) -> None:
     """AllenNLP rewrites config.json in place at every start, so a kill then leaves half of it."""
     if (config := _read(Path(folder, _CONFIG))) is not None:

@@ -1,9 +1,10 @@
-"""The paper's learning-rate decay, and stock schedulers mended for current torch."""
+"""The paper's learning-rate decay, and a stock scheduler mended for current torch."""
 
 from typing import Any, Optional, Union
 
+from allennlp.common import Lazy, Params
 from allennlp.common.checks import ConfigurationError
-from allennlp.training.learning_rate_schedulers import CosineWithRestarts, LearningRateScheduler
+from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from overrides import overrides
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import ReduceLROnPlateau
@@ -23,16 +24,6 @@ class InverseTimeDecay(LearningRateScheduler):
         return [base / (1 + self.decay * (self.last_epoch + 1)) for base in self.base_values]
 
 
-@LearningRateScheduler.register("cosine", exist_ok=True)
-class Cosine(CosineWithRestarts):
-    """The stock rates are numpy's floats, which `torch.load` refuses in a checkpoint."""
-
-    @overrides(check_signature=False)
-    def get_values(self) -> list[float]:
-        return [float(rate) for rate in super().get_values()]
-
-
-@LearningRateScheduler.register("reduce_on_plateau", exist_ok=True)
 class ReduceOnPlateau(LearningRateScheduler):
     """The stock one passes torch a `verbose` that it no longer takes.
 
@@ -69,3 +60,14 @@ class ReduceOnPlateau(LearningRateScheduler):
     @overrides(check_signature=False)
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._plateau.load_state_dict(state_dict)
+
+
+def mended(scheduler: Any) -> Any:
+    """A config's scheduler, not yet built, with ours in place of `reduce_on_plateau`."""
+    if not isinstance(scheduler, Lazy):
+        return scheduler
+    given = scheduler._params
+    settings = {"type": given} if isinstance(given, str) else dict(given.as_dict(quiet=True))
+    if settings.pop("type", None) != "reduce_on_plateau":
+        return scheduler
+    return Lazy(ReduceOnPlateau, Params(settings, getattr(given, "history", "")))

@@ -18,10 +18,12 @@ from allennlp.training.optimizers import DenseSparseAdam
 from allennlp.training.trainer import TrainerCheckpoint
 from overrides import overrides
 
+from elcrf_allennlp.bars import bars_only_on_a_terminal
 from elcrf_allennlp.models.chain_tagger import ChainTagger
+from elcrf_allennlp.stand_ins import stands_in_for
 from elcrf_allennlp.text.files import remove_partial_files, replacing
-from elcrf_allennlp.training import recovery
-from elcrf_allennlp.training.progress import EpochScores, stop_quietly
+from elcrf_allennlp.training import recovery, schedulers
+from elcrf_allennlp.training.progress import EpochScores, no_word_of_patience, stop_quietly
 
 logger = logging.getLogger(__name__)
 
@@ -67,8 +69,7 @@ def usable_device() -> int:
     return 0
 
 
-# `find-lr` takes no trainer but the default one, so ours stands in for that too.
-@Trainer.register("gradient_descent", constructor="from_partial_objects", exist_ok=True)
+@stands_in_for(Trainer)
 @Trainer.register("resumable", constructor="from_partial_objects")
 class ResumableTrainer(GradientDescentTrainer):
     """Takes the stock Trainer's keys. A model that isn't ours gets the stock Trainer itself."""
@@ -90,10 +91,13 @@ class ResumableTrainer(GradientDescentTrainer):
             settings["cuda_device"] = usable_device()
         if settings.get("grad_norm") is None:
             settings["grad_norm"] = False
+        if scheduler := settings.get("learning_rate_scheduler"):
+            settings["learning_rate_scheduler"] = schedulers.mended(scheduler)
         return super().from_partial_objects(model, **settings)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+        with no_word_of_patience():
+            super().__init__(*args, **kwargs)
         self._callbacks.append(EpochScores(self._serialization_dir))
         self._saved_random = {}
         if self._distributed or not isinstance(self.optimizer, _TAKE_SPARSE):
@@ -103,7 +107,7 @@ class ResumableTrainer(GradientDescentTrainer):
 
     @overrides
     def train(self) -> dict[str, Any]:
-        with stop_quietly():
+        with stop_quietly(), bars_only_on_a_terminal():
             return self._train_in_step() if self._distributed else super().train()
 
     def _train_in_step(self) -> dict[str, Any]:
@@ -172,6 +176,7 @@ class ResumableTrainer(GradientDescentTrainer):
 
     @overrides
     def _maybe_restore_checkpoint(self) -> None:
+        recovery.allow_numpy_numbers()
         super()._maybe_restore_checkpoint()
         if self._checkpointer is not None:
             if self._primary:

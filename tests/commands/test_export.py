@@ -3,8 +3,8 @@ import pytest
 
 from elcrf_allennlp import InputError, load
 from elcrf_allennlp.export import graph
-from elcrf_allennlp.runtime import model_file
-from tests.helpers import EXPORTED, FIXTURES, config, elcrf, train
+from elcrf_allennlp.runtime import graph_check, model_file
+from tests.helpers import EXPORTED, FIXTURES, config, elcrf, train, written
 
 
 @pytest.mark.parametrize(
@@ -52,13 +52,47 @@ def test_an_export_that_disagrees_is_not_written(tmp_path, monkeypatch, capsys):
     assert "none was written" in capsys.readouterr().err and not list(tmp_path.iterdir())
 
 
-def test_a_graph_cannot_read_the_users_files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _elsewhere(path):
+    tensor = onnx.TensorProto(name="secret", data_type=onnx.TensorProto.UINT8, dims=[4])
+    tensor.data_location = onnx.TensorProto.EXTERNAL
+    tensor.external_data.add(key="location", value=str(path))
+    return tensor
+
+
+def _constant(tensor):
+    return onnx.helper.make_node("Constant", [], ["secret"], value=tensor)
+
+
+HIDING_PLACES = {
+    "initializer": lambda model, tensor: model.graph.initializer.append(tensor),
+    "sparse": lambda model, tensor: model.graph.sparse_initializer.add(values=tensor),
+    "constant": lambda model, tensor: model.graph.node.append(_constant(tensor)),
+    "subgraph": lambda model, tensor: (
+        model.graph.node.add().attribute.add().graphs.add().node.append(_constant(tensor))
+    ),
+    "function": lambda model, tensor: model.functions.add().node.append(_constant(tensor)),
+    "default": lambda model, tensor: model.functions.add().attribute_proto.add(tensors=[tensor]),
+    "training": lambda model, tensor: model.training_info.add().algorithm.initializer.append(
+        tensor
+    ),
+}
+
+
+@pytest.mark.parametrize("place", HIDING_PLACES)
+def test_a_graph_cannot_read_the_users_files(tmp_path, place):
     stored = model_file.read(str(EXPORTED))
-    onnx.save(
-        onnx.load_from_string(stored.graph), "graph", save_as_external_data=True, location="secret"
-    )
-    with open("a.elcrf", "wb") as file:
-        model_file.write(stored._replace(graph=(tmp_path / "graph").read_bytes()), file)
-    with pytest.raises(InputError, match="damaged"):
-        load("a.elcrf")
+    model = onnx.load_from_string(stored.graph)
+    HIDING_PLACES[place](model, _elsewhere(written(tmp_path / "secret", "1234")))
+    with open(tmp_path / "a.elcrf", "wb") as file:
+        model_file.write(stored._replace(graph=model.SerializeToString()), file)
+    with pytest.raises(InputError, match="would read weights from another file"):
+        load(tmp_path / "a.elcrf")
+
+
+def test_the_check_knows_every_way_to_a_tensor():
+    holders = {onnx.TensorProto.DESCRIPTOR}
+    messages = onnx.ModelProto.DESCRIPTOR.file.message_types_by_name.values()
+    for _ in messages:
+        holders |= {m for m in messages if any(f.message_type in holders for f in m.fields)}
+    ways = [sorted(f.number for f in m.fields if f.message_type in holders) for m in holders]
+    assert sorted(ways) == sorted(map(sorted, graph_check._HOLDS.values()))

@@ -3,7 +3,7 @@ import io
 import re
 
 import pytest
-from allennlp.data import Vocabulary
+from allennlp.data import DatasetReader, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.tokenizers import WhitespaceTokenizer
 from hypothesis import given
@@ -341,3 +341,37 @@ def test_real_wnut(real_data):
 
 def test_real_grobid(real_data):
     assert len(CitationReader().documents(real_data("grobid/citations"))) == 7586
+
+
+@pytest.mark.parametrize("name", ["columns", "nursing_handover", "citation"])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('\n{"text": "Oslo", "label": [[0, 4, "CITY"]]}\n' * 3, "line 2: this is JSON"),
+        ('[\n {\n  "text":\n  "<i>Oslo</i>"\n }\n]\n', "line 1: this is JSON"),
+        ('["Oslo", {"entities": [[0, 4, "CITY"]]}]\n', "line 1: this is JSON"),
+        ("T1\tCity 0 4\tOslo\nT2\tCity 8 12\tRome\n", "line 1: this is a brat"),
+    ],
+)
+def test_another_kind_of_file_is_refused(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=f"a.txt, {message}"):
+        DatasetReader.by_name(name)().documents(written(tmp_path / "a.txt", content))
+
+
+def test_tokens_that_only_look_like_json_are_read(tmp_path):
+    (document,) = ColumnsReader().documents(written(tmp_path / "a", '[\tO\n{\tO\n"\tO\nT1\tB-X\n'))
+    assert document.tokens == ["[", "{", '"', "T1"]
+
+
+def test_a_column_of_ever_new_values_holds_no_labels(tmp_path):
+    path = written(tmp_path / "a", "".join(f"word\tvalue{i}\n" for i in range(100)))
+    with pytest.raises(InputError, match="100 different values"):
+        ColumnsReader().documents(path)
+
+
+def test_tokens_that_raw_text_would_not_give_are_shown(tmp_path, caplog):
+    ColumnsReader().documents(written(tmp_path / "a", "He\tO\n's\tO\nis\tO\nn't\tO\n38.6\tB-X\n"))
+    assert not caplog.text
+    ColumnsReader().documents(written(tmp_path / "a", "12\tB-X\nHigh\tO\nSt.,\tO\n"))
+    assert "line 3" in caplog.text and "'St.,' into ['St', '.', ',']" in caplog.text
+    assert "{type: 'whitespace'}" in caplog.text

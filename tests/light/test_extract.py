@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import subprocess
 import sys
 
 import pytest
@@ -9,9 +10,10 @@ from pybtex.database import parse_string
 import elcrf_allennlp
 from elcrf_allennlp.extraction import sources
 from elcrf_allennlp.extraction.lists import passages
+from elcrf_allennlp.records.formats import FORMATS
 from elcrf_allennlp.records.tasks import CITATION
 from elcrf_allennlp.text.lines import Line
-from tests.helpers import EXPORTED, SAVED_AS, elcrf, written
+from tests.helpers import EXPORTED, SAVED_AS, elcrf, start, written
 
 A, B, C = (
     "Núñez, A. (2001). Rivers. J. Geol., 3, 1-9.",
@@ -128,13 +130,19 @@ def test_the_text_column_is_read(tmp_path, capsys, name, content, flags):
     [
         ("a.csv", "author,title\nLi,Ports\n", "line 1: no column is headed 'text'"),
         ("a.csv", f"id,text\n1,{A}\n", "line 2: 5 cells under 2 headings"),
-        ("a.csv", f'id,text\n1,"{A}\n2,x\n', "line 2: the table is damaged"),
         ("a.jsonl", '{"title": "x"}', "line 1: it has no 'text', only ['title']"),
         ("a.json", '[\n{"text": "x"}]', "this is JSON"),
         ("a.docs", "<title> Ports. </title>\n", "labels as tags"),
         ("a.xml", "<dataset>\n", "this is XML"),
         ("a.txt", "Li\tB-PER\nis\tO\n", "labels in columns"),
         ("a.bib", "@book{a,\n", "this is BibTeX"),
+        ("a.ris", "TY  - JOUR\nAU  - Li, B.\nER  - \n", "line 1: this is RIS"),
+        ("a.txt", "Provider: a press\n\nTY  - BOOK\nER  -\n", "line 3: this is RIS"),
+        ("a.enw", "%0 Book\n%A Li, B.\n", "this is an EndNote export"),
+        ("a.txt", "<xml><records><record>", "this is XML"),
+        ("a.nbib", "PMID- 123\nTI  - Ports\n", "this is a PubMed export"),
+        ("a.txt", '[\n  {\n    "title": "x"}]', "this is JSON"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n", "this is a picture"),
     ],
 )
 def test_other_files_are_not_tagged_as_text(tmp_path, capsys, name, content, message):
@@ -159,3 +167,63 @@ def test_no_input_is_overwritten_under_another_name(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "stdin", stream)
         assert elcrf("extract", EXPORTED, "-o", path) == 2
     assert path.read_text("utf-8") == LIST
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (f'id\ttext\n1\t"{A}\n2\t{B}\n3\t{C}\n', [f'"{A}', B, C]),
+        (f'id\ttext\n1\t"{A}\n2\t{B}"\n3\t{C}\n', [f'"{A}', f'{B}"', C]),
+        (f'id\ttext\n1\t"Ports." {A}\n2\t"{B}\n{C}"\n', [f'"Ports." {A}', f"{B}\n{C}"]),
+    ],
+    ids=["unclosed", "two strays", "a quoted title, and a cell of two lines"],
+)
+def test_a_stray_quote_between_tabs_is_text(extract, tmp_path, content, texts):
+    assert [one["text"] for one in extract.files(written(tmp_path / "a.tsv", content))] == texts
+
+
+def test_a_stray_quote_in_a_csv_costs_only_its_row(tmp_path, capsys):
+    path = written(tmp_path / "a.csv", f'id,text\n1,"{A}\n2,"{B}"\n3,"{C}"\n')
+    assert elcrf("extract", EXPORTED, path) == 1
+    out, err = capsys.readouterr()
+    assert [json.loads(line)["text"] for line in out.splitlines()] == [B, C]
+    assert "line 2: a quote is not closed" in err
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx"])
+@pytest.mark.parametrize("content", ["", "Not found"])
+def test_a_file_that_is_not_what_its_name_says_keeps_the_old_output(
+    tmp_path, capsys, name, content
+):
+    old = written(tmp_path / "out.bib", "old")
+    assert elcrf("extract", EXPORTED, written(tmp_path / name, content), "-o", old) == 2
+    assert name in capsys.readouterr().err and old.read_text() == "old"
+
+
+@pytest.mark.parametrize("name", [name for name, one in FORMATS.items() if one.suits(CITATION)])
+def test_one_bad_record_never_stops_a_job(tmp_path, capsys, monkeypatch, name):
+    usual = FORMATS[name]
+
+    def entry(one, *rest):
+        return usual.entry(one, *rest) if one["text"] != A else 1 / 0
+
+    monkeypatch.setitem(FORMATS, name, usual._replace(entry=entry))
+    rows = (json.dumps({"text": text}) for text in (A, f"{C} http://x.org/a\ud83d", B))
+    path, target = written(tmp_path / "a.jsonl", "\n".join(rows)), tmp_path / "out"
+    assert elcrf("extract", EXPORTED, path, "-f", name, "-o", target) == 1
+    err = capsys.readouterr().err
+    assert "line 1: it can't be written" in err and "line 2: the text holds '\\ud83d'" in err
+    assert "Ports" in target.read_text("utf-8")
+
+
+def test_a_limit_on_size_names_the_file(tmp_path):
+    resource = pytest.importorskip("resource")
+    source = written(tmp_path / "in.txt", LIST * 50)
+    for words, piped in (([source], ""), ([], LIST * 50)):
+        process = start(
+            *("extract", EXPORTED, *words, "-o", tmp_path / "out.jsonl"),
+            stdin=subprocess.PIPE,
+            env={"PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
+        )
+        assert "out.jsonl: File too large" in process.communicate(piped, timeout=60)[1]

@@ -1,7 +1,9 @@
 """Large jobs: several processes, a cluster, and being killed."""
 
 import os
-import re
+import signal
+import time
+from pathlib import Path
 
 import pytest
 
@@ -54,8 +56,7 @@ def test_a_killed_job_resumes_and_repeats_nothing(files, monkeypatch, capsys, en
     assert sum(sizes) - sizes[2] == 6 * 61
     assert "6 could not be read" in capsys.readouterr().err
     assert sorted(os.listdir(files.parent)) == ["in", name]
-    rounded = re.compile(rb"0\.\d+(e-\d+)?|1\.0\b|\d\.\d+e-\d+|\d+%")  # confidences vary by batch
-    assert rounded.sub(b"", found) == rounded.sub(b"", extract(files, f"whole.{ending}"))
+    assert found == extract(files, f"whole.{ending}")
 
 
 def test_a_job_whose_input_changed_starts_again(files, monkeypatch):
@@ -75,3 +76,19 @@ def test_workers_end_with_a_killed_parent(tmp_path):
         parent.kill()
         parent.communicate(timeout=60)  # which ends when no worker holds the pipes
     assert parent.returncode == -9
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs /proc to see the workers")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("command", ["parse", "serve"])
+def test_a_signal_while_workers_start_prints_no_traceback(tmp_path, command, stop):
+    source = written(tmp_path / "in.txt", "Li, B. (1999). Ports. London: Sage.\n" * 50_000)
+    words = {"parse": [source, "--jobs", 2], "serve": ["--port", 0, "--workers", 2]}[command]
+    with start(command, *words, start_new_session=True) as parent:
+        children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
+        while len(children.read_text().split()) < 2:  # the first only tracks resources
+            time.sleep(0.01)
+        time.sleep(0.1)
+        os.killpg(parent.pid, stop)
+        said = parent.communicate(timeout=60)[1].split()
+    assert said == ["Stopped."] if command == "parse" else said[:-1] == ["Serving", "on"]

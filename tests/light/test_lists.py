@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import textwrap
 import zipfile
 
@@ -217,3 +218,19 @@ def test_bad_documents_are_named_and_the_rest_go_on(tmp_path, capsys, monkeypatc
     errors = [line for line in err.splitlines() if line.startswith("error")]
     for path, cause, line in zip(paths[:-1], list(files)[:-1], errors, strict=True):
         assert str(path) in line and cause in line
+
+
+def test_a_pdf_may_have_some_bytes_before_it(tmp_path):
+    path = written(tmp_path / "a", b"\xef\xbb\xbf\r\n<!-- x -->" + as_pdf(["References", *SOME]))
+    assert [one["text"] for one in parse.files(path)] == SOME
+
+
+@pytest.mark.parametrize("compressed", [0, 1])
+def test_the_damaged_pages_of_a_pdf_are_named(tmp_path, capsys, compressed):
+    data = bytearray(as_pdf(["References", *references(100)], pageCompression=compressed))
+    _, second, third, *_ = (found.end() for found in re.finditer(rb"\nstream\r?\n", data))
+    data[second + 50 : third + 600] = bytes(third + 550 - second)
+    assert elcrf("parse", written(tmp_path / "a.pdf", bytes(data))) == 1
+    out, err = capsys.readouterr()
+    assert "a.pdf: the PDF is damaged: pages 2 to 3 could not be read" in err
+    assert json.loads(out.splitlines()[0])["text"] == SOME[0]

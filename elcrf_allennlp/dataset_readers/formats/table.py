@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 _TOKEN_HEADERS = {"token", "tokens", "word", "words", "text", "form"}
 _LABEL_HEADERS = {"label", "labels", "tag", "tags", "gold", "ner", "ner_tag", "ner_tags", "entity"}
-_COMMENT = re.compile(r'"?#+(\s*[\w .-]+?\s*=|\s|$)')
+_COMMENT = re.compile(r'"?#+(\s|$|[\w.-][\w .-]*=)')
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 
 

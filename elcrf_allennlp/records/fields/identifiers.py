@@ -10,7 +10,7 @@ _DOI = re.compile(
     r"(?<![\d.])(?:(?<!\w)|(?<=doi)|(?<=DOI))10\.\d{4,9}(?:\.\d+)* ?(?:/|%2[fF]) ?\S+(?: \.\w\S*)*"
 )
 _URL = re.compile(r"(?i)\b(?:https?://|ftp://|www\.)[^\s<>]+")
-_VIEW = re.compile(r"(?i)(?:[/.](?:full|abstract|e?pdf|meta|summary|html?|fulltext|long))+$")
+_VIEW = re.compile(r"(?i)(?:[/.](?:full|abstract|e?pdf|meta|summary|html?|fulltext|long)){1,4}$")
 _ISBN = r"(?i)ISBN(?:[- ]?1[03](?![\d-]))?\s*:? *"
 _NUMBER_WORD = re.compile(r"^N[or]\. ?")
 _NUMBERS = {
@@ -58,6 +58,9 @@ def other_number(text: str) -> str:
 def _unpunctuated(link: str) -> str:
     """Less the sentence's marks after it."""
     link = link.rstrip(".,;:>”’'\"。")
-    while link[-1:] in (")", "]") and link.count(link[-1]) > link.count(partners(link[-1])):
-        link = link[:-1].rstrip(".,;:")
-    return link
+    unopened = {mark: link.count(mark) - link.count(partners(mark)) for mark in ")]"}
+    end = len(link)
+    while end and (link[end - 1] in ".,;:" or unopened.get(link[end - 1], 0) > 0):
+        end -= 1
+        unopened[link[end]] = unopened.get(link[end], 0) - 1
+    return link[:end]

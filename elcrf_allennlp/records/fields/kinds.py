@@ -8,7 +8,7 @@ from elcrf_allennlp.records.fields import words
 
 _THESIS = re.compile(words.pattern("thesis"))
 _MEETING = frozenset(words.listed("meeting"))
-_PREPRINT = re.compile(r"(?i)arxiv|preprint|^\W*[a-z-]+/\d{7}")
+_PREPRINT = re.compile(r"(?i)arxiv|preprint|^\W*[a-z][a-z-]*/\d{7}")
 
 
 def kind_of_work(record: Mapping[str, Any], labelled: Mapping[str, Any]) -> str:

@@ -14,7 +14,9 @@ _SUFFIX = re.compile(r"\W*(Jr\.?|Sr\.?|II+|IV|\d(?:nd|rd|th))\W*")
 _ENDS_IN_INITIALS = re.compile(r"[a-z] (?!II)[A-Z]{1,3}$")
 _LEFT_OVER = re.compile(r"\b[A-ZÀ-Ý][a-zà-ÿ]{2,}")
 _FILLER = re.compile(words.pattern("and", "others", "editor", "translator"))
-REPEAT = rf"[-–—_―─]+(?: ?[-–—_―─])*(?!\w)(?! [^\W\d])|{words.pattern('same')}(?=\W*[(\d:,.]|$)"
+_DASHES = r"[-–—_―─](?: ?[-–—_―─])*(?!\w)(?! [^\W\d])"  # but not a dash before a name
+_IDEM = rf"{words.pattern('same')}(?=\W*[(\d:,.]|$)"
+REPEAT = f"{_DASHES}|{_IDEM}"
 _ONLY_REPEAT = re.compile(rf"(?:{REPEAT})[\W_]*")
 
 

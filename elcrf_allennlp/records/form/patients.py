@@ -21,6 +21,7 @@ _CONTINUES = re.compile(r"(?i)\W*(?:he|she|his|her|they|this is a|and|who|under|
 _SIGNS_OFF = re.compile(
     r"(?is).{0,20}\b(?:that was|s?he(?: has| is in|'s in)) bed \w+\W*(?:\d\.\s*)?"
 )
+_NAME = re.compile(r"(?:[A-Z][\w'-]+\.? ?){2,3}\W*")
 _OPENING = 140  # characters in which an introduction shows itself
 
 
@@ -39,7 +40,7 @@ def introductions(text: str) -> list[int]:
             h and sign.search(text, found[-1], start) for h, sign in zip(here, _SIGNS, strict=True)
         )
         if sum(here) >= 2 and any(here[:2]) and any(again):
-            is_name = re.fullmatch(r"(?:[A-Z][\w'-]+\.? ?){2,3}\W*", text[starts[i] : start])
+            is_name = start - starts[i] < _OPENING and _NAME.fullmatch(text, starts[i], start)
             led = is_name or _CONTINUES.match(text, start)
             if not led or starts[i] - found[-1] >= 60:
                 found.append(starts[i] if led else start)

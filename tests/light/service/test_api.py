@@ -4,6 +4,7 @@ import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -207,3 +208,35 @@ def test_sigterm_finishes_the_request_in_hand_and_nothing_is_logged(workers):
         reply = link.makefile("rb").read()
         assert reply.startswith(b"HTTP/1.1 200") and reply.count(b'"record"') == 40
         assert process.communicate(timeout=60) == ("", "")
+
+
+def test_an_uploaded_table_is_read_as_the_command_reads_it(client, tmp_path):
+    table = f'My list,\nid,reference\n0,"{SOME[0]}"\n1,"{SOME[1]}"\n'
+    found = client.post("/v1/file", files={"file": ("a.csv", table)}).json()["results"]
+    local = parse.files(written(tmp_path / "a.csv", table))
+    assert [(one["id"], one["text"]) for one in found] == [("0", SOME[0]), ("1", SOME[1])]
+    assert [one["record"] for one in found] == [one["record"] for one in local]
+
+
+def test_a_form_may_hold_raw_utf_8(client):
+    headers = {"content-type": "application/x-www-form-urlencoded"}
+    body = "citations=Müller, H. (2011). L%C3%A4rm. Pflege, 8, 1-9."
+    reply = client.post("/api/processCitation", content=body.encode(), headers=headers)
+    assert "<surname>Müller</surname>" in reply.text and "Lärm" in reply.text
+    reply = client.post("/api/processCitation", content=body.encode("latin-1"), headers=headers)
+    assert reply.status_code == 400
+
+
+def test_grobids_other_routes_say_that_we_lack_them(client):
+    large = {"input": bytes(limits.BODY_BYTES + 1)}
+    reply = client.post("/api/processFulltextDocument", files=large)
+    assert reply.status_code == 501 and "no /api/processFulltextDocument" in reply.json()["error"]
+    assert client.get("/api/processCitation").status_code == 405
+
+
+def test_no_request_is_traced(monkeypatch):
+    trace = pytest.importorskip("opentelemetry.trace")
+    provider = mock.MagicMock()
+    monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
+    assert in_process(lambda c: c.post("/v1/parse", json={"items": SOME[:1]})).status_code == 200
+    assert not provider.mock_calls

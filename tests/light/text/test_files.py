@@ -66,6 +66,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]
 
 
+JAPANESE = "山田太郎 (2001). 日本の港と物価の歴史. 東京: 岩波書店.\n"
 RUSSIAN = "Иванов, И. И. (2001). Реки России. Москва: Наука.\n"
 
 
@@ -73,6 +74,7 @@ RUSSIAN = "Иванов, И. И. (2001). Реки России. Москва: Н
     ("text", "encoding"),
     [
         *((RUSSIAN, name) for name in ("cp1251", "koi8-r", "utf-16-le", "utf-16-be", "utf-32")),
+        *((JAPANESE, name) for name in ("euc-jp", "shift_jis", "iso2022_jp")),
         ("Wałęsa, Ł. (1999). Żółć i źródła. Łódź.\n", "iso8859-2"),
         ("Müller, K. (1999). Über große Flüsse. Köln.\n", "mac-roman"),
         ("Li, B. Ports.\n" * 40_000 + "García, J. (1999). “Ríos”, 1–9.\n", "cp1252"),

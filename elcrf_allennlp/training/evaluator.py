@@ -1,0 +1,35 @@
+"""AllenNLP's evaluator, which keeps its scores to itself, made to print them."""
+
+import json
+import sys
+from typing import Any
+
+from allennlp.evaluation import Evaluator, SimpleEvaluator
+
+from elcrf_allennlp.bars import bars_only_on_a_terminal
+from elcrf_allennlp.labels.scoring import Scorer
+from elcrf_allennlp.models.chain_tagger import ChainTagger
+from elcrf_allennlp.reports.tables import percent, text_table
+from elcrf_allennlp.stand_ins import stands_in_for
+
+
+@stands_in_for(Evaluator)
+class PrintingEvaluator(SimpleEvaluator):
+    """The table by field goes to standard error, so that standard output is the metrics' JSON."""
+
+    def __call__(self, model: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        if not isinstance(model, ChainTagger):
+            return super().__call__(model, *args, **kwargs)
+        with bars_only_on_a_terminal():
+            metrics = super().__call__(model, *args, **kwargs)
+        print(field_table(model.last_scorer), file=sys.stderr, flush=True)
+        print(json.dumps(metrics, indent=2), flush=True)
+        return metrics
+
+
+def field_table(scorer: Scorer) -> str:
+    rows = (
+        [field, *map(percent, (tally.precision, tally.recall, tally.f1)), tally.gold]
+        for field, tally in scorer.by_field("span").items()
+    )
+    return text_table(["Field", "Precision", "Recall", "F1", "Gold spans"], rows)
