@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import table
-from elcrf_allennlp.workers import cores
+from elcrf_allennlp.jobs.workers import cores
 
 SPIN_COUNTS = {"OpenMP's default": "300000", "Ours": "3000"}
 

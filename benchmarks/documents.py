@@ -11,8 +11,8 @@ from pathlib import Path
 from reportlab.pdfgen.canvas import Canvas
 
 from benchmarks.timing import table, whole_run
-from elcrf_allennlp.synthesis.rendering import invented_references
-from elcrf_allennlp.text.corpora import TAG
+from elcrf_allennlp.references.recipe.rendering import invented_references
+from elcrf_allennlp.sources.kinds import TAG
 
 _PROSE = "The prices of the smaller ports followed those of the capital after some months. "
 

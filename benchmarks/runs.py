@@ -12,9 +12,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import elcrf_allennlp
-from elcrf_allennlp.extraction.parser import Parser
-from elcrf_allennlp.records.form.filling import filled
-from elcrf_allennlp.records.formats import FORMATS
+from elcrf_allennlp.handover.filling import filled
+from elcrf_allennlp.outputs.formats import FORMATS
+from elcrf_allennlp.parser import Parser
 
 MARKS = [
     *string.punctuation,

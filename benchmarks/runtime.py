@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 import elcrf_allennlp.plugin
 from benchmarks.timing import best_times, table, whole_run
-from elcrf_allennlp.runtime.shipped_models import PARSER
-from elcrf_allennlp.text.features import window_features
-from elcrf_allennlp.text.tokens import CITATION
+from elcrf_allennlp.engine.text.features import window_features
+from elcrf_allennlp.engine.text.tokens import CITATION
+from elcrf_allennlp.references.shipped import PARSER
 from elcrf_allennlp.training.fit import reader_of
 from experiments import corpora, plan
 from experiments.crfsuite import Baseline

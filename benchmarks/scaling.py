@@ -16,7 +16,7 @@ from benchmarks.chain import BATCH, TIME, Problem
 from benchmarks.timing import best_times, table
 from elcrf_allennlp.crf import LowRankLatentCRF
 from elcrf_allennlp.dataset_readers.citation import CitationReader
-from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.schemes import Scheme
 
 STATES = 128
 

@@ -18,8 +18,8 @@ import numpy as np
 
 import elcrf_allennlp
 from benchmarks.timing import best_times, table
-from elcrf_allennlp.synthesis.rendering import invented_references
-from elcrf_allennlp.text.corpora import TAG
+from elcrf_allennlp.references.recipe.rendering import invented_references
+from elcrf_allennlp.sources.kinds import TAG
 
 TEXTS = [" ".join(TAG.sub("", one).split()) for one in invented_references(1000, 0)]
 

@@ -14,10 +14,10 @@ import torch
 import elcrf_allennlp
 from benchmarks.timing import best_times, table
 from elcrf_allennlp.crf import LowRankLatentCRF
-from elcrf_allennlp.runtime import model_file
-from elcrf_allennlp.runtime.model import ExportedModel
-from elcrf_allennlp.runtime.shipped_models import PARSER
-from elcrf_allennlp.tagging.predictions import by_length, predict
+from elcrf_allennlp.engine.runtime import model_file
+from elcrf_allennlp.engine.runtime.model import ExportedModel
+from elcrf_allennlp.engine.tagging.predictions import by_length, predict
+from elcrf_allennlp.references.shipped import PARSER
 from experiments.parser import cases
 
 _FIELDS = "title journal container-title volume issue pages publisher editor edition author"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from elcrf_allennlp.errors import InputError
 
 if TYPE_CHECKING:
-    from elcrf_allennlp.extraction.parser import Parser
+    from elcrf_allennlp.parser import Parser
 
 __all__ = ["InputError", "load"]
 
@@ -21,15 +21,15 @@ def load(
 
     Call the result on text to get its records. `rules` are added to the model's own.
     """
-    from elcrf_allennlp.extraction.parser import Parser
-    from elcrf_allennlp.runtime import model_file
-    from elcrf_allennlp.runtime.shipped_models import PARSER, shipped
+    from elcrf_allennlp.engine.runtime import model_file
+    from elcrf_allennlp.parser import Parser
+    from elcrf_allennlp.references.shipped import PARSER, shipped
 
     if isinstance(rules, str | Mapping):
         raise TypeError("rules must be a list; put a single one in a list")
     path = PARSER if archive is None else os.fspath(archive)
     if model_file.is_exported(path):
-        from elcrf_allennlp.runtime.model import ExportedModel
+        from elcrf_allennlp.engine.runtime.model import ExportedModel
 
         if cuda_device >= 0:
             raise InputError("an exported model runs on the CPU only", path)
@@ -41,7 +41,7 @@ def load(
     if not os.path.exists(path):
         raise InputError("there is no such model", path)
 
-    from elcrf_allennlp.imports import load_plugin
+    from elcrf_allennlp.integration.imports import load_plugin
 
     load_plugin()
     from elcrf_allennlp.predictors.archived import LoadedArchive

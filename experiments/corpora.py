@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.sources.files import replacing
 from experiments import open_corpora
 from experiments.data import ROOT, data_folder, digest
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pycrfsuite
 
+from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.engine.text.features import window_features
 from elcrf_allennlp.evaluation.predictions import Tagged, tagged
-from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.features import window_features
 from elcrf_allennlp.training.fit import reader_of
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pooch
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.text.files import find_files
+from elcrf_allennlp.sources.files import find_files
 
 ROOT = Path(__file__).parent.parent
 _GITHUB = "https://raw.githubusercontent.com"

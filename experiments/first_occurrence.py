@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from elcrf_allennlp.crf import LowRankLatentCRF
-from elcrf_allennlp.reports.tables import percent, text_table
+from elcrf_allennlp.outputs.tables import percent, text_table
 
 CUES, WORDS, LENGTH, STEPS = 6, 10, 20, 300
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.rules.survey import breaking
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.comparison import paired_bootstrap
-from elcrf_allennlp.labels.partial import is_partial
-from elcrf_allennlp.labels.survey import breaking
-from elcrf_allennlp.labels.tagged import Tagged
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.evaluation.tagged import Tagged
+from elcrf_allennlp.sources.files import replacing
 from experiments import plan, speed
 from experiments.plan import Pair
 from experiments.protocols import Experiment

@@ -9,15 +9,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
+from elcrf_allennlp.engine.labels.scoring import Tally
+from elcrf_allennlp.engine.text.line_features import START
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.extraction.lists import passages
-from elcrf_allennlp.extraction.pdf import pdf_lines
-from elcrf_allennlp.labels.scoring import Tally
-from elcrf_allennlp.recipe.lists import sections
-from elcrf_allennlp.records.tasks import CITATION
-from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.text.layout import START
-from elcrf_allennlp.text.lines import Line, lines_of
+from elcrf_allennlp.outputs.tables import percent, text_table
+from elcrf_allennlp.references.finding.lists import passages
+from elcrf_allennlp.references.recipe.lists import sections
+from elcrf_allennlp.sources.pdf import pdf_lines
+from elcrf_allennlp.sources.text import Line, lines_of
+from elcrf_allennlp.tasks import CITATION
 from experiments.parser import papers
 
 ALIKE = 0.95

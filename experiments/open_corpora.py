@@ -12,10 +12,10 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
-from elcrf_allennlp.labels.partial import is_partial
-from elcrf_allennlp.recipe.corpora import far_from, part_of
-from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.files import find_files, replacing
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.references.recipe.corpora import far_from, part_of
+from elcrf_allennlp.sources.files import find_files, replacing
 
 SOURCES = ("grobid/citations", "anystyle", "anystyle_more")
 _EDGE_WORDS = {

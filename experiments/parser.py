@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import elcrf_allennlp
-from elcrf_allennlp.labels.scoring import Tally
-from elcrf_allennlp.recipe import corpora
-from elcrf_allennlp.reports.tables import percent, text_table
+from elcrf_allennlp.engine.labels.scoring import Tally
+from elcrf_allennlp.outputs.tables import percent, text_table
+from elcrf_allennlp.references.recipe import corpora
 
 FIELDS = (
     *("author", "editor", "title", "container-title", "issued", "volume", "issue", "page"),

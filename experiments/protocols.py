@@ -18,11 +18,11 @@ from allennlp.commands.train import train_model
 from allennlp.common import Params
 
 import elcrf_allennlp.plugin  # noqa: F401
-from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.cross_validation import cross_validate
 from elcrf_allennlp.export.exporter import export
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.models.archives import load_archive
+from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.fit import reader_of
 from experiments import crfsuite
 from experiments.corpora import BUILT, CORPORA, RUNS

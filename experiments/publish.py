@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.sources.files import replacing
 from experiments import plan
 from experiments.ledger import Ledger
 from experiments.tables import TABLES, speed_points

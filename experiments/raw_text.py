@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import elcrf_allennlp
-from elcrf_allennlp.archives import load_archive
+from elcrf_allennlp.engine.labels.scoring import METRICS, Tally
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.labels.scoring import METRICS, Tally
-from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.models.archives import load_archive
+from elcrf_allennlp.outputs.tables import percent, text_table
 
 UNNATURAL = re.compile(r" (?=[.,;:)])|(?<=\() ")
 

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import elcrf_allennlp
 from benchmarks.timing import best_times
-from elcrf_allennlp.tagging.predictions import Model, by_length
+from elcrf_allennlp.engine.tagging.predictions import Model, by_length
 from elcrf_allennlp.training.fit import reader_of
 from experiments.protocols import Experiment, exported, resolved
 from experiments.raw_text import UNNATURAL

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from elcrf_allennlp.reports.tables import percent, text_table
+from elcrf_allennlp.outputs.tables import percent, text_table
 from experiments import plan
 from experiments.ledger import Ledger
 from experiments.plan import Pair

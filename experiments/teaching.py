@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import elcrf_allennlp.plugin
+from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.export.finetuning import STEPS, finetune
-from elcrf_allennlp.labels.scoring import Tally
-from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.runtime.shipped_models import PARSER
+from elcrf_allennlp.outputs.tables import percent, text_table
+from elcrf_allennlp.references.shipped import PARSER
 from experiments.parser import Case, cases, judged
 
 STYLES = {

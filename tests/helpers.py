@@ -15,7 +15,7 @@ from unittest import mock
 import pytest
 
 from elcrf_allennlp.__main__ import main
-from elcrf_allennlp.imports import load_plugin
+from elcrf_allennlp.integration.imports import load_plugin
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 import elcrf_allennlp
-from elcrf_allennlp.archives import FORMAT_VERSION
+from elcrf_allennlp.models.archives import FORMAT_VERSION
+from tests.engine.test_runtime import assert_pinned
 from tests.helpers import FIXTURES, elcrf
-from tests.light.test_exported import assert_pinned
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))

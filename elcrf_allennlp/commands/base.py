@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.text.files import named_in_errors, replacing
+from elcrf_allennlp.sources.files import named_in_errors, replacing
 
 _CONFIG_READERS = ("allennlp.common.from_params", "allennlp.common.params")
 

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from elcrf_allennlp.commands.base import one_clear_message
-from elcrf_allennlp.imports import include, load_plugin, version
+from elcrf_allennlp.integration.imports import include, load_plugin, version
 
 COMMANDS = (
     "parse",

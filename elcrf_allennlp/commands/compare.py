@@ -8,8 +8,8 @@ import glob
 from pathlib import Path
 
 from elcrf_allennlp.commands.base import output, positive, write_json
-from elcrf_allennlp.imports import load_plugin
-from elcrf_allennlp.reports.tables import text_table
+from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.outputs.tables import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     load_plugin()
     from elcrf_allennlp.evaluation.comparison import compare
+    from elcrf_allennlp.evaluation.comparison_report import comparison_page, tables
     from elcrf_allennlp.evaluation.held_out import run_predictions
-    from elcrf_allennlp.reports.comparison import comparison_page, tables
 
     sides = _runs(arguments.a), _runs(arguments.b)
     a, b = ([run_predictions(Path(name), arguments.data) for name in side] for side in sides)

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from elcrf_allennlp.commands.base import add_workers, output, positive, write_json
-from elcrf_allennlp.imports import included, load_plugin
-from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.workers import dask_client, deaf_children, follow
+from elcrf_allennlp.integration.imports import included, load_plugin
+from elcrf_allennlp.jobs.workers import dask_client, deaf_children, follow
+from elcrf_allennlp.outputs.tables import percent, text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

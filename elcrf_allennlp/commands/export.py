@@ -7,7 +7,7 @@ import argparse
 import os
 
 from elcrf_allennlp.commands.base import add_rules, check_writable, refuse_overwriting
-from elcrf_allennlp.imports import load_plugin
+from elcrf_allennlp.integration.imports import load_plugin
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

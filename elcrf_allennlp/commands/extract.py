@@ -12,14 +12,14 @@ from contextlib import ExitStack
 from elcrf_allennlp import load
 from elcrf_allennlp.commands import base
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.extraction.job import Job, run_job
-from elcrf_allennlp.extraction.journal import journalled
-from elcrf_allennlp.extraction.sources import Reading
-from elcrf_allennlp.extraction.splitting import LAYOUTS
-from elcrf_allennlp.records.formats import FORMATS, choose_format
-from elcrf_allennlp.text.files import find_files
-from elcrf_allennlp.text.lines import check_encoding
-from elcrf_allennlp.workers import cores, dask_client, raise_on_sigterm
+from elcrf_allennlp.jobs.job import Job, run_job
+from elcrf_allennlp.jobs.journal import journalled
+from elcrf_allennlp.jobs.workers import cores, dask_client, raise_on_sigterm
+from elcrf_allennlp.outputs.formats import FORMATS, choose_format
+from elcrf_allennlp.sources.files import find_files
+from elcrf_allennlp.sources.layouts import LAYOUTS
+from elcrf_allennlp.sources.reading import Reading
+from elcrf_allennlp.sources.text import check_encoding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

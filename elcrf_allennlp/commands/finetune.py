@@ -6,8 +6,8 @@ The file is the markup that `elcrf serve` saves, or any that the `citation` read
 import argparse
 
 from elcrf_allennlp.commands.base import check_writable, positive, refuse_overwriting
-from elcrf_allennlp.imports import load_plugin
-from elcrf_allennlp.runtime.shipped_models import PARSER
+from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.references.shipped import PARSER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,7 @@ import argparse
 
 from elcrf_allennlp.commands.base import output, write_json
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.imports import load_plugin
-from elcrf_allennlp.reports.states import (
+from elcrf_allennlp.evaluation.states_report import (
     LABEL_HEADER,
     MEMORY_HEADER,
     embedding_plot,
@@ -13,8 +12,9 @@ from elcrf_allennlp.reports.states import (
     memory_rows,
     states_page,
 )
-from elcrf_allennlp.reports.tables import text_table
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.outputs.tables import text_table
+from elcrf_allennlp.sources.files import replacing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     load_plugin()
-    from elcrf_allennlp.archives import load_archive
     from elcrf_allennlp.evaluation.held_out import labelled_data
     from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
+    from elcrf_allennlp.models.archives import load_archive
     from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 
     archive = load_archive(arguments.archive)

@@ -6,7 +6,7 @@ It reads lists, PDFs and Word files, and takes the flags of `extract`.
 import argparse
 
 from elcrf_allennlp.commands import extract
-from elcrf_allennlp.runtime.shipped_models import PARSER
+from elcrf_allennlp.references.shipped import PARSER
 
 run = extract.run
 

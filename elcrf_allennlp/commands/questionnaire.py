@@ -3,7 +3,7 @@
 import argparse
 
 from elcrf_allennlp.commands.base import write_json
-from elcrf_allennlp.records.fhir import questionnaire
+from elcrf_allennlp.handover.fhir import questionnaire
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,10 +7,10 @@ import argparse
 import json
 
 from elcrf_allennlp.commands.base import output, positive
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.rules.survey import survey
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.imports import load_plugin
-from elcrf_allennlp.labels.partial import is_partial
-from elcrf_allennlp.labels.survey import survey
+from elcrf_allennlp.integration.imports import load_plugin
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

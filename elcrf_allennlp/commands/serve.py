@@ -13,8 +13,8 @@ from typing import Any
 from elcrf_allennlp import load
 from elcrf_allennlp.commands.base import add_rules, positive
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.imports import included
-from elcrf_allennlp.workers import deaf_children
+from elcrf_allennlp.integration.imports import included
+from elcrf_allennlp.jobs.workers import deaf_children
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

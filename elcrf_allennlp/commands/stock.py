@@ -16,11 +16,11 @@ from allennlp.commands import ArgumentParserWithDefaults, Subcommand
 from allennlp.common import plugins
 from allennlp.common.util import install_sigterm_handler
 
-from elcrf_allennlp.archives import opened_archive
-from elcrf_allennlp.bars import bars_only_on_a_terminal
 from elcrf_allennlp.commands.base import add_encoding, write_json
 from elcrf_allennlp.commands.predict import predict
-from elcrf_allennlp.imports import ForWorkers, import_tree, include
+from elcrf_allennlp.integration.bars import bars_only_on_a_terminal
+from elcrf_allennlp.integration.imports import ForWorkers, import_tree, include
+from elcrf_allennlp.models.archives import opened_archive
 from elcrf_allennlp.training.recovery import mend_config
 
 logger = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from overrides import overrides
 
 from elcrf_allennlp.commands.base import one_clear_message
 from elcrf_allennlp.commands.cli import COMMANDS, add_command, command
-from elcrf_allennlp.imports import include
+from elcrf_allennlp.integration.imports import include
 
 
 class _Ours(Subcommand):

@@ -5,9 +5,9 @@ import random
 
 from elcrf_allennlp.commands.base import add_encoding, output, positive, refuse_overwriting
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.synthesis.bibtex import read_works
-from elcrf_allennlp.synthesis.rendering import invented_references, random_style, render
-from elcrf_allennlp.text.lines import check_encoding
+from elcrf_allennlp.references.recipe.bibtex import read_works
+from elcrf_allennlp.references.recipe.rendering import invented_references, random_style, render
+from elcrf_allennlp.sources.text import check_encoding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,6 @@
 
 from elcrf_allennlp.crf.chain import Chain, NBest
 from elcrf_allennlp.crf.module import LowRankLatentCRF
-from elcrf_allennlp.tagging.rows import ChainError
+from elcrf_allennlp.engine.chain.rows import ChainError
 
 __all__ = ["Chain", "ChainError", "LowRankLatentCRF", "NBest"]

@@ -15,10 +15,10 @@ from elcrf_allennlp.crf.runs import Runs, span_probability
 from elcrf_allennlp.crf.scores import PathSum, Scores, signed_total
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.crf.torch_backend import TorchBackend
-from elcrf_allennlp.tagging.exact import ExactChain
-from elcrf_allennlp.tagging.nbest import search
-from elcrf_allennlp.tagging.queries import Alternatives
-from elcrf_allennlp.tagging.rows import Row
+from elcrf_allennlp.engine.chain.exact import ExactChain
+from elcrf_allennlp.engine.chain.nbest import search
+from elcrf_allennlp.engine.chain.rows import Row
+from elcrf_allennlp.engine.tagging.queries import Alternatives
 
 
 class NBest(NamedTuple):

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.tagging import rows
-from elcrf_allennlp.tagging.rows import ChainError
+from elcrf_allennlp.engine.chain import rows
+from elcrf_allennlp.engine.chain.rows import ChainError
 
 
 def checked_inputs(

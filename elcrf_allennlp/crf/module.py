@@ -19,10 +19,10 @@ from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.sides import SideChains
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.labels.automata import compiled
-from elcrf_allennlp.labels.schemes import Scheme
-from elcrf_allennlp.labels.space import LabelSpace
-from elcrf_allennlp.tagging.sides import EXACT_STATES
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.space import LabelSpace
+from elcrf_allennlp.engine.rules.automata import compiled
+from elcrf_allennlp.engine.rules.sides import EXACT_STATES
 
 
 class LowRankLatentCRF(nn.Module):

@@ -17,12 +17,12 @@ from elcrf_allennlp.crf.runs import Runs
 from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.sides import joint_total, side_total
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.labels.automata import Automaton
-from elcrf_allennlp.tagging.chain import NumpyChain, Transitions
-from elcrf_allennlp.tagging.joint import NO_PATH
-from elcrf_allennlp.tagging.rows import ChainError
-from elcrf_allennlp.tagging.ruled import RuledChain
-from elcrf_allennlp.tagging.sides import Side, joint_size
+from elcrf_allennlp.engine.chain.rows import ChainError
+from elcrf_allennlp.engine.chain.sums import NumpyChain, Transitions
+from elcrf_allennlp.engine.rules.automata import Automaton
+from elcrf_allennlp.engine.rules.joint import NO_PATH
+from elcrf_allennlp.engine.rules.ruled import RuledChain
+from elcrf_allennlp.engine.rules.sides import Side, joint_size
 
 
 def _numpy(tensor: Tensor) -> np.ndarray:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from elcrf_allennlp.tagging.rows import ChainError
+from elcrf_allennlp.engine.chain.rows import ChainError
 
 
 class Runs(NamedTuple):

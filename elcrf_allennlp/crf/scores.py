@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.tagging.rows import Row
+from elcrf_allennlp.engine.chain.rows import Row
 
 
 class Scores(NamedTuple):

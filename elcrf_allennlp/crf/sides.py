@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from elcrf_allennlp.crf.scores import Scores
-from elcrf_allennlp.labels.automata import Automaton
-from elcrf_allennlp.tagging.chain import Transitions
-from elcrf_allennlp.tagging.counts import counted
-from elcrf_allennlp.tagging.sides import (
+from elcrf_allennlp.engine.chain.sums import Transitions
+from elcrf_allennlp.engine.rules.automata import Automaton
+from elcrf_allennlp.engine.rules.counts import counted
+from elcrf_allennlp.engine.rules.sides import (
     Side,
     in_blocks,
     rule_side,

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from elcrf_allennlp.labels.partial import is_partial
-from elcrf_allennlp.labels.schemes import Span
-from elcrf_allennlp.text.documents import Document, spaced
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.labels.schemes import Span
+from elcrf_allennlp.engine.text.documents import Document, spaced
 
 
 @dataclass(frozen=True)

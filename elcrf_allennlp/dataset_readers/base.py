@@ -26,18 +26,18 @@ from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.augmentation import Swapped, swap_fields
 from elcrf_allennlp.dataset_readers.tokenizers import RunningTextTokenizer, token_offsets
+from elcrf_allennlp.engine.labels.partial import is_partial, recode, relabel
+from elcrf_allennlp.engine.labels.schemes import KINDS, Scheme
+from elcrf_allennlp.engine.text.documents import Document, spaced
+from elcrf_allennlp.engine.text.tokens import Offsets
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.labels.partial import is_partial, recode, relabel
-from elcrf_allennlp.labels.schemes import KINDS, Scheme
+from elcrf_allennlp.integration.stand_ins import take_their_places
 from elcrf_allennlp.modules.pieces import mended
 from elcrf_allennlp.modules.words import WordIndexer
-from elcrf_allennlp.records.tasks import PLAIN
-from elcrf_allennlp.stand_ins import take_their_places
-from elcrf_allennlp.text.corpora import LOOKAHEAD, foreign_kind
-from elcrf_allennlp.text.documents import Document, spaced
-from elcrf_allennlp.text.files import find_files
-from elcrf_allennlp.text.lines import Line, check_encoding, read_lines
-from elcrf_allennlp.text.tokens import Offsets
+from elcrf_allennlp.sources.files import find_files
+from elcrf_allennlp.sources.kinds import LOOKAHEAD, foreign_kind
+from elcrf_allennlp.sources.text import Line, check_encoding, read_lines
+from elcrf_allennlp.tasks import PLAIN
 
 SCHEME_NAMESPACE = "scheme_labels"
 _SOURCE_KEYS = ["path", "documents", "fields"]

@@ -8,13 +8,13 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
-from elcrf_allennlp.dataset_readers.formats.xml_corpus import parse_xml
 from elcrf_allennlp.dataset_readers.tokenizers import CitationTokenizer
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.records.tasks import CITATION
-from elcrf_allennlp.text.corpora import TAG, XML_START
-from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.sources.corpora.markup import parse_markup
+from elcrf_allennlp.sources.corpora.xml_corpus import parse_xml
+from elcrf_allennlp.sources.kinds import TAG, XML_START
+from elcrf_allennlp.tasks import CITATION
 
 
 @DatasetReader.register("citation")

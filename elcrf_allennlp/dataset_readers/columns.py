@@ -12,13 +12,13 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE, TaggingReader
-from elcrf_allennlp.dataset_readers.formats import conllu
-from elcrf_allennlp.dataset_readers.formats.table import Row, parse_table
 from elcrf_allennlp.dataset_readers.tokenizers import mismatch
+from elcrf_allennlp.engine.labels.partial import UNKNOWN
+from elcrf_allennlp.engine.labels.schemes import Scheme, has_prefix
+from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
-from elcrf_allennlp.labels.partial import UNKNOWN
-from elcrf_allennlp.labels.schemes import Scheme, has_prefix
-from elcrf_allennlp.text.documents import Document, spaced
+from elcrf_allennlp.sources.corpora import conllu
+from elcrf_allennlp.sources.corpora.table import Row, parse_table
 
 logger = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.dataset_readers.formats.table import Row, parse_table
+from elcrf_allennlp.engine.labels.partial import UNKNOWN
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.labels import handover
-from elcrf_allennlp.labels.partial import UNKNOWN
-from elcrf_allennlp.labels.schemes import Scheme
-from elcrf_allennlp.records.tasks import HANDOVER
-from elcrf_allennlp.text.documents import Document, spaced
+from elcrf_allennlp.handover import form as handover
+from elcrf_allennlp.sources.corpora.table import Row, parse_table
+from elcrf_allennlp.tasks import HANDOVER
 
 logger = logging.getLogger(__name__)
 

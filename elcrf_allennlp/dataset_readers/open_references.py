@@ -14,11 +14,11 @@ from overrides import overrides
 from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.dataset_readers.tokenizers import LineTokenizer, ReferenceTokenizer
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.recipe import pieces
-from elcrf_allennlp.recipe.lists import labelled_lines, lists
-from elcrf_allennlp.recipe.mix import mixed
-from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.references.recipe import pieces
+from elcrf_allennlp.references.recipe.lists import labelled_lines, lists
+from elcrf_allennlp.references.recipe.mix import mixed
 
 
 def _recipe(data_path: Any) -> dict[str, Any] | None:

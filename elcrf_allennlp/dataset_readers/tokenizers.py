@@ -6,8 +6,8 @@ from functools import cache, partial
 from allennlp.data.tokenizers import Token, Tokenizer
 from overrides import overrides
 
-from elcrf_allennlp.text.documents import locate
-from elcrf_allennlp.text.tokens import Offsets, find_tokens
+from elcrf_allennlp.engine.text.documents import locate
+from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
 
 _TOLERATED = 0.01  # the share of a corpus's tokens that its tokenizer may divide
 _COMPARED = 5000  # sentences

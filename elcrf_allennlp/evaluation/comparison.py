@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.labels.scoring import METRICS, UNITS, Scorer, Tally
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.predictions import Tagged, score
-from elcrf_allennlp.labels.partial import is_partial
-from elcrf_allennlp.labels.scoring import METRICS, UNITS, Scorer, Tally
 
 Runs = Sequence[Sequence[Tagged]]  # one side's, each on the same documents
 

@@ -19,8 +19,8 @@ from tqdm import tqdm
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.imports import load_plugin
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.fit import fit, reader_of
 
 FORMAT_VERSION = 1

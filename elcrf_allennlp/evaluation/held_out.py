@@ -4,11 +4,11 @@ from pathlib import Path
 
 from allennlp.models.archival import Archive
 
-from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation import predictions
-from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.models.archives import load_archive
 
 
 def labelled_data(archive: Archive, data: str | None) -> tuple[TaggingReader, list[Document]]:

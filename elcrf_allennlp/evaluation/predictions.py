@@ -6,15 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.scoring import Scorer
+from elcrf_allennlp.engine.tagging.predictions import by_length
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.labels.schemes import Scheme
-from elcrf_allennlp.labels.scoring import Scorer
-from elcrf_allennlp.labels.tagged import Tagged
+from elcrf_allennlp.evaluation.tagged import Tagged
 from elcrf_allennlp.predictors.archived import ArchivedModel
-from elcrf_allennlp.tagging.predictions import by_length
-from elcrf_allennlp.text.documents import Document
-from elcrf_allennlp.text.files import replacing
-from elcrf_allennlp.text.lines import read_lines
+from elcrf_allennlp.sources.files import replacing
+from elcrf_allennlp.sources.text import read_lines
 
 PREDICTIONS = "predictions.jsonl"
 

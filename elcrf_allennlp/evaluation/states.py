@@ -11,8 +11,8 @@ from torch import Tensor
 from tqdm import tqdm
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
-from elcrf_allennlp.text.documents import Document
 
 USED_SHARE = 0.05  # a state is used if it takes this much of an even share of its label's tokens,
 USED_TOKENS = 0.5  # and at least this many tokens in expectation

@@ -11,7 +11,6 @@ import torch
 from allennlp.data import TokenIndexer, Vocabulary
 from allennlp.data.tokenizers import WhitespaceTokenizer
 
-from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.dataset_readers.tokenizers import (
@@ -20,8 +19,12 @@ from elcrf_allennlp.dataset_readers.tokenizers import (
     ReferenceTokenizer,
     RunningTextTokenizer,
 )
+from elcrf_allennlp.engine.runtime import model_file
+from elcrf_allennlp.engine.runtime.model import ExportedModel
+from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.export.graph import emission_graph, entry_for
+from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.modules.decoders import PosteriorDecoder, ViterbiDecoder
 from elcrf_allennlp.modules.encoders import BiLstm
@@ -32,12 +35,9 @@ from elcrf_allennlp.modules.spelling import SpellingIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.predictors.archived import ArchivedModel
-from elcrf_allennlp.runtime import model_file
-from elcrf_allennlp.runtime.model import ExportedModel
-from elcrf_allennlp.synthesis.rendering import invented_references
-from elcrf_allennlp.tagging.predictions import Model, predict
-from elcrf_allennlp.text.corpora import TAG
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.references.recipe.rendering import invented_references
+from elcrf_allennlp.sources.files import replacing
+from elcrf_allennlp.sources.kinds import TAG
 
 TOLERANCE = 1e-4
 TOKENIZERS = {

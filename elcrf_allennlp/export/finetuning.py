@@ -14,13 +14,13 @@ from allennlp.nn.util import get_text_field_mask
 from tqdm import trange
 
 from elcrf_allennlp.dataset_readers.base import token_tensors
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.export.exporter import export_model
 from elcrf_allennlp.export.importer import imported
-from elcrf_allennlp.recipe import pieces
-from elcrf_allennlp.recipe.damage import damaged
-from elcrf_allennlp.recipe.invention import Writer
-from elcrf_allennlp.recipe.relabelling import pieces_of
-from elcrf_allennlp.text.documents import Document
+from elcrf_allennlp.references.recipe import pieces
+from elcrf_allennlp.references.recipe.damage import damaged
+from elcrf_allennlp.references.recipe.invention import Writer
+from elcrf_allennlp.references.recipe.relabelling import pieces_of
 
 STEPS = 150
 _BATCH, _REPLAYED, _ANCHOR, _RATE = 16, 48, 3.0, 1e-3

@@ -16,6 +16,7 @@ from allennlp.modules.token_embedders import Embedding
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
+from elcrf_allennlp.engine.text.features import HASHED_WIDTH, SPELLING_WIDTH
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.hmm import HmmTagger
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
@@ -28,7 +29,6 @@ from elcrf_allennlp.modules.lines import LineEmbedder
 from elcrf_allennlp.modules.spelling import SpellingEmbedder
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordEmbedding
-from elcrf_allennlp.text.features import HASHED_WIDTH, SPELLING_WIDTH
 
 _OPSET, _IR_VERSION = 17, 8
 _END = 1 << 62

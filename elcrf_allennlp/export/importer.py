@@ -9,15 +9,15 @@ from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE
 from elcrf_allennlp.dataset_readers.citation import CitationReader
+from elcrf_allennlp.engine.runtime import model_file
+from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.export.exporter import TOKENIZERS
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
+from elcrf_allennlp.models.vocabulary import STATE_NAMESPACE
 from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hashed import HashedEmbedder, HashedIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
-from elcrf_allennlp.runtime import model_file
-from elcrf_allennlp.runtime.model import ExportedModel
-from elcrf_allennlp.vocabulary import STATE_NAMESPACE
 
 
 def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:

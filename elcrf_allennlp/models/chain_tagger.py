@@ -17,17 +17,17 @@ from allennlp.nn.util import get_text_field_mask
 from overrides import overrides
 from torch import Tensor, nn
 
-from elcrf_allennlp.archives import FORMAT_NAMESPACE, FORMAT_VERSION, up_to_date
 from elcrf_allennlp.crf import Chain, ChainError
 from elcrf_allennlp.crf.ruled import ChainWithSides
+from elcrf_allennlp.engine.labels.scoring import Scorer
+from elcrf_allennlp.engine.labels.space import LabelSpace
+from elcrf_allennlp.engine.tagging.predictions import explained
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.labels.scoring import Scorer
-from elcrf_allennlp.labels.space import LabelSpace
+from elcrf_allennlp.integration.stand_ins import take_their_places
+from elcrf_allennlp.models.archives import FORMAT_NAMESPACE, FORMAT_VERSION, up_to_date
 from elcrf_allennlp.models.inference import TorchInference
+from elcrf_allennlp.models.vocabulary import labels_of, scheme_of
 from elcrf_allennlp.modules.decoders import Decoder, PosteriorDecoder
-from elcrf_allennlp.stand_ins import take_their_places
-from elcrf_allennlp.tagging.predictions import explained
-from elcrf_allennlp.vocabulary import labels_of, scheme_of
 
 logger = logging.getLogger(__name__)
 

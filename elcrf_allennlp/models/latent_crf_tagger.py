@@ -13,12 +13,12 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from elcrf_allennlp.crf import Chain, LowRankLatentCRF
-from elcrf_allennlp.labels.space import LabelSpace
+from elcrf_allennlp.engine.labels.space import LabelSpace
+from elcrf_allennlp.engine.rules.sides import EXACT_STATES
 from elcrf_allennlp.models.encoded_tagger import EncodedTagger
+from elcrf_allennlp.models.vocabulary import labels_of, states_per_label
 from elcrf_allennlp.models.warm_start import copy_weights, warm_start
 from elcrf_allennlp.modules.heads import EmissionHead, PerStateHead
-from elcrf_allennlp.tagging.sides import EXACT_STATES
-from elcrf_allennlp.vocabulary import labels_of, states_per_label
 
 _PAPER_HEAD = Lazy(PerStateHead)
 

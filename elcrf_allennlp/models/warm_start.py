@@ -7,7 +7,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.modules.token_embedders import Embedding
 from torch import Tensor
 
-from elcrf_allennlp.archives import load_archive
+from elcrf_allennlp.models.archives import load_archive
 
 # What each axis of a parameter runs over, by the start of its name.
 _AXES = {

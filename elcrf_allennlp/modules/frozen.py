@@ -17,10 +17,10 @@ from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
+from elcrf_allennlp.engine.text.features import plain
 from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.rows import RowIndexer
 from elcrf_allennlp.modules.vector_cache import VectorCache
-from elcrf_allennlp.text.features import plain
 
 ENCODING_VERSION = 1  # of what `_encode` computes
 

@@ -6,8 +6,8 @@ from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
+from elcrf_allennlp.engine.text.features import HAND_MADE_BUCKETS, hand_made_rows
 from elcrf_allennlp.modules.rows import RowIndexer
-from elcrf_allennlp.text.features import HAND_MADE_BUCKETS, hand_made_rows
 
 
 @TokenIndexer.register("hand_made")

@@ -5,9 +5,9 @@ from allennlp.data import TokenIndexer
 from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 
+from elcrf_allennlp.engine.text.line_features import line_rows
 from elcrf_allennlp.modules.hashed import HashedEmbedder
 from elcrf_allennlp.modules.rows import RowIndexer
-from elcrf_allennlp.text.layout import line_rows
 
 
 @TokenIndexer.register("line")

@@ -7,8 +7,8 @@ from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
+from elcrf_allennlp.engine.text.features import CHARACTERS, SHAPES, SPELLING_WIDTH, spelling_rows
 from elcrf_allennlp.modules.rows import RowIndexer
-from elcrf_allennlp.text.features import CHARACTERS, SHAPES, SPELLING_WIDTH, spelling_rows
 
 
 @TokenIndexer.register("spelling")

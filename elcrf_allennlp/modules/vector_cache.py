@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.sources.files import replacing
 
 logger = logging.getLogger(__name__)
 

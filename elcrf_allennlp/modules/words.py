@@ -11,7 +11,7 @@ from allennlp.modules.token_embedders.embedding import parse_embeddings_file_uri
 from overrides import overrides
 from torch import Tensor
 
-from elcrf_allennlp.text.features import word_form, word_ids
+from elcrf_allennlp.engine.text.features import word_form, word_ids
 
 RARE_NAMESPACE = "rare_tokens"
 

@@ -10,10 +10,10 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader
 from allennlp.nn.util import move_to_device
 
-from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
-from elcrf_allennlp.imports import included, load_plugin
+from elcrf_allennlp.integration.imports import included, load_plugin
+from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.models.inference import TorchInference
 

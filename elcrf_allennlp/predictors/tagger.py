@@ -10,14 +10,14 @@ from allennlp.predictors import Predictor
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import text_field
+from elcrf_allennlp.engine.tagging.predictions import predict
+from elcrf_allennlp.engine.tagging.requests import Request, parse_line, parse_query, parse_request
+from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.predictors.archived import ArchivedModel
-from elcrf_allennlp.records.tasks import CITATION, HANDOVER, Task
-from elcrf_allennlp.tagging.predictions import predict
-from elcrf_allennlp.tagging.requests import Request, parse_line, parse_query, parse_request
-from elcrf_allennlp.text.documents import Document, spaced
-from elcrf_allennlp.text.lines import Line
+from elcrf_allennlp.sources.text import Line
+from elcrf_allennlp.tasks import CITATION, HANDOVER, Task
 
 logger = logging.getLogger(__name__)
 

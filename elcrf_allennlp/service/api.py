@@ -6,18 +6,18 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, Form, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from elcrf_allennlp.extraction.lists import passages, with_authors_above
-from elcrf_allennlp.extraction.parser import known_layout
-from elcrf_allennlp.extraction.passages import Passage
-from elcrf_allennlp.extraction.sources import paged
-from elcrf_allennlp.labels.handover import TITLES
-from elcrf_allennlp.records import fhir
-from elcrf_allennlp.records.formats import FORMATS, as_json, choose_format
+from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.handover import fhir
+from elcrf_allennlp.handover.form import TITLES
+from elcrf_allennlp.outputs.formats import FORMATS, as_json, choose_format
+from elcrf_allennlp.parser import known_layout
+from elcrf_allennlp.references.finding.lists import passages, with_authors_above
 from elcrf_allennlp.service import limits
 from elcrf_allennlp.service.engine import Engine, check_alternatives
 from elcrf_allennlp.service.limits import Refusal
-from elcrf_allennlp.tagging.predictions import Prediction
-from elcrf_allennlp.text.lines import lines_of
+from elcrf_allennlp.sources.reading import paged
+from elcrf_allennlp.sources.text import lines_of
 
 _LAYOUT = "What separates the records: auto, lines, numbered, paragraphs, patients or file."
 _FORMAT = "An output format, such as bibtex. Without one, the reply is `results` and `warnings`."

@@ -17,9 +17,9 @@ from starlette.staticfiles import StaticFiles
 
 from elcrf_allennlp import load
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.extraction.parser import Parser
-from elcrf_allennlp.imports import include, version
-from elcrf_allennlp.reports.page import render
+from elcrf_allennlp.integration.imports import include, version
+from elcrf_allennlp.outputs.page import render
+from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.service import api, grobid, limits, notices
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.guard import Guard

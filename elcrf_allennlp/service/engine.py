@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from starlette.datastructures import UploadFile
 
+from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.extraction.parser import Parser, tag_passages, windows
-from elcrf_allennlp.extraction.passages import Passage
+from elcrf_allennlp.parser import Parser, tag_passages, windows
 from elcrf_allennlp.service import limits, notices, uploads
 from elcrf_allennlp.service.limits import Refusal
-from elcrf_allennlp.tagging.predictions import Prediction
 
 T = TypeVar("T")
 

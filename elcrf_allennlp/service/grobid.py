@@ -7,15 +7,15 @@ from urllib.parse import parse_qsl
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
-from elcrf_allennlp.extraction.finding import NO_REFERENCES
-from elcrf_allennlp.records import tei
-from elcrf_allennlp.records.bibtex import bibtex_entry
-from elcrf_allennlp.records.citation import shortened_roles
+from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.references.fields.record import shortened_roles
+from elcrf_allennlp.references.finding.sections import NO_REFERENCES
+from elcrf_allennlp.references.writers import tei
+from elcrf_allennlp.references.writers.bibtex import bibtex_entry
 from elcrf_allennlp.service import limits
 from elcrf_allennlp.service.api import json_response
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.limits import Refusal
-from elcrf_allennlp.tagging.predictions import Prediction
 
 _BIBTEX = "application/x-bibtex"
 _MAX_FIELDS = limits.ITEMS + 20

@@ -12,11 +12,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from elcrf_allennlp.extraction.passages import Passage
-from elcrf_allennlp.extraction.sources import Reading, file_passages
-from elcrf_allennlp.records.tasks import TASKS, Task
+from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.service import limits, notices
 from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.sources.reading import Reading, file_passages
+from elcrf_allennlp.tasks import TASKS, Task
 
 COMMAND = [sys.executable, "-m", __name__]
 

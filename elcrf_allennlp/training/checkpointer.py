@@ -8,7 +8,7 @@ from allennlp.training import Checkpointer, Trainer
 from allennlp.training.trainer import TrainerCheckpoint
 from overrides import overrides
 
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.recovery import allow_numpy_numbers
 
 

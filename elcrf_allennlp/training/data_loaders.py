@@ -9,7 +9,7 @@ from allennlp.data.data_loaders import MultiProcessDataLoader
 
 from elcrf_allennlp.dataset_readers.augmentation import Swapped
 from elcrf_allennlp.dataset_readers.base import TaggingReader
-from elcrf_allennlp.stand_ins import stands_in_for
+from elcrf_allennlp.integration.stand_ins import stands_in_for
 
 
 @stands_in_for(DataLoader)

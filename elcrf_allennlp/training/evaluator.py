@@ -6,11 +6,11 @@ from typing import Any
 
 from allennlp.evaluation import Evaluator, SimpleEvaluator
 
-from elcrf_allennlp.bars import bars_only_on_a_terminal
-from elcrf_allennlp.labels.scoring import Scorer
+from elcrf_allennlp.engine.labels.scoring import Scorer
+from elcrf_allennlp.integration.bars import bars_only_on_a_terminal
+from elcrf_allennlp.integration.stand_ins import stands_in_for
 from elcrf_allennlp.models.chain_tagger import ChainTagger
-from elcrf_allennlp.reports.tables import percent, text_table
-from elcrf_allennlp.stand_ins import stands_in_for
+from elcrf_allennlp.outputs.tables import percent, text_table
 
 
 @stands_in_for(Evaluator)

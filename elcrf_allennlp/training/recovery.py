@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from allennlp.common import Params
 
-from elcrf_allennlp.text.files import replacing
+from elcrf_allennlp.sources.files import replacing
 
 _CONFIG, _SPARE = "config.json", ".config.json"
 

@@ -18,10 +18,10 @@ from allennlp.training.optimizers import DenseSparseAdam
 from allennlp.training.trainer import TrainerCheckpoint
 from overrides import overrides
 
-from elcrf_allennlp.bars import bars_only_on_a_terminal
+from elcrf_allennlp.integration.bars import bars_only_on_a_terminal
+from elcrf_allennlp.integration.stand_ins import stands_in_for
 from elcrf_allennlp.models.chain_tagger import ChainTagger
-from elcrf_allennlp.stand_ins import stands_in_for
-from elcrf_allennlp.text.files import remove_partial_files, replacing
+from elcrf_allennlp.sources.files import remove_partial_files, replacing
 from elcrf_allennlp.training import recovery, schedulers
 from elcrf_allennlp.training.progress import EpochScores, no_word_of_patience, stop_quietly
 

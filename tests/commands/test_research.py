@@ -4,10 +4,10 @@ import pytest
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.evaluation import cross_validation, predictions
-from elcrf_allennlp.synthesis.bibtex import read_works
+from elcrf_allennlp.references.recipe.bibtex import read_works
 from elcrf_allennlp.training.fit import reader_of
 from tests.helpers import FIXTURES, config, elcrf, written
-from tests.light.records.test_records import record_of
+from tests.references.test_fields import record_of
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ import tarfile
 import pytest
 from allennlp.models.archival import load_archive
 
-from elcrf_allennlp import archives, load
+from elcrf_allennlp import load
+from elcrf_allennlp.models import archives
 from tests.helpers import FIXTURES, TRAPS, config, elcrf, start, written
 
 ARCHIVE = FIXTURES / "released/format_1/citation.tar.gz"

@@ -13,7 +13,7 @@ from torch.testing import assert_close
 
 from elcrf_allennlp.crf import LowRankLatentCRF, chain
 from elcrf_allennlp.crf.torch_backend import TorchBackend
-from elcrf_allennlp.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.schemes import Scheme
 from tests.crf.oracles import random_case
 from tests.helpers import ROOT
 

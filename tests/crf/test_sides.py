@@ -11,8 +11,8 @@ import pytest
 import torch
 
 from elcrf_allennlp.crf import ChainError, LowRankLatentCRF
-from elcrf_allennlp.labels.schemes import Scheme
-from elcrf_allennlp.tagging.stack import Stack
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.rules.stack import Stack
 
 SPACES = {
     "iob": ["O", "B-a", "I-a", "B-b"],

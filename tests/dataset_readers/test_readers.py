@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
-from elcrf_allennlp.dataset_readers.formats.markup import parse_markup
 from elcrf_allennlp.dataset_readers.nursing_handover import NursingHandoverReader
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.labels.partial import is_partial
-from elcrf_allennlp.labels.schemes import Scheme
-from elcrf_allennlp.text.corpora import TAG
+from elcrf_allennlp.sources.corpora.markup import parse_markup
+from elcrf_allennlp.sources.kinds import TAG
 from elcrf_allennlp.training.data_loaders import FieldSwappingLoader
 from tests.helpers import FIXTURES, SAVED_AS, written
 

@@ -5,11 +5,11 @@ import pytest
 from pytest import approx
 from seqeval.metrics import f1_score, precision_score, recall_score
 
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.scoring import METRICS, Scorer
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.comparison import compare
 from elcrf_allennlp.evaluation.predictions import Tagged, score
-from elcrf_allennlp.labels.schemes import Scheme
-from elcrf_allennlp.labels.scoring import METRICS, Scorer
 
 
 @pytest.mark.parametrize("prefixes", ["BI", "BIES"])

@@ -19,8 +19,8 @@ from elcrf_allennlp import load
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.states import state_usage
+from elcrf_allennlp.models.vocabulary import states_per_label
 from elcrf_allennlp.training.fit import fit, reader_of
-from elcrf_allennlp.vocabulary import states_per_label
 from tests.helpers import FIXTURES, ROOT, config, elcrf, train, written
 
 CONFIGS = sorted(

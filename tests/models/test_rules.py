@@ -8,9 +8,9 @@ import _jsonnet
 import pytest
 
 from elcrf_allennlp import InputError, load
-from elcrf_allennlp.archives import load_archive
 from elcrf_allennlp.models import chain_tagger
-from tests.commands.test_export import numbers
+from elcrf_allennlp.models.archives import load_archive
+from tests.export.test_export import numbers
 from tests.helpers import FIXTURES, ROOT, config, elcrf, train, written
 
 TEXTS = ["Li, B. (1999). Ports. J. Geol. 3, 1-9.", "Wu C. Tides. 2001; Salt. 2002; Roads. 2003."]

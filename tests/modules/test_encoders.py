@@ -4,11 +4,11 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.modules.seq2seq_encoders import LstmSeq2SeqEncoder
 from torch.testing import assert_close
 
+from elcrf_allennlp.engine.text.features import hashed_rows
 from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.single_row_lstm import run_single_row
 from elcrf_allennlp.modules.window import WindowEncoder
-from elcrf_allennlp.text.features import hashed_rows
 
 
 @pytest.mark.parametrize("reach", [1, 3, 5, 9, 15])

@@ -1,1 +1,0 @@
-"""Parsers from lines to documents. Nothing here imports AllenNLP."""

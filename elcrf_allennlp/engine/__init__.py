@@ -1,0 +1,1 @@
+"""Runs any tagger, on numpy. It knows nothing of references or patients."""

@@ -1,0 +1,1 @@
+"""The chain in numpy: sums over paths, Viterbi and n-best."""

@@ -1,0 +1,282 @@
+"""The chain in numpy, for a batch. With F = exp(A) and E_t = exp(emit_t), each at most 1:
+
+    alpha_t  = ((alpha_t-1 F) * E_t + leak) / c_t       where c_t makes it add up to 1
+    beta_t-1 = (F (E_t * beta_t) + leak * sum(beta_t)) / c_t
+
+The leak is a tiny step from any state to any other, larger than all that float32 can lose to
+underflow. So this is the exact recursion of a chain that holds ours, and the expected number of
+leaks bounds the difference. A row where that is not negligible is redone by `exact.py`.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from elcrf_allennlp.engine.chain.exact import ExactChain
+from elcrf_allennlp.engine.chain.rows import Row, dead_end
+from elcrf_allennlp.engine.chain.viterbi import best_paths
+
+_LEAK, _RISK = np.float32(1e-26), 1e-7
+_LOWEST = -62  # a score this far below the best is within the leak
+
+
+def _factors(scores: np.ndarray, axis: int | None = None) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        shifted = scores - np.nan_to_num(scores.max(axis, keepdims=True), neginf=0.0)
+    return np.where(shifted > _LOWEST, np.exp(shifted), 0).astype(np.float32)
+
+
+class _Tables(NamedTuple):
+    alpha: np.ndarray  # (time, batch, states)
+    beta: np.ndarray  # (time, batch, states)
+    scales: np.ndarray  # (time, batch, 1): 1 / c
+    redone: dict[int, ExactChain]  # by row; those rows of the tables hold 0
+
+
+class Transitions:
+    """The part of a chain that no input changes."""
+
+    def __init__(
+        self, steps: np.ndarray, start: np.ndarray, end: np.ndarray, sizes: np.ndarray
+    ) -> None:
+        self.scores, self.sizes = (steps, start, end), sizes
+        self.factors, self.start, self.end = map(_factors, self.scores)
+        self.backwards = np.ascontiguousarray(self.factors.T)
+        self.label_of_state = np.repeat(np.arange(len(sizes)), sizes)
+        # (labels, states): 1 where the label owns the state
+        self.owns = (np.arange(len(sizes))[:, None] == self.label_of_state).astype(np.float32)
+        # (labels, the most that one has): each label's states, padded with repeats of its last
+        ranks = np.arange(sizes.max())
+        self.listed = (np.cumsum(sizes) - sizes)[:, None] + np.minimum(ranks, sizes[:, None] - 1)
+        self.unpadded = (ranks < sizes[:, None]).astype(np.float32)
+        self._runs: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+        legal = (
+            self.owns @ (steps > -np.inf) @ self.owns.T,
+            *(self.owns @ (edge > -np.inf) for edge in (start, end)),
+        )
+        self.penalties = tuple(np.where(part > 0, 0, -np.inf).astype(np.float32) for part in legal)
+
+    @cached_property
+    def of_labels(self) -> "Transitions":
+        """What is legal, with one state a label."""
+        steps, start, end = self.penalties
+        return Transitions(steps, start, end, np.ones_like(self.sizes))
+
+    def likeliest(self, marginals: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The legal labels with the largest product of (batch, time, labels) marginals."""
+        (steps, start, end), live = self.penalties, np.arange(marginals.shape[1]) < lengths[:, None]
+        labels = marginals.argmax(2)
+        last = labels[np.arange(len(labels)), lengths - 1]
+        inner = np.where(live[:, 1:], steps[labels[:, :-1], labels[:, 1:]], 0).sum(1)
+        illegal = np.flatnonzero(start[labels[:, 0]] + inner + end[last] < 0)
+        if len(illegal):
+            with np.errstate(divide="ignore"):
+                scores = np.log(marginals[illegal])
+            labels[illegal] = best_paths(scores, steps, start, end, lengths[illegal])
+        return np.where(live, labels, -1)
+
+    def unbroken(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A field's states, and F between them where the step stays within one span."""
+        if sets.tobytes() not in self._runs:
+            inside, opens, closes = sets[:, self.label_of_state]
+            states = np.flatnonzero(inside)
+            within = self.factors[np.ix_(states, states)] * ~closes[states, None] * ~opens[states]
+            self._runs[sets.tobytes()] = states, within
+        return self._runs[sets.tobytes()]
+
+
+class NumpyChain:
+    approximate = False
+
+    def __init__(
+        self,
+        emissions: np.ndarray,
+        lengths: np.ndarray,
+        fixed: Transitions,
+        factors: np.ndarray | None = None,
+    ) -> None:
+        """`emissions` is (batch, time, states), and each row has at least one token. `factors` is
+        E, if the caller has it already."""
+        self.emissions, self.lengths, self.fixed = emissions, lengths, fixed
+        self._factors = (_factors(emissions, 2) if factors is None else factors).transpose(1, 0, 2)
+        self._live = np.arange(emissions.shape[1]) < lengths[:, None]
+        self._allowed: np.ndarray | None = None
+
+    def constrained(self, allowed: np.ndarray) -> "NumpyChain":
+        kept = allowed[..., self.fixed.label_of_state]
+        chain = NumpyChain(np.where(kept, self.emissions, -np.inf), self.lengths, self.fixed)
+        chain._allowed = allowed
+        return chain
+
+    def tilted(self, scores: np.ndarray, rows: np.ndarray | slice = slice(None)) -> "NumpyChain":
+        """Some rows, with (rows, time, labels) scores added to their emissions."""
+        by_state = scores.astype(np.float32).repeat(self.fixed.sizes, 2)
+        return NumpyChain(self.emissions[rows] + by_state, self.lengths[rows], self.fixed)
+
+    def patched(self, parts: Sequence[tuple[np.ndarray, "NumpyChain"]]) -> "NumpyChain":
+        """With each chain in turn put in place of its rows. No sum is run again."""
+        emissions, redone = self.emissions.copy(), dict(self._tables.redone)
+        tables = [table.copy() for table in (self._factors, *self._tables[:3])]
+        for rows, part in parts:
+            emissions[rows] = part.emissions
+            for table, new in zip(tables, (part._factors, *part._tables[:3]), strict=True):
+                table[:, rows] = new
+            redone = {row: exact for row, exact in redone.items() if row not in rows}
+            redone.update({int(rows[i]): exact for i, exact in part._tables.redone.items()})
+        factors, alpha, beta, scales = tables
+        whole = NumpyChain(emissions, self.lengths, self.fixed, factors.transpose(1, 0, 2))
+        whole._tables = _Tables(alpha, beta, scales, redone)
+        return whole
+
+    def row(self, row: int) -> Row:
+        parts = (self.emissions[row, : self.lengths[row]], *self.fixed.scores)
+        emissions, transitions, start, end = (part.astype(np.float64) for part in parts)
+        return Row(emissions, transitions, start, end, self.fixed.sizes)
+
+    def of_row(self, row: int) -> ExactChain:
+        return ExactChain(self.row(row))
+
+    @cached_property
+    def _tables(self) -> _Tables:
+        fixed, factors, lengths = self.fixed, self._factors, self.lengths
+        alpha, beta = np.empty((2, *factors.shape), np.float32)
+        scales = np.empty((*factors.shape[:2], 1), np.float32)
+        ones, incoming = np.ones((factors.shape[2], 1), np.float32), fixed.start
+        with np.errstate(all="ignore"):  # a row that overflows, or has no path, is redone
+            for factor, here, scale in zip(factors, alpha, scales, strict=True):
+                np.multiply(incoming, factor, out=here)
+                here += _LEAK
+                here *= np.reciprocal(here @ ones, out=scale)
+                incoming = here @ fixed.factors
+            closing = (alpha[lengths - 1, np.arange(len(lengths))] @ fixed.end)[:, None]
+            endings, leaks = (fixed.end + _LEAK) / closing, scales * _LEAK
+            beta[-1], shortest = 0, lengths.min()
+            for t in reversed(range(len(beta))):
+                if t + 1 >= shortest:
+                    np.copyto(beta[t], endings, where=(lengths == t + 1)[:, None])
+                leaks[t] *= beta[t] @ ones
+                if t:
+                    after = beta[t] * scales[t]
+                    after *= factors[t]
+                    np.matmul(after, fixed.backwards, out=beta[t - 1])
+                    beta[t - 1] += leaks[t]
+            risk = leaks.sum(0) + _LEAK / closing
+        doubtful = np.flatnonzero(~(risk <= _RISK)).tolist()
+        alpha[:, doubtful] = beta[:, doubtful] = scales[:, doubtful] = 0
+        return _Tables(alpha, beta, scales, {row: self._exact(row) for row in doubtful})
+
+    def _exact(self, row: int) -> ExactChain:
+        exact = ExactChain(self.row(row))
+        if not exact.log_total > -np.inf:
+            positions = range(self.lengths[row])
+            raise dead_end(self.row(row), "there is no legal path", row, positions)
+        return exact
+
+    @cached_property
+    def log_total(self) -> np.ndarray:
+        (alpha, _, scales, redone), fixed = self._tables, self.fixed
+        steps, start, end = (np.nan_to_num(part.max(), neginf=0) for part in fixed.scores)
+        with np.errstate(all="ignore"):
+            peaks = self.emissions.max(2).astype(float) - np.log(
+                self._factors.max(2).T * scales[..., 0].T
+            )
+            closing = np.log(alpha[self.lengths - 1, np.arange(len(peaks))] @ fixed.end)
+        found = (
+            np.where(self._live, peaks, 0).sum(1)
+            + closing
+            + steps * (self.lengths - 1)
+            + start
+            + end
+        )
+        found[list(redone)] = [exact.log_total for exact in redone.values()]
+        return found
+
+    @property
+    def state_marginals(self) -> np.ndarray:
+        alpha, beta, _, redone = self._tables
+        found = alpha * beta
+        for row, exact in redone.items():
+            found[: self.lengths[row], row] = np.exp(exact.log_marginals())
+        return found.transpose(1, 0, 2)
+
+    @cached_property
+    def marginals(self) -> np.ndarray:
+        """(batch, time, labels); 0 past a row's end."""
+        by_state, owners = self.state_marginals.transpose(1, 0, 2), self.fixed.owns.T
+        found = (by_state.reshape(-1, len(owners)) @ owners).reshape(*by_state.shape[:2], -1)
+        return found.transpose(1, 0, 2)
+
+    def viterbi(self) -> np.ndarray:
+        """The labels of the likeliest state path, as (batch, time); -1 past a row's end."""
+        _ = self._tables  # which finds any row that has no path
+        states = best_paths(self.emissions, *self.fixed.scores, self.lengths)
+        return np.where(self._live, self.fixed.label_of_state[states], -1)
+
+    def posterior_decode(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """The legal sequence with the largest product of label marginals."""
+        marginals = self.marginals if weights is None else self.marginals * weights
+        if self._allowed is not None:
+            marginals = marginals * self._allowed
+        return self.fixed.likeliest(marginals, self.lengths)
+
+    def probability(self, labels: np.ndarray) -> np.ndarray:
+        """(batch,): of each row's whole sequence of labels. Only their own states are visited."""
+        _, beta, scales, redone = self._tables
+        fixed, labels, rows = self.fixed, labels.T.clip(0), np.arange(len(labels))
+        states, n = fixed.listed[labels], len(fixed.sizes)  # (time, batch, states of a label)
+        weights = np.take_along_axis(self._factors, states, 2) * fixed.unpadded[labels]
+        weights = weights * scales.astype(np.float64)
+        pairs, which = np.unique((labels[:-1] * n + labels[1:]).ravel(), return_inverse=True)
+        blocks = fixed.factors[fixed.listed[pairs // n, :, None], fixed.listed[pairs % n, None]]
+        blocks, carried = blocks.astype(np.float64), np.empty_like(weights)
+        carried[0] = fixed.start[states[0]] * weights[0]
+        for t, pair in enumerate(which.reshape(-1, len(rows)), 1):
+            incoming = np.einsum("bi,bij->bj", carried[t - 1], blocks.take(pair, 0))
+            np.multiply(incoming, weights[t], out=carried[t])
+        last = self.lengths - 1, rows
+        found = (carried[last] * np.take_along_axis(beta[last], states[last], 1)).sum(1)
+        for row, exact in redone.items():
+            found[row] = exact.probability(labels[: self.lengths[row], row])
+        return found
+
+    def span_probability(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray:
+        """`spans` is (spans, 4): row, start, end, and the field, which picks from `sets`."""
+        found = np.zeros(len(spans))
+        order = np.lexsort((spans[:, 1] - spans[:, 2], spans[:, 3]))  # by field, longest first
+        fields, firsts = np.unique(spans[order, 3], return_index=True)
+        for field, chosen in zip(fields, np.split(order, firsts[1:]), strict=False):
+            row, start, end, _ = spans[chosen].T
+            found[chosen] = self._of_field(row, start, end, sets[field])
+        for row, exact in self._tables.redone.items():
+            for i in np.flatnonzero(spans[:, 0] == row):
+                found[i] = exact.span_probability(spans[i, 1], spans[i, 2], sets[spans[i, 3]])
+        return found
+
+    def _of_field(
+        self, row: np.ndarray, start: np.ndarray, end: np.ndarray, sets: np.ndarray
+    ) -> np.ndarray:
+        """Carries alpha through the field's own states, less what enters or leaves unbroken."""
+        alpha, beta, scales, _ = self._tables
+        states, unbroken = self.fixed.unbroken(sets)
+        held = slice(states[0], states[-1] + 1)
+
+        def at(table: np.ndarray, t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
+            return table[t, rows, held].take(states - states[0], 1)
+
+        def weights(t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
+            return at(self._factors, t, rows) * scales[t, rows]
+
+        arriving = (at(alpha, start - 1) @ unbroken) * weights(start) * (start > 0)[:, None]
+        carried = np.maximum(at(alpha, start) - arriving, 0)
+        # The spans are longest first, so those that reach a k-th token are a prefix.
+        reach = np.arange(1, end[0] - start[0])[:, None] < end - start
+        k, which = np.nonzero(reach)
+        inner, done = weights(start[which] + k + 1, row[which]), 0
+        for n in reach.sum(1).tolist():
+            np.multiply(carried[:n] @ unbroken, inner[done : done + n], out=carried[:n])
+            done += n
+        past = np.minimum(end, len(alpha) - 1)
+        ahead = weights(past) * at(beta, past) * (end < self.lengths[row])[:, None]
+        return (carried * (at(beta, end - 1) - ahead @ unbroken.T)).sum(1)

@@ -1,0 +1,1 @@
+"""Labels as strings: nesting, spans, legal transitions, and scores."""

@@ -1,0 +1,44 @@
+"""The arithmetic of sharing states among labels."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.labels.schemes import Scheme
+
+
+class LabelCounts:
+    """What a training set says about its labels. Partly labelled tokens count for nothing."""
+
+    def __init__(self) -> None:
+        self.tags: Counter[str] = Counter()
+        self.entities: Counter[tuple[str, ...]] = Counter()  # innermost runs; () is outside
+
+    def add(self, tags: Sequence[str], scheme: Scheme) -> None:
+        for partial, group in groupby(tags, is_partial):
+            if not partial:
+                known = list(group)
+                self.tags.update(known)
+                self.entities.update(leaf.path for leaf in scheme.leaves(known))
+                self.entities[()] += sum(tag == scheme.outside for tag, _ in groupby(known))
+
+    def by_entity(self, labels: Sequence[str], scheme: Scheme) -> dict[str, float]:
+        """Each entity's count, split evenly among the tags that spell it."""
+        spellings = Counter(map(scheme.path, labels))
+        paths = {label: scheme.path(label) for label in labels}
+        return {label: self.entities[path] / spellings[path] for label, path in paths.items()}
+
+
+def apportion(weights: Mapping[str, float], total: int, least: Mapping[str, int]) -> dict[str, int]:
+    """Gives each label its least, then the rest in proportion, by largest remainder."""
+    spare = total - sum(least.values())
+    if not any(weights.values()):
+        weights = dict.fromkeys(weights, 1.0)
+    whole = sum(weights.values())
+    quotas = {label: spare * weight / whole for label, weight in weights.items()}
+    shares = {label: int(quota) for label, quota in quotas.items()}
+    by_remainder = sorted(quotas, key=lambda label: (shares[label] - quotas[label], label))
+    for label in by_remainder[: spare - sum(shares.values())]:
+        shares[label] += 1
+    return {label: least[label] + share for label, share in shares.items()}

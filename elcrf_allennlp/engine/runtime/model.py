@@ -1,0 +1,143 @@
+"""An exported model, ready to tag. It is safe across threads, and pickles."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from elcrf_allennlp.engine.chain.sums import NumpyChain, Transitions
+from elcrf_allennlp.engine.labels.schemes import KINDS, Scheme
+from elcrf_allennlp.engine.labels.space import LabelSpace
+from elcrf_allennlp.engine.rules.automata import Automaton, compiled
+from elcrf_allennlp.engine.rules.ruled import RuledChain
+from elcrf_allennlp.engine.rules.sides import EXACT_STATES, Side, rule_side, rule_tables
+from elcrf_allennlp.engine.runtime.graph_check import refuse_external_data
+from elcrf_allennlp.engine.runtime.model_file import ModelFile, damaged
+from elcrf_allennlp.engine.text import features
+from elcrf_allennlp.engine.text.line_features import line_rows
+from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
+from elcrf_allennlp.tasks import TASKS
+
+Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
+
+
+class ExportedModel:
+    def __init__(self, stored: ModelFile, name: str = "", rules: Sequence[Any] = ()) -> None:
+        """`rules` are added to the model's own."""
+        self._source = stored, name, rules
+        self._stored = stored
+        self._rules: list[Automaton] = []
+        self._tables: list[Any] = []
+        try:
+            self._prepare(stored.manifest)
+            self.infer([["."]]).decode()
+        except Exception as error:  # ONNX Runtime's errors share no narrower class
+            raise damaged(error, name) from error
+        if every := [*stored.manifest.get("rules", ()), *rules]:
+            self._rules = compiled(every, self.space)
+            self._tables = list(map(rule_tables, self._rules))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ExportedModel, self._source
+
+    def _prepare(self, manifest: dict[str, Any]) -> None:
+        self.task = TASKS[manifest["task"]]
+        self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
+        self.divides_tokens = bool(manifest["divides_tokens"])
+        self._tokenizer, self._decoder = manifest["tokenizer"], manifest["decoder"]
+        self._indexers = {name: _indexer(**one) for name, one in manifest["inputs"].items()}
+        self.tokenize(".")
+        steps, start, end = self._stored.arrays
+        sizes = np.array(manifest["states_per_label"], np.int64)
+        states = sizes.sum()
+        if (
+            [part.shape for part in (steps, start, end)] != [(states, states), (states,), (states,)]
+            or not all((part < np.inf).all() for part in (steps, start, end))
+            or len(sizes) != len(self.space.labels)
+            or self.space.scheme.kind not in KINDS
+            or self._decoder["type"] not in ("posterior", "viterbi")
+        ):
+            raise ValueError("its manifest and its arrays don't fit together")
+        self._transitions = Transitions(steps, start, end, sizes)
+        self._chains = [list(map(np.array, one)) for one in manifest.get("chains", ())]
+        self._exact_states = manifest.get("exact_states", EXACT_STATES)
+        self._session = _session(self._stored.graph)
+
+    def tokenize(self, text: str) -> Offsets:
+        return find_tokens(self._tokenizer, text)
+
+    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> "Decoded":
+        lengths = np.array([len(row) for row in rows], np.int64)
+        live = np.arange(lengths.max()) < lengths[:, None]
+        inputs = {"mask": live}
+        for name, indexer in self._indexers.items():
+            ids = indexer(rows)
+            inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), np.int64)
+            inputs[name][live] = ids
+        emissions, factors = self._session.run(None, inputs)
+        found = self._chain(emissions, factors, lengths)
+        found = found if allowed is None else found.constrained(allowed)
+        return Decoded(found, self._decoder, self.space)
+
+    def _chain(
+        self, emissions: np.ndarray, factors: np.ndarray, lengths: np.ndarray
+    ) -> NumpyChain | RuledChain:
+        sizes = [len(self._transitions.start), *(len(start) for _, start, _ in self._chains)]
+        own, *beside = np.split(emissions, np.cumsum(sizes)[:-1], 2)
+        plain = NumpyChain(own, lengths, self._transitions, None if beside else factors)
+        sides = [
+            rule_side(
+                tables,
+                0 if rule.is_hard else rule.penalty,
+                np.zeros((*own.shape[:2], len(rule.owed))),
+            )
+            for rule, tables in zip(self._rules, self._tables, strict=True)
+        ]
+        sides += [
+            Side(moves, start, end, part.astype(float))
+            for (moves, start, end), part in zip(self._chains, beside, strict=True)
+        ]
+        return RuledChain(plain, sides, self._rules, self._exact_states) if sides else plain
+
+
+class Decoded:
+    """A numpy chain with its decoder."""
+
+    generator = staticmethod(np.random.default_rng)
+
+    def __init__(
+        self, found: NumpyChain | RuledChain, decoder: dict[str, Any], space: LabelSpace
+    ) -> None:
+        self.probability, self.span_probability = found.probability, found.span_probability
+        self.of_row, self.approximate, self.decode = found.of_row, found.approximate, found.viterbi
+        if decoder["type"] == "posterior":
+            weights = None
+            if space.outside is not None and decoder["outside_weight"] != 1:
+                weights = np.ones(len(space.labels), np.float32)
+                weights[space.outside] = decoder["outside_weight"]
+            self.decode = partial(found.posterior_decode, weights)
+
+
+def _indexer(type: str, **settings: Any) -> Indexer:
+    if of_rows := {"hand_made": features.hand_made_rows, "line": line_rows}.get(type):
+        return lambda rows: np.concatenate([of_rows(row) for row in rows])  # these see neighbours
+    if type == "word":
+        ids = {word: i for i, word in enumerate(settings.pop("words"))}
+        return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))
+    of_words = {"hashed": features.hashed_rows, "spelling": features.spelling_rows}[type]
+    return lambda rows: of_words(chain.from_iterable(rows))
+
+
+def _session(graph: bytes) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    refuse_external_data(graph)
+    options.add_session_config_entry("session.load_model_format", "ONNX")  # what was just checked
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -1,0 +1,1 @@
+"""Text as lines, passages and tokens, and what a model sees of each."""

@@ -1,0 +1,73 @@
+"""Token patterns. Each keeps every character but white space, and changes none.
+
+Archives depend on these: a model trained on one pattern's tokens reads another's badly.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+import regex
+
+from elcrf_allennlp.engine.text.line_features import split_lines
+
+_SPACE = r"\s\x1c-\x1f\u200b\ufeff"
+_MARKS = r""".,;:?!()\[\]{}"“”„«»，。；：？！（）、《》「」"""
+
+# Every mark is a token, so `Phys . Rev . D` and `Phys. Rev. D` are the same five tokens, and
+# `27(2):145-153` comes apart between its fields.
+CITATION = re.compile(rf"([^{_SPACE}{_MARKS}]+|[{_MARKS}])")
+
+# The same, but a link or an initial is one token, and a number parts from a word before it.
+_CJK = "\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
+_APART = rf"{_SPACE}{_MARKS}{_CJK}/&|<>'‘’`‚°№#．․·・"
+REFERENCE = re.compile(
+    rf"((?:https?://|ftp://|www\.|10\.\d{{4,9}}/)[^{_SPACE}]*[^{_SPACE}{_MARKS}>'’]"
+    rf"|-?[^\W\d_{_CJK}]\.|[^\d{_APART}]+(?:['’`][^\d{_APART}]+)*|\d[^{_APART}]*"
+    rf"|[{_CJK}]+|[^{_SPACE}])"
+)
+
+# Running text, split as the Penn Treebank does: `He 's`, `is n't`, `38.6`, `2:30`, `mls/hr`.
+_LETTER = r"[\w\p{M}]"
+WORDS = regex.compile(
+    rf"""(?ix) (
+      {_LETTER}+? (?= n['’]t \b )
+    | n['’]t \b
+    | (?<= {_LETTER} ) ['’] (?: s | m | d | re | ve | ll ) \b
+    | {_LETTER}+ (?: (?: [-/] | (?<=\d) [.,:] (?=\d) | ['’] (?! (?: s|m|d|re|ve|ll ) \b ) )
+                     {_LETTER}+ )*
+    | (?= [^{_SPACE}] ) (?: [^{_SPACE}] (?: \p{{M}} | \p{{Emoji_Modifier}} | \u200d [^{_SPACE}] )* )
+    )"""
+)
+
+_SPLITTERS: dict[str, Callable[[str], list[str]]] = {
+    "lines": split_lines,
+    "citation": CITATION.split,
+    "reference": REFERENCE.split,
+    "running_text": WORDS.split,
+    "whitespace": re.compile(r"(\S+)").split,
+}
+Offsets = Sequence[tuple[int, int]]  # each token's start and end
+Tokenize = Callable[[str], Offsets]
+
+
+class Split(Offsets):
+    """A text's tokens. Splitting is twice as quick as making a match and a pair for each."""
+
+    def __init__(self, parts: list[str]) -> None:
+        self.words, self.cuts = parts[1::2], list(accumulate(map(len, parts)))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, i: Any) -> Any:
+        i = range(len(self.words))[i]
+        return self.cuts[2 * i], self.cuts[2 * i + 1]
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self.cuts[::2], self.cuts[1::2], strict=False)
+
+
+def find_tokens(name: str, text: str) -> Split:
+    return Split(_SPLITTERS[name](text))

@@ -1,0 +1,1 @@
+"""The application that fills the nursing handover form from a note."""

@@ -1,0 +1,1 @@
+"""Living inside AllenNLP: importing it safely, and standing in for its defaults."""

@@ -1,0 +1,1 @@
+"""Large jobs: in order, in bounded memory, on several workers, and resumable."""

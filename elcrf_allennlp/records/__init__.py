@@ -1,1 +1,0 @@
-"""Predicted spans to records, and records to files."""

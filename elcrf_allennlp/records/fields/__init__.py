@@ -1,1 +1,0 @@
-"""One small normaliser for each kind of field: from what a style printed to a CSL value."""

@@ -1,1 +1,0 @@
-"""The handover form: typed values, negation, medicines, and where one patient's note ends."""

@@ -1,0 +1,1 @@
+"""The application that turns reference lists and papers into bibliographic records."""

@@ -1,0 +1,38 @@
+"""Volumes, issues, pages and editions."""
+
+import re
+from functools import lru_cache
+
+from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.fields.text import trimmed, without
+
+_WORDS = words.pattern("volume", "issue", "page")
+# Not a letter that is part of a number: the P of P123, or the v of i-v.
+_AROUND = re.compile(rf"(?![A-Z]\d|[vV]\.$)(?<![-–]){_WORDS}\.?\s*:?|\bof\b|[第卷期页]")
+_EDITION = re.compile(rf"{words.pattern('edition')}\.?")
+_ISSUE = re.compile(words.pattern("issue"))
+_BETWEEN = re.compile(
+    rf"(?<=[\w.])\s*(?:[(,:]|(?<=\d)\.(?=\s?\d)|\s(?={words.pattern('issue')}))|(?<=卷)"
+)
+_DASH = re.compile(r"\s*[-‐‑‒–—−~]+\s*")
+_DIGITS = re.compile(r"(?:pp?\. ?)?(\d+)(?:[-–](\d+))?[.,;:]?")
+
+
+def number(text: str) -> str:
+    if plain := _DIGITS.fullmatch(text):
+        return f"{plain[1]}-{plain[2]}" if plain[2] else plain[1]
+    return trimmed(_DASH.sub("-", without(_AROUND, trimmed(text))).rstrip(".").strip("-"))
+
+
+@lru_cache(maxsize=4096)
+def volume_and_issue(text: str) -> tuple[str, str]:
+    """For labels that keep both in one field: `27(2)`, `vol. 27, no. 2`, `27.2`."""
+    text = trimmed(text)
+    if _ISSUE.match(text):
+        return "", number(text)
+    volume, *issue = _BETWEEN.split(text, maxsplit=1)
+    return number(volume), number(issue[0]) if issue else ""
+
+
+def edition(text: str) -> str:
+    return without(_EDITION, text)

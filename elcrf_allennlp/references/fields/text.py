@@ -1,0 +1,92 @@
+"""Mends what typesetting and PDF extraction did to a value, and drops the marks around it."""
+
+import re
+import unicodedata
+
+from elcrf_allennlp.references.rejoining import rejoined
+
+_ACCENTS = dict(
+    zip("¨´˜ˆˇ¸˘˚`", "\u0308\u0301\u0303\u0302\u030c\u0327\u0306\u030a\u0300", strict=True)
+)
+_DETACHED = re.compile(r"([¨´˜ˆˇ˘˚]|(?<=[^\W\d])`)([^\W\d])|([cCsStT])(¸)|(¸)([cCsStT])")
+_TYPESET = re.compile("[ﬀ-ﬆſ！-～]")  # ligatures, the long s, and full-width forms
+_LOOSE_SPACE = re.compile(r" (?:(?<=[(\[] )|(?=[.,;:)\]](?: |$)))")
+_UNTIDY = re.compile(
+    "[\t-\r\x1c-\x1f`\x85\xa0¨\xad´¸ſˆ-\u036f\u1680\u2000-\u200b\u2028-\u205f\u3000ﬀ-ﬆ\ufeff-～]"
+)
+_LOOSE = re.compile(r" (?:[ .,;:)\]]|(?<=[(\[] ))")
+
+_PAIRS = dict(zip("([{“‘«„\"'`《「", ")]}”’»“\"''》」", strict=True))
+_QUOTES = '"“”«»„'
+_MARKS = " ,;:/。、–—"
+_ABBREVIATIONS = ("Inc", "Ltd", "Co", "Jr", "Sr", "etc", "al")
+_ABBREVIATION = re.compile(rf"\b(?:{'|'.join(_ABBREVIATIONS)})\.$")
+_DOTTED_NAME = re.compile(r"\.[A-Z]{3,}\b")  # .NET
+
+
+def is_tidy(text: str) -> bool:
+    """Whether `tidied` would leave every part of this text as it is."""
+    composed = text.isascii() or unicodedata.is_normalized("NFC", text)
+    return composed and not _UNTIDY.search(text) and not _LOOSE.search(text)
+
+
+def tidied(text: str) -> str:
+    text = text.replace("\u200b", "").replace("\ufeff", "")
+    text = re.sub(r"\xad\s*", "", rejoined(text.splitlines()))
+    text = _TYPESET.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    text = unicodedata.normalize("NFC", _DETACHED.sub(_accented, text))
+    return _LOOSE_SPACE.sub("", " ".join(text.split()))
+
+
+def _accented(match: re.Match[str]) -> str:
+    accent, letter = sorted(filter(None, match.groups()), key=lambda part: part not in _ACCENTS)
+    joined = unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
+    return joined if len(joined) == 1 and not (accent == "´" and letter in "sB") else match[0]
+
+
+def trimmed(text: str, abbreviated: bool = False) -> str:
+    """Drops marks at the ends, quotes or brackets around the whole, and any without a partner.
+
+    A final full stop stays if it ends an initial, or the last of several `abbreviated` words.
+    """
+    before = None
+    while text != before:
+        if text[:1].isalnum() and text[-1].isalnum():
+            break
+        before, text = text, text.strip(_MARKS)
+        if text[:1] == "." and not _DOTTED_NAME.match(text):
+            text = text[1:]
+        if text[-1:] == "." and not _ends_short(text, abbreviated):
+            text = text.rstrip(".")
+        if not (text[:1].isalnum() and (text[-1].isalnum() or text[-1] == ".")):
+            text = _unwrapped(text)
+    return text
+
+
+def _ends_short(text: str, abbreviated: bool) -> bool:
+    if not text[-2:-1].isalpha():
+        return False
+    if not text[-3:-2].isalnum() or (abbreviated and ". " in text[:-1]):
+        return True
+    return text.endswith(_ABBREVIATIONS, 0, -1) and bool(_ABBREVIATION.search(text[-5:]))
+
+
+def _unwrapped(text: str) -> str:
+    first, last = text[:1], text[-1:]
+    if len(text) > 1 and _PAIRS.get(first) == last:
+        inner = text[1:-1]
+        if first in "‘'`" or last not in inner or inner.find(first) in range(inner.find(last)):
+            return inner
+    if first and first in "([" + _QUOTES and not any(map(text[1:].__contains__, partners(first))):
+        return text[1:]
+    if last and last in ")]" + _QUOTES and not any(map(text[:-1].__contains__, partners(last))):
+        return text[:-1]
+    return text
+
+
+def partners(mark: str) -> str:
+    return _QUOTES if mark in _QUOTES else {"(": ")", ")": "(", "[": "]", "]": "["}[mark]
+
+
+def without(words: re.Pattern[str], text: str) -> str:
+    return trimmed(" ".join(words.sub(" ", text).split()))

@@ -1,0 +1,27 @@
+"""Titles of works and of their containers."""
+
+import re
+
+from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.fields.text import trimmed
+
+_MEDIUM = re.compile(r"\[(?:[A-Z]{1,2}(?:/OL)?|Internet|Текст)\]\W*$")  # as GB/T 7714 and GOST add
+_IN = re.compile(rf"{words.pattern('in')}(?:\s*:|\s)\s*(?!Vi[tv]r?o|Silico|Situ|Practice\b)")
+
+
+def title(text: str) -> str:
+    text = trimmed(_without_medium(text))
+    return (
+        text[:-1] if text[-3:-2] == " " and text[-1] == "." != text[-4:-3] else text
+    )  # vitamin D.
+
+
+def container(text: str) -> str:
+    """Less an "In" that only introduces it."""
+    text = trimmed(_without_medium(text), abbreviated=True)
+    lead = _IN.match(text)
+    return trimmed(text[lead.end() :], abbreviated=True) if lead else text
+
+
+def _without_medium(text: str) -> str:
+    return _MEDIUM.sub("", text) if "]" in text else text

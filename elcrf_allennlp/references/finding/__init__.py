@@ -1,0 +1,1 @@
+"""From a list's or a paper's lines to its references."""

@@ -1,0 +1,109 @@
+"""GROBID's and AnyStyle's references as their files have them, and the parts they fall in."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.references.recipe.pieces import Piece, Pieces, text_of
+from elcrf_allennlp.sources.corpora import tei
+
+NEAR = 0.6  # the cosine of two references' word counts, weighted by rarity
+_ANYSTYLE = ("anystyle/core.xml", "anystyle_more/gold.xml", "anystyle_more/good.xml")
+
+
+class Tagged(NamedTuple):
+    source: str  # grobid, or the name of an AnyStyle set
+    part: str
+    pieces: Pieces
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("ELCRF_DATA") or "data").absolute()
+
+
+def required(name: str) -> Path:
+    if not (path := data_folder() / name).exists():
+        cause = "the corpus is missing. docs/parser.md says where to get it; set ELCRF_DATA"
+        raise InputError(cause, str(path))
+    return path
+
+
+def part_of(name: str) -> str:
+    """By the hash of a GROBID file's name. The fifth that the first byte picks is never used."""
+    digest = hashlib.sha256(name.encode()).digest()
+    if digest[0] % 5 == 0:
+        return "unused"
+    # Half of all references are in citations.xml, which is no one paper's.
+    return "train" if name == "citations.xml" else ("dev", "test", "train", "train")[digest[1] % 4]
+
+
+def far_from(held_out: Sequence[str], texts: Sequence[str]) -> list[int]:
+    """The positions of the texts that are no near-duplicate of a held-out one."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    vectors = TfidfVectorizer(strip_accents="unicode").fit_transform([*held_out, *texts])
+    nearest = (vectors[len(held_out) :] @ vectors[: len(held_out)].T).max(1).toarray()[:, 0]
+    return [i for i, cosine in enumerate(nearest) if cosine < NEAR]
+
+
+def references(parts: Sequence[str]) -> list[Tagged]:
+    """Each text once. With `train` among the parts, none is near a reference of another part."""
+    by_letters = {_letters(one.pieces): one for one in (*_anystyle(), *_grobid())}
+    found = [one for one in by_letters.values() if one.part in parts]
+    others = [one for one in by_letters.values() if one.part not in (*parts, "unused")]
+    if "train" not in parts or not others:
+        return found
+    texts = ([text_of(one.pieces) for one in side] for side in (others, found))
+    return [found[i] for i in far_from(*texts)]
+
+
+def _letters(pieces: Pieces) -> str:
+    return re.sub(r"[\W_]", "", text_of(pieces)).lower()
+
+
+def elements(path: Path, name: str) -> Iterator[Any]:
+    from lxml import etree
+
+    parser = etree.XMLParser(recover=True, remove_comments=True, resolve_entities=False)
+    return etree.parse(str(path), parser).iter(f"{{*}}{name}")
+
+
+def name_of(element: Any) -> str:
+    return element.tag.rpartition("}")[2].lower()
+
+
+def _spaced(text: str | None) -> str:
+    return re.sub(r"\s+", " ", text or "")
+
+
+def _anystyle() -> Iterator[Tagged]:
+    """These have no files to hold out, so a reference's letters decide its part."""
+    for name in reversed(_ANYSTYLE):  # where two sets have a text, the more careful one wins
+        for sequence in elements(required(name), "sequence"):
+            fields = (Piece(_spaced(field.text).strip(), field.tag) for field in sequence)
+            pieces = [piece for field in fields for piece in (Piece(" "), field)][1:]
+            digest = hashlib.sha256(_letters(pieces).encode()).digest()
+            part = {0: "dev", 1: "test"}.get(digest[1] % 16, "train")
+            yield Tagged(Path(name).stem, part, pieces)
+
+
+def _grobid() -> Iterator[Tagged]:
+    for path in sorted(required("grobid/citations").glob("*.xml")):
+        for bibl in elements(path, "bibl"):
+            pieces = [Piece(_spaced(bibl.text))]
+            for field in bibl:
+                label = tei.label(name_of(field), field.attrib) or ""
+                pieces += (
+                    Piece(_spaced("".join(field.itertext())), label),
+                    Piece(_spaced(field.tail)),
+                )
+            book = "container-title" if any(p.label == "title" for p in pieces) else "title"
+            pieces = [
+                p._replace(label=book) if p.label == tei.BOOK else p for p in pieces if p.text
+            ]
+            if _letters(pieces):
+                yield Tagged("grobid", part_of(path.name), pieces)

@@ -1,0 +1,1 @@
+"""A CSL-JSON record in each bibliographic format."""

@@ -1,0 +1,1 @@
+"""Labelled corpora as documents. The readers in `dataset_readers/` register these."""

@@ -1,0 +1,116 @@
+"""The texts in a user's file: a document, plain text, a column of a table, or lines of JSON."""
+
+import itertools
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.references.finding.lists import passages
+from elcrf_allennlp.sources.kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
+from elcrf_allennlp.sources.pdf import pdf_lines
+from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
+from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, Line, binary_kind, read_lines
+from elcrf_allennlp.sources.word import word_lines
+from elcrf_allennlp.tasks import Task
+
+_DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file"}
+
+
+class Reading(NamedTuple):
+    """What the user said about the files."""
+
+    layout: str = "auto"  # any other means that a file is plain text, whatever it looks like
+    column: str | None = None
+    encoding: str | None = None
+
+
+def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> Iterator[Passage]:
+    """What stops the file from being read comes last, as a passage with a `problem`.
+
+    `name` is the file's own, where it comes through standard input.
+    """
+    name = name or ("standard input" if path == "-" else path)
+    failures: list[InputError] = []
+
+    def lines() -> Iterator[Line]:
+        try:
+            yield from paged(read_lines(path, True, reading.encoding, name))
+        except InputError as error:
+            failures.append(error)
+
+    try:
+        if read := _reader_of_document(path, name, reading):
+            found = read(sys.stdin.buffer.read() if path == "-" else path, name)
+            failures += [InputError(line.problem, name) for line in found if line.problem]
+            whole = [line for line in found if not line.problem]
+            yield from passages(whole, reading.layout, task, is_document=True)
+        else:
+            yield from _passages(lines(), _ending(name), reading, task)
+    except InputError as error:
+        failures.append(error)
+    yield from (Passage(error.where, 0, "", error.cause) for error in failures)
+
+
+def _ending(name: str) -> str:
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1]
+
+
+def _reader_of_document(
+    path: str, name: str, reading: Reading
+) -> Callable[[str | bytes, str], list[Line]] | None:
+    """By how the file starts. What can't be opened is left to the reader of text to report."""
+    start = None
+    if path == "-":
+        start = sys.stdin.buffer.peek(OPENING)  # type: ignore[union-attr]
+    elif os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            start = file.read(OPENING)
+    if start is None:
+        return None
+    kind, promised = binary_kind(start), _DOCUMENTS.get(os.path.splitext(name.lower())[1])
+    if promised and not start:
+        raise InputError(f"the file is empty, so it is not {promised}", name)
+    if promised and not kind and reading.layout == "auto":
+        raise InputError(f"this is not {promised}, whatever its name says; {AS_TEXT}", name)
+    return {PDF: pdf_lines, ZIP: word_lines}.get(kind)
+
+
+def paged(lines: Iterable[Line]) -> Iterator[Line]:
+    """A form feed starts a page, as in what `pdftotext` writes. The first page can't know that."""
+    page = 1
+    for line in lines:
+        page += line.text.count("\f")
+        yield line._replace(page=page) if page > 1 else line
+
+
+def _passages(
+    lines: Iterator[Line], ending: str, reading: Reading, task: Task
+) -> Iterator[Passage]:
+    if reading.layout != "auto" and not reading.column:
+        return passages(lines, reading.layout, task)
+    head = list(itertools.islice(lines, LOOKAHEAD))
+    filled, lines = [line for line in head if line.text.strip()], itertools.chain(head, lines)
+    if not filled:
+        return passages(lines, "auto", task)
+    opening = filled[0].text.lstrip()
+    if ending in (".jsonl", ".ndjson") or opening.startswith('{"'):
+        return (json_row(n, reading.column) for n in lines if n.text.strip() or n.problem)
+    foreign = foreign_kind(filled)
+    if (ending == ".json" and opening[0] in "[{") or (foreign and foreign[0] == JSON):
+        raise InputError(f"this is JSON; give an object a line (JSONL), {AS_TEXT}", filled[0].path)
+    if not reading.column and (kind := corpus_kind(filled)):
+        raise InputError(
+            f"this is {kind}. To score a corpus use `elcrf evaluate`, and to tag its text, "
+            f"`elcrf predict --use-dataset-reader`; {AS_TEXT}",
+            filled[0].where,
+        )
+    if header := find_header(filled, reading.column, ending):
+        return table_rows(lines, header)
+    if foreign:
+        cause = f"this is {foreign[0]}, which is in fields already. Give plain text, {AS_TEXT}"
+        raise InputError(cause, foreign[1].where)
+    return passages(lines, "auto", task)

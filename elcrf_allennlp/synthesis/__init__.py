@@ -1,1 +1,0 @@
-"""Synthetic, labelled references: works, invented or from BibTeX, rendered in real styles."""

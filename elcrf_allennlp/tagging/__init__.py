@@ -1,1 +1,0 @@
-"""From scores to answers, in numpy: the chain, n-best, and queries as plain data."""

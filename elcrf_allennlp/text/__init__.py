@@ -1,1 +1,0 @@
-"""Files, lines and tokens. Nothing here imports AllenNLP."""

@@ -1,0 +1,185 @@
+import csv
+import io
+import json
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from elcrf_allennlp.handover import fhir
+from elcrf_allennlp.handover.filling import filled
+from elcrf_allennlp.handover.form import LABELS
+from elcrf_allennlp.parser import Parser
+from elcrf_allennlp.references.finding.lists import passages
+from elcrf_allennlp.sources.text import lines_of
+from elcrf_allennlp.tasks import HANDOVER
+
+NOTE = (
+    "[Odette|Initials] [Larkspur|n_Lastname], [67 years old|years], [bed four|Bed], under [Dr mensah|Dr_Lastname]. "
+    "[She|Gender] is not [allergic to penicillin|Allergy]. [She|Gender] has [warfarin|Medicine] [5 mg|Dosage] "
+    "and [=2+2 <b>|Contraption|0.01]."
+)
+
+
+def result(marked, threshold=None):
+    """`[text|the end of a label]`, with a confidence after that if it is not 0.9."""
+    text, spans = "", []
+    for plain, inner in re.findall(r"([^\[]+)|\[(.*?)\]", marked):
+        value, *rest = (plain or inner).split("|")
+        if inner:
+            label = next(label for label in LABELS if label.endswith(rest[0]))
+            place = {"start": len(text), "end": len(text) + len(value)}
+            spans.append(
+                {"label": label, "text": value, **place, "confidence": float([*rest, 0.9][1])}
+            )
+        text += value
+    return {"text": text, "spans": spans, **filled(spans, text, threshold)}
+
+
+def values(marked):
+    record = result(marked)["record"]
+    found = [value for fields in record.values() for some in fields.values() for value in some]
+    return sorted(found, key=lambda value: value["start"])
+
+
+def test_values_are_typed_and_repeats_merged():
+    found = values(NOTE)
+    assert [value["value"] for value in found[:6]] == [
+        "Odette",
+        "Larkspur",
+        67,
+        4,
+        "Mensah",
+        "female",
+    ]
+    assert found[5]["text"] == "She" and len(found[5]["mentions"]) == 2
+    assert not any(value["conflict"] for value in found)
+
+
+@pytest.mark.parametrize(
+    ("marked", "value"),
+    [
+        ("[sixty-seven yrs|years]", 67),
+        ("[a hundred and two|years]", 102),
+        ("[71yo|years]", 71),
+        ("[6 months old|years]", None),
+        ("[room 12b|Room]", "12B"),
+        ("[bed fourteen|Bed]", 14),
+        ("[his|Gender]", "male"),
+        ("[Mrs. O'Neil|n_Lastname]", "O'Neil"),
+    ],
+)
+def test_typed_values(marked, value):
+    assert values(marked)[0]["value"] == value
+
+
+def test_conflicts_are_flagged():
+    assert [v["shown"] for v in values("[He|Gender] said [she|Gender]")] == [
+        "male (CONFLICT)",
+        "female (CONFLICT)",
+    ]
+    assert all(v["conflict"] for v in values("Has [pain|Observation]. Denies [pain|Observation]."))
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("She is not [allergic to penicillin|Allergy].", [True]),
+        ("She isn't allergic to [penicillin|Allergy] or [codeine|Allergy].", [True, True]),
+        ("Denies [pain|Observation], [nausea|Observation] and [cough|Observation].", [True] * 3),
+        ("No [pain|Observation], [nausea|Observation] or [cough|Observation].", [True] * 3),
+        ("No history of [diabetes|History] but has [asthma|History].", [True, False]),
+        ("No [pain|Observation], [obs stable|t_Status].", [True, False]),
+        ("Nil [pain|Observation] and is [walking|Living].", [True, False]),
+        ("No visitors. [Walking|Living].", [False]),
+        ("[Nil pain|Observation] today.", [False]),
+        ("[Pneumonia|Diagnosis] was ruled out.", [True]),
+        ("[Warfarin|Medicine] [5 mg|Dosage] not given.", [True, True]),
+        ("No change in her [cough|Observation].", [False]),
+        ("Not eating, [she|Gender] has a [drain|Contraption].", [False, False]),
+    ],
+)
+def test_negation(marked, expected):
+    assert [value["negated"] for value in values(marked)] == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        (
+            "[A|Medicine] [1 g|Dosage] [given|n_Status] and [B|Medicine] [2 g|Dosage]",
+            ["A", "A", "B"],
+        ),
+        ("[1 g|Dosage] of [A|Medicine] and [2 g|Dosage] of [B|Medicine]", ["A", "B"]),
+        ("[A|Medicine] and [B|Medicine] [given|n_Status]", [None]),
+        ("On [A|Medicine]. Gave [2 g|Dosage].", [None]),
+    ],
+)
+def test_doses_are_paired_where_that_is_clear(marked, expected):
+    assert [v.get("medicine") for v in values(marked) if "Medicine" not in v["label"]] == expected
+
+
+def test_doubtful_values_go_to_review():
+    assert [value["text"] for value in result(NOTE)["review"]] == ["=2+2 <b>"]
+    assert (
+        result(NOTE, 0)["review"] == [] and len(result(NOTE, 1)["review"]) == len(values(NOTE)) + 1
+    )
+
+
+def test_two_patients_get_a_warning_and_can_be_divided():
+    first, second = (
+        result(NOTE)["text"] + " That was bed 4.\n",
+        "Ian Roe. He is 40 years old, in bed 9. Obs stable.",
+    )
+    assert "warning" not in result(NOTE + " That was bed 4.")
+    assert "more than one patient" in result(f"{NOTE} {second}")["warning"]
+    found = passages(lines_of([first + second], "f"), "patients", HANDOVER)
+    assert [(passage.line, passage.text) for passage in found] == [(1, first), (2, second)]
+
+
+def written_as(format, marked=NOTE):
+    file = io.StringIO(newline="")
+    Parser(SimpleNamespace(task=HANDOVER)).write([result(marked)], file, format)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("format", ["jsonl", "json", "records", "csv", "wide-csv", "fhir", "html"])
+def test_every_output_has_the_negation_the_doubt_and_the_caution(format):
+    text = written_as(format)
+    assert ("True" if format == "csv" else "NEGATED: allergic to penicillin") in text
+    assert "=2+2" in text and "clinician must review" in text
+
+
+def test_the_wide_table_and_the_page_have_every_field():
+    (row,) = csv.DictReader(io.StringIO(written_as("wide-csv")))
+    assert (row["Patient introduction: Age in years"], row["Medication: Dosage"]) == (
+        "67",
+        "5 mg (for warfarin)",
+    )
+    assert row["My shift: Status"] == "" and len(row) == len(LABELS) + 4
+    page = written_as("html")
+    assert page.count('<th scope="row">') == len(LABELS) - 1 and "<b>" not in page
+
+
+def test_json_is_one_document(tmp_path):
+    Parser(SimpleNamespace(task=HANDOVER)).write([result(NOTE)] * 2, tmp_path / "forms.json")
+    assert len(json.loads((tmp_path / "forms.json").read_text("utf-8"))) == 2
+
+
+@pytest.mark.parametrize("marked", [NOTE, "Quiet night.", "[He|Gender], [she|Gender], [old|years]"])
+def test_fhir_is_valid_and_answers_its_questionnaire(marked):
+    resources = pytest.importorskip("fhir.resources.R4B")
+    form, answers = fhir.questionnaire(), json.loads(written_as("fhir", marked))
+    for resource in (form, answers):
+        resources.get_fhir_model_class(resource["resourceType"]).model_validate(resource)
+    assert (answers["status"], answers["questionnaire"]) == ("in-progress", form["url"])
+
+    def leaves(parent):
+        return [leaf for item in parent.get("item", ()) for leaf in leaves(item) or [item]]
+
+    questions = {item["linkId"]: item for item in leaves(form)}
+    kinds = {"string": "valueString", "integer": "valueInteger", "choice": "valueCoding"}
+    for item in leaves(answers):
+        question = questions[item["linkId"]]
+        assert all(list(answer) == [kinds[question["type"]]] for answer in item["answer"])
+        assert len(item["answer"]) == 1 or question["repeats"]

@@ -1,0 +1,236 @@
+"""Cutting lists, and finding them in documents."""
+
+import io
+import json
+import re
+import textwrap
+import zipfile
+
+import docx
+import pytest
+
+import elcrf_allennlp
+from elcrf_allennlp.references.rejoining import rejoined
+from elcrf_allennlp.sources import pdf, word
+from tests.helpers import cases, elcrf, references, written
+
+parse = elcrf_allennlp.load()
+SOME = references(60)
+PROSE = (
+    "The results of this study show that prices in the smaller ports followed those of the capital "
+    "with a delay of some months, and that the delay grew shorter as the roads were improved. We "
+    "argue that this can be explained by the cost of news, which fell throughout the period. "
+) * 3
+
+
+def texts(text, **options):
+    return [one["text"] for one in parse(text, **options)]
+
+
+def wrapped(items, width=64, indent="", end="\n"):
+    lines = (
+        textwrap.wrap(t, width, subsequent_indent=indent, break_on_hyphens=False) for t in items
+    )
+    return [line + end for some in lines for line in some]
+
+
+@pytest.mark.parametrize("case", cases("lists"), ids=lambda case: case["kind"])
+def test_the_cases(case):
+    assert texts(case["text"]) == case["references"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\n\n", "\r\n"])
+@pytest.mark.parametrize("indent", ["", "    "])
+@pytest.mark.parametrize(
+    "marker",
+    [
+        lambda i: "",
+        lambda i: f"[{i + 1}] ",
+        lambda i: f"{1 + i + 4 * (i // 2)}. ",
+        lambda i: f"{90 - i}. ",
+        lambda i: f"[DH{chr(65 + i % 26)}+ {10 + i}] ",
+    ],
+)
+def test_wrapped_lists(marker, indent, end):
+    items = [marker(i) + text for i, text in enumerate(SOME[:25])]
+    assert texts("".join(wrapped(items, 64, indent, end))) == items
+
+
+def test_a_long_list_over_pages_says_what_it_dropped(caplog):
+    items = references(300)
+    lines = wrapped(items, 70, "    ")
+    for page, at in enumerate(range(40, len(lines), 41)):
+        lines[at] = f"\n{page + 101}\n\fBIBLIOGRAPHY OF THE PORTS\n\n{lines[at]}"
+    found = parse("Bibliography\n\n" + "".join(lines))
+    assert [one["text"] for one in found] == items
+    assert (found[0]["line"], found[-1]["page"]) == (3, page + 2)
+    assert "'101'" in caplog.text and "'Bibliography'" in caplog.text
+
+
+def test_whole_lines_are_never_merged():
+    items = [f"{i + 1}. {t}" for i, t in enumerate(references(200))] + references(300)
+    items[250:250] = ["Anon. Notes on salt", "van Berg, Tides, Leiden", "Smith 2001"]
+    assert texts("\n".join(items)) == items
+
+
+def test_a_list_on_one_line_and_several_works_under_one_number():
+    assert texts(" ".join(SOME[:6])) == SOME[:6]
+    works = ["[3] T. Ode, Phys. Rev. D 63, 72 (2001);", "F. Abe, Phys. Lett. B 81, 13 (1998)."]
+    assert texts(" ".join(works)) == works
+    assert texts(" ".join(works), layout="lines") == [" ".join(works)]
+
+
+@pytest.mark.parametrize("layout", ["auto", "numbered"])
+def test_an_unreadable_line_fails_alone(tmp_path, capsys, layout):
+    data = (
+        f"[1] {SOME[0]}\n[2] B".encode() + b"\xff" + f"rg, Tides, 2001.\n[7] {SOME[2]}\n".encode()
+    )
+    assert (
+        elcrf("parse", written(tmp_path / "a", data), "--encoding", "utf-8", "--layout", layout)
+        == 1
+    )
+    out, err = capsys.readouterr()
+    assert [json.loads(line)["line"] for line in out.splitlines()] == [1, 3] and "line 2" in err
+
+
+def test_the_numbered_layout_takes_gaps():
+    items = [f"{n}. {text}" for n, text in zip((1, 2, 9, 30, 4), SOME, strict=False)]
+    assert texts("".join(wrapped(items, 30)), layout="numbered") == items
+
+
+@pytest.mark.parametrize("mark", ["———.", "______.", "---,", "Ders.", "idem,"])
+def test_a_repeated_author_is_filled_in(mark):
+    entries = ["Ellery, Tom (1987). Weighbridges. Boston: Millbrook Press."]
+    entries += [
+        f"{mark} ({year}). Salt and the towns. Leeds: Fellside Press." for year in (1990, 1993)
+    ]
+    found = [one["record"]["author"] for one in parse("\n".join(entries))]
+    assert found == [[{"family": "Ellery", "given": "Tom"}]] * 3
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("hydra-|tion", "hydration"),
+        (
+            "Self-|reported, evidence-|based, DNA-|repair",
+            "Self-reported, evidence-based, DNA-repair",
+        ),
+        ("Osgood-|Harker, 114–|131, COVID-|19", "Osgood-Harker, 114–131, COVID-19"),
+        ("Sozial-|und Wirtschaftspolitik", "Sozial- und Wirtschaftspolitik"),
+        ("Ports -|a history", "Ports - a history"),
+        ("soft\xad|ware", "software"),
+        ("https://a.org/b-|c/|d.pdf", "https://a.org/b-c/d.pdf"),
+        ("https://a.org/|Accessed 2 May", "https://a.org/ Accessed 2 May"),
+        ("doi:10.5555/j.2015.|03.008.|PMID: 12", "doi:10.5555/j.2015.03.008. PMID: 12"),
+        ("山区公路|边坡", "山区公路边坡"),
+    ],
+)
+def test_rejoining(broken, whole):
+    assert rejoined(broken.split("|")) == whole
+
+
+def test_the_text_around_shows_whether_a_hyphen_is_true():
+    assert rejoined(["by-", "catch"], {"by-catch"}) == "by-catch"
+    assert rejoined(["well-", "being"], {"wellbeing"}) == "wellbeing"
+
+
+def thesis():
+    """Paragraphs. Two chapters have references, and the appendix cites one more."""
+    return [
+        *("Chapter 1", PROSE, PROSE, "References", *SOME[:30]),
+        *("Chapter 2", PROSE, PROSE, "References", *SOME[30:59]),
+        *("Appendix A", PROSE, SOME[59]),
+    ]
+
+
+def as_pdf(paragraphs, columns=1, **options):
+    """The rows of both columns are drawn in turn, so the file's own order is no help."""
+    canvas = pytest.importorskip("reportlab.pdfgen.canvas")
+    file, lines = io.BytesIO(), wrapped(paragraphs, 110 // columns, "    ", "")
+    document = canvas.Canvas(file, **options)
+    for page, first in enumerate(range(0, len(lines), 50 * columns), 1):
+        document.setFont("Helvetica", 9)
+        document.drawString(200, 810, "Studies in the History of Ports")
+        document.drawString(290, 30, str(page))
+        for i, line in sorted(
+            enumerate(lines[first : first + 50 * columns]), key=lambda p: p[0] % 50
+        ):
+            document.drawString(
+                40 + 270 * (i // 50) + 12 * line.startswith(" "), 770 - 14 * (i % 50), line.strip()
+            )
+        document.showPage()
+    document.save()
+    return file.getvalue()
+
+
+def as_word(paragraphs):
+    document, file = docx.Document(), io.BytesIO()
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
+    document.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [as_pdf, lambda p: as_pdf(p, 2), as_word, lambda p: "".join(wrapped(p, 80)), "\n".join],
+    ids=["pdf", "two columns", "word", "wrapped text", "text"],
+)
+def test_the_references_of_a_thesis_are_found(tmp_path, saved):
+    data = saved(thesis())
+    found = list(parse.files(written(tmp_path / "thesis", data)))
+    assert [one["text"] for one in found] == SOME[:59]
+    assert ("page" in found[-1]) == (data[:4] == b"%PDF")
+
+
+def test_a_document_that_is_only_a_list(tmp_path):
+    for count in (2, 20):
+        assert [
+            one["text"] for one in parse.files(written(tmp_path / "a", as_word(SOME[:count])))
+        ] == SOME[:count]
+
+
+def test_bad_documents_are_named_and_the_rest_go_on(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_PAGES", 5)
+    monkeypatch.setattr(word, "MAX_UNPACKED_BYTES", 1_000_000)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as package:
+        package.writestr("word/document.xml", " " * 2_000_000)
+    blank = io.BytesIO()
+    empty = pytest.importorskip("pypdfium2").PdfDocument.new()
+    empty.new_page(500, 700)
+    empty.save(blank)
+    files = {
+        "is encrypted": as_pdf(SOME, encrypt="secret"),
+        "PDF is damaged": as_pdf(SOME)[:300],
+        "run OCR": blank.getvalue(),
+        "no references were found": as_pdf([PROSE] * 4),
+        "over the limit of 5": as_pdf([PROSE] * 60),
+        "unpacks to over": packed.getvalue(),
+        "no Word file": as_word(SOME)[:900],
+        "": as_pdf(["References", *SOME[:4]]),
+    }
+    paths = [written(tmp_path / str(i), data) for i, data in enumerate(files.values())]
+    assert elcrf("parse", *paths) == 1
+    out, err = capsys.readouterr()
+    assert len(out.splitlines()) == 4
+    errors = [line for line in err.splitlines() if line.startswith("error")]
+    for path, cause, line in zip(paths[:-1], list(files)[:-1], errors, strict=True):
+        assert str(path) in line and cause in line
+
+
+def test_a_pdf_may_have_some_bytes_before_it(tmp_path):
+    path = written(tmp_path / "a", b"\xef\xbb\xbf\r\n<!-- x -->" + as_pdf(["References", *SOME]))
+    assert [one["text"] for one in parse.files(path)] == SOME
+
+
+@pytest.mark.parametrize("compressed", [0, 1])
+def test_the_damaged_pages_of_a_pdf_are_named(tmp_path, capsys, compressed):
+    data = bytearray(as_pdf(["References", *references(100)], pageCompression=compressed))
+    _, second, third, *_ = (found.end() for found in re.finditer(rb"\nstream\r?\n", data))
+    data[second + 50 : third + 600] = bytes(third + 550 - second)
+    assert elcrf("parse", written(tmp_path / "a.pdf", bytes(data))) == 1
+    out, err = capsys.readouterr()
+    assert "a.pdf: the PDF is damaged: pages 2 to 3 could not be read" in err
+    assert json.loads(out.splitlines()[0])["text"] == SOME[0]

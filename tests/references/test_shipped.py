@@ -1,0 +1,117 @@
+"""The shipped parser."""
+
+import json
+import os
+import zipfile
+
+import pytest
+
+import elcrf_allennlp
+from elcrf_allennlp.references.fields import record as citation
+from elcrf_allennlp.references.shipped import CUTTER, PARSER
+from tests.helpers import FIXTURES, cases, elcrf, written
+
+parse = elcrf_allennlp.load()
+PORTS = "Li, B. (1999). Small ports. London: Sage."
+
+
+@pytest.mark.parametrize(
+    "case", cases("citations") + cases("reported"), ids=lambda case: case["shape"]
+)
+def test_the_cases(case):
+    (result,) = parse(case["text"])
+    record = {
+        **result["record"],
+        "family": [name.get("family") for name in result["record"].get("author", ())],
+        "year": result["record"].get("issued", {"date-parts": [[None]]})["date-parts"][0][0],
+    }
+    assert {key: record.get(key) for key in case["record"]} == case["record"]
+    assert result["is_reference"] and "warning" not in result
+    assert result["confidence"].keys() == result["record"].keys() - {"id", "type"}
+    (direct,) = parse.many([case["text"]])
+    assert direct["record"] == {**result["record"], "id": direct["record"]["id"]}
+    assert all(case["text"][s["start"] : s["end"]] == s["text"] for s in direct["spans"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Smith HG, Jones AB. Gout in men. Lancet. 2001;357:12-19.", {"author": [{"family": "Smith", "given": "H. G."}, {"family": "Jones", "given": "A. B."}]}),
+        ("Baes Jr., C. F. (1976). The hydrolysis of cations. New York: Wiley.", {"author": [{"family": "Baes", "given": "C. F.", "suffix": "Jr."}]}),
+        ("Bank A, Lee C; ARDS Study Group. Low tidal volumes. N Engl J Med. 2000;342:1301-8.", {"author": [{"family": "Bank", "given": "A."}, {"family": "Lee", "given": "C."}, {"literal": "ARDS Study Group"}]}),
+        ("Faure, Michel. Prisons and Parks. Translated by Alan Sheridan. New York: Vintage, 1977.", {"translator": [{"family": "Sheridan", "given": "Alan"}], "editor": None}),
+        ("Ode, P. (2010). Filters. In Handbook of Signal Processing (pp. 3-9). Berlin: Springer.", {"type": "chapter", "container-title": "Handbook of Signal Processing"}),
+        ("Berg, T. (2011). In-Memory Data Management. Berlin: Springer. ISBN-13: 978-0-306-40615-7", {"title": "In-Memory Data Management", "ISBN": "978-0-306-40615-7", "number": None}),
+        ("Иванов И.И. Анализ данных // Вопросы экономики. 2005. Т. 12, № 3. С. 45–52.", {"title": "Анализ данных", "container-title": "Вопросы экономики", "volume": "12", "issue": "3", "page": "45-52"}),
+        ("Roth, K. (2001): Arbeit und Zeit. In: Ders. (Hrsg.): Neue Arbeit. Opladen: Leske, S. 3-19.", {"editor": [{"family": "Roth", "given": "K."}]}),
+        ("Grimes, F. (2002). .NET in Action. Greenwich: Manning.", {"title": ".NET in Action"}),
+        ("Ode, P. Effects of vitamin D. Nutrients, 2010, 2, pp. i-v.", {"title": "Effects of vitamin D", "page": "i-v"}),
+        ("Cole, M. (Ed.). (1991). Rivers of the north. Leeds: Fellside Press.", {"title": "Rivers of the north", "type": "book", "author": None}),
+    ],
+)  # fmt: skip
+def test_other_kinds(text, expected):
+    (result,) = parse(text)
+    assert {key: result["record"].get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please find attached the invoice for last month.",
+        "We thank the reviewers for their helpful comments.",
+        "As Smith (2004) showed, the effect is small in older adults.",
+        "Figure 3: Mean error by year",
+        "The meeting is on 3 May 2021 in Berlin, Germany.",
+        "hello",
+        "12345",
+    ],
+)
+def test_other_text_is_flagged_and_kept(text):
+    (result,) = parse(text)
+    assert not result["is_reference"] and "not look like" in result["warning"]
+    assert result["text"] == text
+
+
+def test_two_references_in_one_record_get_a_warning():
+    (result,) = parse.many([f"{PORTS} Wu, C. (2010). Tides and trade. Oxford: Blackwell."])
+    assert "two references" in result["warning"]
+
+
+def test_a_record_that_fails_does_not_end_the_run(tmp_path, monkeypatch, capsys):
+    real = citation.kind_of_work
+    monkeypatch.setattr(
+        citation, "kind_of_work", lambda r, f: real(r, f) if "author" in r else 1 / 0
+    )
+    assert (
+        elcrf("parse", written(tmp_path / "a.txt", f"hello\n{PORTS}\n"), "--layout", "lines") == 1
+    )
+    out, err = capsys.readouterr()
+    assert json.loads(out)["line"] == 2 and "line 1: no record could be made" in err
+
+
+def test_the_command_parses_the_samples(capsys):
+    assert elcrf("parse", FIXTURES / "references.txt", "-f", "csl") == 0
+    records = json.loads(capsys.readouterr().out)
+    assert len(records) == 3 and all("issued" in record for record in records)
+
+
+def test_the_models_are_small_and_hold_no_word_list():
+    assert os.path.getsize(PARSER) + os.path.getsize(CUTTER) < 10_000_000
+    for path, kind in ((PARSER, "hashed"), (CUTTER, "line")):
+        manifest = json.loads(zipfile.ZipFile(path).read("manifest.json"))
+        assert manifest["inputs"] == {"ids/tokens": {"type": kind}}
+
+
+def test_rules_can_be_added(tmp_path, capsys):
+    rule = {"type": "at_most", "label": "publisher", "count": 0}
+    path = written(tmp_path / "a.txt", PORTS)
+    assert elcrf("parse", path, "--rules", json.dumps([rule])) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert "publisher" in parse(PORTS)[0]["record"] and "publisher" not in result["record"]
+    assert "approximate" not in result
+    once = [{"type": "at_most", "label": f} for f in ("title", "date", "pages", "volume", "issue")]
+    (result,) = elcrf_allennlp.load(rules=[*once, rule]).many([PORTS], nbest=3, samples=5)
+    readings = [result, *result["nbest"], *result["samples"]]
+    assert result["approximate"] and not any("B-publisher" in one["tags"] for one in readings)
+    assert elcrf("parse", path, "--rules", '[{"type": "at_most", "label": "titel"}]') == 2
+    assert "is 'title' meant" in capsys.readouterr().err
