@@ -13,7 +13,6 @@ from contextlib import suppress
 
 import elcrf_allennlp
 from elcrf_allennlp.handover.filling import filled
-from elcrf_allennlp.outputs.formats import FORMATS
 from elcrf_allennlp.parser import Parser
 
 MARKS = [
@@ -35,7 +34,7 @@ _LABELS = ("PatientIntroduction_Lastname", "PatientIntroduction_CurrentBed", "Me
 def as_references(parser: Parser, text: str) -> None:
     with suppress(elcrf_allennlp.InputError):  # it may be past the limit on tokens
         results = parser(text)
-        for name in (name for name, one in FORMATS.items() if one.suits(parser.model.task)):
+        for name in parser.task.formats:
             parser.write(results, io.StringIO(), name)
 
 

@@ -4,27 +4,24 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
-from elcrf_allennlp.engine.tagging.predictions import Model, Prediction, predict
+from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.tagging.requests import OPTIONS
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.text.lines import lines_of, paged
+from elcrf_allennlp.engine.text.passages import Passage, windows
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.outputs.formats import FORMATS, Entries, Joiner, choose_format
-from elcrf_allennlp.references.fields.record import with_repeated_authors
-from elcrf_allennlp.references.finding.lists import passages
-from elcrf_allennlp.sources.files import find_files, replacing
-from elcrf_allennlp.sources.layouts import LAYOUTS
-from elcrf_allennlp.sources.reading import Reading, file_passages, paged
-from elcrf_allennlp.sources.text import check_encoding, lines_of
-from elcrf_allennlp.tasks import Task
+from elcrf_allennlp.outputs.entries import Entries, Joiner
+from elcrf_allennlp.sources.files import replacing
+from elcrf_allennlp.sources.reading import Reading, divided, read_passages
+from elcrf_allennlp.sources.text import check_encoding
+from elcrf_allennlp.tasks import TASKS, choose_format, choose_layout
 
 logger = logging.getLogger(__name__)
 
 Item = str | Mapping[str, Any]
 Path = str | os.PathLike[str]
-T = TypeVar("T")
-_WINDOW, _WINDOW_CHARACTERS = 1024, 400_000  # how much is held at once, to be sorted by length
 
 
 class Parser:
@@ -35,7 +32,12 @@ class Parser:
     """
 
     def __init__(self, model: Model) -> None:
-        self.model, self.task = model, model.task.name
+        if model.task_name not in TASKS:
+            raise InputError(f"the model is for {model.task_name!r}; upgrade elcrf_allennlp")
+        self.model, self.task = model, TASKS[model.task_name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Parser, (self.model,)
 
     def __call__(
         self, text: Item | Iterable[Item], layout: str = "auto", **options: Any
@@ -47,10 +49,9 @@ class Parser:
         """
         if not isinstance(text, str):
             return list(self.many([text] if isinstance(text, Mapping) else text, **options))
-        if known_layout(layout) == "auto" and {"fixed", "forbidden"} & options.keys():
+        if layout == "auto" and {"fixed", "forbidden"} & options.keys():
             layout = "file"
-        found = passages(paged(lines_of([text], "text")), layout, self.model.task)
-        return list(self._located(found, _checked(options), _raise))
+        return list(self._located(self.passages(text, layout), _checked(options), _raise))
 
     def many(self, items: Iterable[Item], **options: Any) -> Iterator[Prediction]:
         """One result for each string or request object, lazily and in order.
@@ -60,8 +61,7 @@ class Parser:
         if isinstance(items, str | bytes | Mapping):
             raise TypeError("many() takes several items; put a single one in a list")
         defaults = _checked(options)
-        batches = windows(items, lambda item: len(item if isinstance(item, str) else str(item)))
-        return (result for batch in batches for result in predict(self.model, batch, defaults))
+        return (one for window in windows(items) for one in self._predict(window, defaults))
 
     def files(
         self,
@@ -76,8 +76,8 @@ class Parser:
 
         A bad record or file raises `InputError`, or is handed to `on_error` and passed over.
         """
-        reading = Reading(known_layout(layout), column, check_encoding(encoding))
-        found = read_passages(paths, reading, self.model.task)
+        reading = Reading(choose_layout(layout, self.task), column, check_encoding(encoding))
+        found = read_passages(paths, reading, self.task)
         return self._located(found, _checked(options), on_error or _raise)
 
     def write(
@@ -87,79 +87,58 @@ class Parser:
 
         Only `jsonl` and `json` can hold an error; the other formats pass over one with a warning.
         """
-        path, task = os.fspath(to) if isinstance(to, str | os.PathLike) else "", self.model.task
-        name = choose_format(format, path, task)
+        path = os.fspath(to) if isinstance(to, str | os.PathLike) else ""
+        name = choose_format(format, path, self.task)
+        chosen = self.task.formats[name]
         opened: Any = replacing(path) if path else nullcontext(to)
         with opened as file:
-            file.write(FORMATS[name].head(task))
-            join = Joiner(name)
+            file.write(chosen.head())
+            join = Joiner(chosen)
             for number, result in enumerate(results, 1):
                 written = Entries([], [])
                 try:
                     if "error" in result and name not in ("jsonl", "json"):
                         raise InputError(result["error"])
-                    written.add(result, name, task)
+                    written.add(result, chosen)
                 except InputError as error:
                     logger.warning("result %d is not written: %s", number, error)
                 file.write(join(written))
-            file.write(FORMATS[name].foot)
+            file.write(chosen.foot)
+
+    # The rest is for our own commands and service.
+
+    def passages(self, text: str, layout: str) -> Iterator[Passage]:
+        lines = paged(lines_of([text], "text"))
+        return divided(lines, choose_layout(layout, self.task), self.task)
+
+    def tag(
+        self, window: Sequence[Passage], options: Mapping[str, Any]
+    ) -> Iterator[Prediction | InputError]:
+        items = [passage.request or passage.text for passage in window if not passage.problem]
+        results = iter(self._predict(items, options))
+        texts = list({passage.above for passage in window} - {""})
+        above = dict(zip(texts, self._predict(texts, {}), strict=True))
+        for passage in window:
+            result = {"error": passage.problem} if passage.problem else next(results)
+            if "error" in result:
+                yield InputError(result["error"], passage.where)
+                continue
+            if passage.above:
+                result = self.task.inherit(result, above[passage.above])
+            yield {**passage.place, **result}
+
+    def _predict(self, items: Sequence[Any], options: Mapping[str, Any]) -> list[Prediction]:
+        return predict(self.model, items, options, self.task.record)
 
     def _located(
         self, found: Iterable[Passage], options: Mapping[str, Any], report: Callable[..., None]
     ) -> Iterator[Prediction]:
-        for window in windows(found, lambda passage: len(passage.text)):
-            for result in tag_passages(self.model, window, options):
+        for window in windows(found):
+            for result in self.tag(window, options):
                 if isinstance(result, InputError):
                     report(result)
                 else:
                     yield result
-
-
-def read_passages(paths: Iterable[Path], reading: Reading, task: Task) -> Iterator[Passage]:
-    for path in paths:
-        try:
-            names = ["-"] if path == "-" else find_files(path)
-        except InputError as error:
-            yield Passage(error.where, 0, "", error.cause)
-            continue
-        for name in names:
-            yield from file_passages(name, reading, task)
-
-
-def tag_passages(
-    model: Model, window: Sequence[Passage], options: Mapping[str, Any]
-) -> Iterator[Prediction | InputError]:
-    items = [passage.request or passage.text for passage in window if not passage.problem]
-    results = iter(predict(model, items, options))
-    texts = list({passage.above for passage in window} - {""})
-    above = dict(zip(texts, predict(model, texts, {}), strict=True))
-    for passage in window:
-        result = {"error": passage.problem} if passage.problem else next(results)
-        if "error" in result:
-            yield InputError(result["error"], passage.where)
-            continue
-        if passage.above:
-            result = with_repeated_authors(result, above[passage.above])
-        yield {**passage.place, **result}
-
-
-def windows(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """They start small, so that the first results come soon."""
-    window, size, most = [], 0, 16
-    for item in items:
-        window.append(item)
-        size += size_of(item)
-        if len(window) >= most or size >= _WINDOW_CHARACTERS:
-            yield window
-            window, size, most = [], 0, min(4 * most, _WINDOW)
-    if window:
-        yield window
-
-
-def known_layout(layout: str) -> str:
-    if layout not in ("auto", *LAYOUTS):
-        raise InputError(f"the layout must be auto or one of {', '.join(LAYOUTS)}")
-    return layout
 
 
 def _checked(options: Mapping[str, Any]) -> Mapping[str, Any]:

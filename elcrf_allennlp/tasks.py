@@ -1,41 +1,46 @@
-"""The kinds of text that a model may tag. A reader or an exported model names one."""
+"""The tasks. A new one is a folder that makes a `Task`, and an entry here."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import logging
+import os
 
-from elcrf_allennlp.handover.filling import filled
-from elcrf_allennlp.handover.form import CAUTION, TITLES
-from elcrf_allennlp.references.fields.record import described
+from elcrf_allennlp.engine.task import Layout, Task
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.handover.task import HANDOVER
+from elcrf_allennlp.outputs.formats import common_formats
+from elcrf_allennlp.references.task import REFERENCES
+from elcrf_allennlp.sources.layouts import common_layouts
+
+logger = logging.getLogger(__name__)
+
+PLAIN = Task(None, "Tagged text", common_layouts("lines"), common_formats("Tagged text"))
+TASKS = {task.name: task for task in (REFERENCES, HANDOVER, PLAIN)}
+
+# Any model may be given any task's layout.
+LAYOUTS = {name: one for task in TASKS.values() for name, one in task.layouts.items()}
+FORMATS = {name: one for task in TASKS.values() for name, one in task.formats.items()}
+_NOT_WRITTEN = ".xlsx .xls .ods .docx .doc .odt .rtf .pdf .enw .rdf .yaml"
 
 
-class Task(NamedTuple):
-    name: str | None
-    title: str
-    layout: str  # what separates the records of a file, unless the user says
-    # From the spans, the text and a threshold, what a prediction gains: `record`, and more.
-    record: Callable[[list[dict[str, Any]], str, float | None], dict[str, Any]] | None = None
-    bibliographic: bool = False  # its records are CSL-JSON items
-    form: bool = False  # its records are sections of fields
-    caution: str = ""
-    short_name: Callable[[str], str] = str  # of a label, to show beside its text
+def choose_layout(name: str, task: Task) -> Layout | None:
+    """None for `auto`, which leaves the choice to the task and the kind of file."""
+    if name not in LAYOUTS:
+        raise InputError(f"the layout must be one of {', '.join(LAYOUTS)}")
+    return None if name == "auto" else task.layouts.get(name, LAYOUTS[name])
 
 
-CITATION = Task(
-    "citation",
-    "References",
-    "auto",
-    lambda spans, text, threshold: described(spans, text),
-    bibliographic=True,
-    short_name=lambda label: label.rpartition("/")[2].removeprefix("person-"),
-)
-HANDOVER = Task(
-    "nursing_handover",
-    "Handover notes",
-    "file",
-    filled,
-    form=True,
-    caution=CAUTION,
-    short_name=lambda label: TITLES.get(label, label),
-)
-PLAIN = Task(None, "Tagged text", "lines")
-TASKS = {task.name: task for task in (CITATION, HANDOVER, PLAIN)}
+def choose_format(name: str | None, path: str, task: Task) -> str:
+    """The format that is named, or else the one that the path's ending implies."""
+    ending, offered = os.path.splitext(path)[1].lower(), ", ".join(task.formats)
+    known = [*task.formats.items(), *(FORMATS.items() if ending != ".xml" else ())]
+    name = name or next((name for name, one in known if ending in one.endings), None)
+    if not name:
+        if ending:
+            logger.warning(
+                "%s: written as JSONL, an object a line; --format offers %s", path, offered
+            )
+        return "jsonl"
+    if name not in task.formats:
+        raise InputError(f"this model can't write {name!r}; use one of {offered}")
+    if ending in _NOT_WRITTEN.split():
+        logger.warning("%s: written as %s, whatever its ending says", path, name)
+    return name

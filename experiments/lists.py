@@ -11,13 +11,12 @@ from difflib import SequenceMatcher
 
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.engine.text.line_features import START
+from elcrf_allennlp.engine.text.lines import Line, lines_of
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.tables import percent, text_table
-from elcrf_allennlp.references.finding.lists import passages
 from elcrf_allennlp.references.recipe.lists import sections
+from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.sources.pdf import pdf_lines
-from elcrf_allennlp.sources.text import Line, lines_of
-from elcrf_allennlp.tasks import CITATION
 from experiments.parser import papers
 
 ALIKE = 0.95
@@ -29,7 +28,10 @@ def letters(text: str) -> str:
 
 def found_in(lines: Iterable[Line], is_document: bool = False) -> list[str]:
     try:
-        return [passage.text for passage in passages(lines, "auto", CITATION, is_document)]
+        return [
+            passage.text
+            for passage in (REFERENCES.find if is_document else REFERENCES.layouts["auto"])(lines)
+        ]
     except InputError:
         return []
 

@@ -15,11 +15,9 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.job import Job, run_job
 from elcrf_allennlp.jobs.journal import journalled
 from elcrf_allennlp.jobs.workers import cores, dask_client, raise_on_sigterm
-from elcrf_allennlp.outputs.formats import FORMATS, choose_format
 from elcrf_allennlp.sources.files import find_files
-from elcrf_allennlp.sources.layouts import LAYOUTS
-from elcrf_allennlp.sources.reading import Reading
 from elcrf_allennlp.sources.text import check_encoding
+from elcrf_allennlp.tasks import FORMATS, LAYOUTS, choose_format
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +34,7 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
         "-f", "--format", choices=FORMATS, help="by default, from the output's ending, else jsonl"
     )
     parser.add_argument(
-        "--layout", choices=("auto", *LAYOUTS), default="auto", help="what separates the records"
+        "--layout", choices=LAYOUTS, default="auto", help="what separates the records"
     )
     parser.add_argument("--column", help="the column of a CSV, or key of a JSONL, with the text")
     parser.add_argument(
@@ -53,15 +51,17 @@ def run(arguments: argparse.Namespace) -> None:
     files = [f for p in arguments.files or ["-"] for f in (["-"] if p == "-" else find_files(p))]
     base.refuse_overwriting(target, [*files, arguments.archive])
     base.check_writable(target)
-    reading = Reading(arguments.layout, arguments.column, check_encoding(arguments.encoding))
+    reading = arguments.layout, arguments.column, check_encoding(arguments.encoding)
     if cores(arguments.jobs) > 1:
         if arguments.cuda_device >= 0:
             raise InputError("one process is enough for a GPU; leave out --jobs")
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         raise_on_sigterm()
-    model = load(arguments.archive, arguments.cuda_device, arguments.rules).model
-    name = choose_format(arguments.format, target, model.task)
-    if arguments.threshold is not None and not (model.task.form and 0 <= arguments.threshold <= 1):
+    parser = load(arguments.archive, arguments.cuda_device, arguments.rules)
+    name = choose_format(arguments.format, target, parser.task)
+    if arguments.threshold is not None and not (
+        parser.task.takes_threshold and 0 <= arguments.threshold <= 1
+    ):
         raise InputError("--threshold is a number from 0 to 1, for handover notes")
     options = {} if arguments.threshold is None else {"threshold": arguments.threshold}
     job = Job(arguments.archive, files, reading, name, options, arguments.rules)
@@ -72,14 +72,16 @@ def run(arguments: argparse.Namespace) -> None:
         is_file = target and (os.path.isfile(target) or not os.path.exists(target))
         if is_file and (fingerprint := job.fingerprint()):
             journal = stack.enter_context(journalled(target, fingerprint))
-            failures = run_job(job, model, journal.append, journal.replay(), arguments.jobs, client)
+            failures = run_job(
+                job, parser, journal.append, journal.replay(), arguments.jobs, client
+            )
         else:
             file = stack.enter_context(base.output(target))
 
             def write(text: str, **note: object) -> None:
                 file.write(text)
 
-            failures = run_job(job, model, write, (), arguments.jobs, client)
+            failures = run_job(job, parser, write, (), arguments.jobs, client)
     if failures:
         print(f"{failures} could not be read; the others were written", file=sys.stderr)
         raise SystemExit(1)

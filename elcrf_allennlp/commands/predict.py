@@ -12,10 +12,11 @@ from allennlp.predictors import Predictor
 from more_itertools import chunked
 
 from elcrf_allennlp.commands.base import output, refuse_overwriting
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.predictors.tagger import LoadedLine
-from elcrf_allennlp.sources.text import Line, read_lines
+from elcrf_allennlp.sources.text import read_lines
 
 
 def predict(arguments: argparse.Namespace) -> None:

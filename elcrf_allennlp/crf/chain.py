@@ -17,8 +17,7 @@ from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.crf.torch_backend import TorchBackend
 from elcrf_allennlp.engine.chain.exact import ExactChain
 from elcrf_allennlp.engine.chain.nbest import search
-from elcrf_allennlp.engine.chain.rows import Row
-from elcrf_allennlp.engine.tagging.queries import Alternatives
+from elcrf_allennlp.engine.chain.rows import Alternatives, Row
 
 
 class NBest(NamedTuple):

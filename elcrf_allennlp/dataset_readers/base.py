@@ -29,6 +29,7 @@ from elcrf_allennlp.dataset_readers.tokenizers import RunningTextTokenizer, toke
 from elcrf_allennlp.engine.labels.partial import is_partial, recode, relabel
 from elcrf_allennlp.engine.labels.schemes import KINDS, Scheme
 from elcrf_allennlp.engine.text.documents import Document, spaced
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.tokens import Offsets
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.stand_ins import take_their_places
@@ -36,8 +37,7 @@ from elcrf_allennlp.modules.pieces import mended
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.kinds import LOOKAHEAD, foreign_kind
-from elcrf_allennlp.sources.text import Line, check_encoding, read_lines
-from elcrf_allennlp.tasks import PLAIN
+from elcrf_allennlp.sources.text import check_encoding, read_lines
 
 SCHEME_NAMESPACE = "scheme_labels"
 _SOURCE_KEYS = ["path", "documents", "fields"]
@@ -87,7 +87,7 @@ class TaggingReader(DatasetReader):
     """
 
     default_tokenizer: type[Tokenizer] = RunningTextTokenizer
-    task = PLAIN
+    task_name: str | None = None  # in `tasks.py`
     divides_tokens = False  # whether tokens that a caller gives are tokenized again
 
     def __init__(

@@ -14,7 +14,6 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.corpora.markup import parse_markup
 from elcrf_allennlp.sources.corpora.xml_corpus import parse_xml
 from elcrf_allennlp.sources.kinds import TAG, XML_START
-from elcrf_allennlp.tasks import CITATION
 
 
 @DatasetReader.register("citation")
@@ -22,7 +21,7 @@ class CitationReader(TaggingReader):
     """References in UMass's nested markup, Cora's flat markup, AnyStyle's XML or GROBID's TEI."""
 
     default_tokenizer = CitationTokenizer
-    task = CITATION
+    task_name = "citation"
     divides_tokens = True
 
     @overrides

@@ -13,7 +13,6 @@ from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover import form as handover
 from elcrf_allennlp.sources.corpora.table import Row, parse_table
-from elcrf_allennlp.tasks import HANDOVER
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +30,7 @@ class NursingHandoverReader(TaggingReader):
     organisers' predictions. A file of two columns is token and gold.
     """
 
-    task = HANDOVER
+    task_name = "nursing_handover"
 
     @overrides
     def _parse(self, files: list[str]) -> Iterator[Document]:

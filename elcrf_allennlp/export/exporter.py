@@ -1,6 +1,5 @@
 """An archive as a `.elcrf` file, which runs without torch or AllenNLP."""
 
-import json
 import os
 import random
 from collections.abc import Sequence
@@ -40,6 +39,7 @@ from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.sources.kinds import TAG
 
 TOLERANCE = 1e-4
+_AGREEING = 0.95  # with approximate sums, the share of texts that must get the same tags
 TOKENIZERS = {
     CitationTokenizer: "citation",
     ReferenceTokenizer: "reference",
@@ -92,7 +92,7 @@ def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.Mode
         whole = model.chain(tokens, torch.ones(1, 1, dtype=torch.bool))
     chain, scheme = whole.row(0), original.space.scheme
     manifest = {
-        "task": reader.task.name,
+        "task": reader.task_name,
         "tokenizer": entry_for(reader.tokenizer, TOKENIZERS),
         "divides_tokens": reader.divides_tokens,
         "labels": original.space.labels,
@@ -128,8 +128,7 @@ def _encoder(module: Any) -> dict[str, Any]:
 
 def _beside(chain: ChainWithSides, model: Any) -> dict[str, Any]:
     rules = [
-        json.loads(rule.name)
-        | ({} if rule.is_hard else {"penalty": model.crf.sides.penalty(k).item()})
+        dict(rule.rule) | ({} if rule.is_hard else {"penalty": model.crf.sides.penalty(k).item()})
         for k, rule in enumerate(chain.rules)
     ]
     chains = [[part.tolist() for part in side[:3]] for side in chain.sides[len(rules) :]]
@@ -173,7 +172,7 @@ def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float
         elif "error" not in a:
             x, y = ([p["probability"], *(s["confidence"] for s in p["spans"])] for p in (a, b))
             worst = max(worst, np.abs(np.subtract(x, y)).max())
-    if sum(rough) < 0.95 * len(rough):
+    if sum(rough) < _AGREEING * len(rough):
         raise InputError("the export would tag too many texts differently; none was written")
     if not worst <= TOLERANCE:
         raise InputError(f"the export's probabilities would be {worst:.1e} off; none was written")

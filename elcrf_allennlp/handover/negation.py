@@ -6,37 +6,47 @@ own "no" reads rightly as it stands, so only a denial outside it counts.
 
 import re
 
-_BEFORE = re.compile(
-    r"(?i)\b(?:no|not|nil|never|none|neither|nor|without|non|cannot|den(?:y|ies|ied|ying)|"
-    r"refus(?:es|ed|ing)|declin(?:es|ed)|"
-    r"unable to|free (?:of|from)|negative for|absence of|ruled out|stopped|ceased|discontinued|"
-    r"withheld|off)\b|n['’]t\b"
+
+def _any(*phrases: str) -> str:
+    return f"(?:{'|'.join(phrases)})"
+
+
+_CUES = _any(
+    *("no", "not", "nil", "never", "none", "neither", "nor", "without", "non", "cannot", "off"),
+    *("den(?:y|ies|ied|ying)", "refus(?:es|ed|ing)", "declin(?:es|ed)", "unable to"),
+    *("free (?:of|from)", "negative for", "absence of", "ruled out"),
+    *("stopped", "ceased", "discontinued", "withheld"),
 )
-_NO_DENIAL = re.compile(
-    r"(?i)(?:not only|not sure|not certain|no (?:change|increase|improvement|better|doubt)|"
-    r"not (?:been )?(?:yet )?rule|"
-    r"n['’]t (?:forget|rule)|not forget|cannot rule|no\.? ?\d|off (?:to|the ward)|nil by mouth)"
+_BEFORE = re.compile(rf"(?i)\b{_CUES}\b|n['’]t\b")
+_FALSE_CUES = _any(
+    *("not only", "not sure", "not certain", "no (?:change|increase|improvement|better|doubt)"),
+    *("not (?:been )?(?:yet )?rule", "n['’]t (?:forget|rule)", "not forget", "cannot rule"),
+    *(r"no\.? ?\d", "off (?:to|the ward)", "nil by mouth"),
 )
-_AFTER = re.compile(
-    r"(?i)\s*(?:[:–-]\s*(?:no|nil|none|negative)\s*(?:[.,;\n]|$)|(?:(?:is|was|are|were|has|have|"
-    r"had|been|now)\s+){0,3}"
-    r"(?:ruled out|excluded|denied|negative|absent|refused|declined|cancelled|ceased|stopped|"
-    r"discontinued|withheld|"
-    r"(?:not|n['’]t|no longer)\s+(?:been\s+)?(?:given|required|needed|present|seen|noted|found|"
-    r"done|taken|indicated))\b|-free\b)"
+_NO_DENIAL = re.compile(_FALSE_CUES, re.IGNORECASE)
+
+_ANSWERED_NO = r"[:–-]\s*(?:no|nil|none|negative)\s*(?:[.,;\n]|$)"
+_AUXILIARIES = r"(?:(?:is|was|are|were|has|have|had|been|now)\s+){0,3}"
+_DONE = _any("given", "required", "needed", "present", "seen", "noted", "found", "done", "taken")
+_DENIED = _any(
+    *("ruled out", "excluded", "denied", "negative", "absent", "refused", "declined", "cancelled"),
+    *("ceased", "stopped", "discontinued", "withheld"),
+    rf"(?:not|n['’]t|no longer)\s+(?:been\s+)?(?:{_DONE}|indicated)",
 )
-_ENDS = re.compile(
-    r"(?i)[;:!?]|\.(?!\d)|\n\s*(?:\n|[-*•])|(?-i:\n\s*[A-Z])|\b(?:but|however|although|though|"
-    r"except|apart from|other than|"
-    r"so|because|since|which|who|while|when|if|after|despite|due to|still|she|he|they|we|please)\b"
+_AFTER = re.compile(rf"(?i)\s*(?:{_ANSWERED_NO}|{_AUXILIARIES}{_DENIED}\b|-free\b)")
+
+_SENTENCE_END = r"[;:!?]|\.(?!\d)|\n\s*(?:\n|[-*•])|(?-i:\n\s*[A-Z])"
+_TURNS = _any(
+    *("but", "however", "although", "though", "except", "apart from", "other than", "so"),
+    *("because", "since", "which", "who", "while", "when", "if", "after", "despite", "due to"),
+    *("still", "she", "he", "they", "we", "please"),
 )
+_ENDS = re.compile(rf"(?i){_SENTENCE_END}|\b{_TURNS}\b")
 _JOINS = re.compile(r"(?i),|\band\b")
 _GOES_ON = re.compile(r"(?i)[^.;:!?\n]{0,60}?\b(?:or|nor)\b")
-_NEW_CLAUSE = re.compile(
-    r"(?i)(?:,|\band)\s*(?:is|was|are|has|had|have|on|for|with|needs?|will|now|in|to|came|\w+ing|"
-    r"\w+ed)\b"
-)
-_REACH = 7  # words
+_CLAUSE_OPENERS = r"is|was|are|has|had|have|on|for|with|needs?|will|now|in|to|came|\w+ing|\w+ed"
+_NEW_CLAUSE = re.compile(rf"(?i)(?:,|\band)\s*(?:{_CLAUSE_OPENERS})\b")
+_REACH, _LOOK_BACK = 7, 120  # how far before a value its cue may stand: in words, and characters
 
 
 def is_negated(text: str, start: int, end: int, listed: bool) -> bool:
@@ -46,7 +56,7 @@ def is_negated(text: str, start: int, end: int, listed: bool) -> bool:
         return False
     if not own and _AFTER.match(text, end):
         return True
-    lead = max(0, start - 120)
+    lead = max(0, start - _LOOK_BACK)
     cues = [
         cue
         for cue in _BEFORE.finditer(text, lead, start)
@@ -55,9 +65,8 @@ def is_negated(text: str, start: int, end: int, listed: bool) -> bool:
     if not cues:
         return False
     between = text[cues[-1].end() : start]
-    if _ENDS.search(between + text[start : start + 1]) or _NEW_CLAUSE.search(
-        between + text[start:end].partition(" ")[0] * (not listed)
-    ):
+    first_word = "" if listed else text[start:end].partition(" ")[0]
+    if _ENDS.search(between + text[start : start + 1]) or _NEW_CLAUSE.search(between + first_word):
         return False
     if len(_JOINS.split(between)[-1].split()) > _REACH:
         return False

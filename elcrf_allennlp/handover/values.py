@@ -11,10 +11,11 @@ _NUMBERS = {
     **{word: n for n, word in enumerate(_UNITS)},
     **{word: 10 * n for n, word in enumerate(_TENS, 2)},
 }
-NUMBER = (
-    rf"(?:\d{{1,4}}|(?:(?:(?:one|a) )?hundred(?: and)?[ -])?(?:(?:{'|'.join(_TENS)})"
-    rf"(?:[ -](?:{'|'.join(_UNITS[1:10])}))?|{'|'.join(reversed(_UNITS))})\b)"
-)
+_HUNDRED = "(?:(?:one|a) )?hundred(?: and)?[ -]"
+_FROM_TWENTY = f"(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_UNITS[1:10])}))?"
+_UNDER_TWENTY = "|".join(reversed(_UNITS))
+NUMBER = rf"(?:\d{{1,4}}|(?:{_HUNDRED})?(?:{_FROM_TWENTY}|{_UNDER_TWENTY})\b)"
+_OLDEST = 125  # years
 _NUMBER = re.compile(rf"(?i)(?<![a-z\d]){NUMBER}")
 _GENDERED = {
     "female": "she her hers herself female woman lady girl mrs ms miss f",
@@ -38,7 +39,7 @@ def age(text: str) -> int | None:
     found = _NUMBER.findall(text)
     if len(found) != 1 or re.search(r"(?i)month|week|day|/\d", text):
         return None
-    return _number(found[0]) if _number(found[0]) <= 125 else None
+    return _number(found[0]) if _number(found[0]) <= _OLDEST else None
 
 
 def place(text: str) -> int | str | None:

@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from elcrf_allennlp.engine.tagging.predictions import Model
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.text.passages import Passage, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.workers import ordered_map
-from elcrf_allennlp.outputs.formats import FORMATS, Entries, Joiner
-from elcrf_allennlp.parser import read_passages, tag_passages, windows
-from elcrf_allennlp.sources.reading import Reading
+from elcrf_allennlp.outputs.entries import Entries, Joiner
+from elcrf_allennlp.parser import Parser
+from elcrf_allennlp.sources.reading import Reading, read_passages
+from elcrf_allennlp.tasks import choose_layout
 
 
 class Job(NamedTuple):
     model_path: str
     files: list[str]
-    reading: Reading
+    reading: tuple[str, str | None, str | None]  # the layout, the column and the encoding
     format: str
     options: dict[str, Any]  # of every request
     rules: Any  # that were added to the model
@@ -35,14 +35,14 @@ class Job(NamedTuple):
         return hashlib.sha256(json.dumps([self, stamps]).encode()).hexdigest()[:20]
 
 
-def _render(job: Job, model: Model, window: list[Passage]) -> tuple[Entries, list[str], int]:
+def _render(job: Job, parser: Parser, window: list[Passage]) -> tuple[Entries, list[str], int]:
     """The entries, the messages for the user, and the number of failures."""
     written, messages = Entries([], []), []
-    for passage, one in zip(window, tag_passages(model, window, job.options), strict=True):
+    for passage, one in zip(window, parser.tag(window, job.options), strict=True):
         try:
             if isinstance(one, InputError):
                 raise one
-            written.add(one, job.format, model.task, passage.where)
+            written.add(one, parser.task.formats[job.format], passage.where)
             if "warning" in one:
                 messages.append(f"WARNING: {passage.where}: {one['warning']}")
         except InputError as error:
@@ -60,7 +60,7 @@ def _after(done: int, tasks: Iterable[list[Passage]]) -> Iterator[list[Passage]]
 
 def run_job(
     job: Job,
-    model: Model,
+    parser: Parser,
     write: Callable[..., None],
     earlier: Iterable[dict[str, Any]],
     jobs: int,
@@ -68,7 +68,8 @@ def run_job(
 ) -> int:
     """Gives the number of failures. Each part is written with a note, and `earlier` holds the
     notes of a run that was cut short."""
-    kind, join, failures, finished = FORMATS[job.format], Joiner(job.format), 0, False
+    kind = parser.task.formats[job.format]
+    join, failures, finished = Joiner(kind), 0, False
     for note in earlier:
         join(Entries([""] * note["count"], note["keys"]))
         failures, finished = note["failures"], note["finished"]
@@ -78,22 +79,23 @@ def run_job(
     if finished:
         return failures
 
-    every = read_passages(job.files, job.reading, model.task)
-    tasks = _after(done, windows(every, lambda passage: len(passage.text)))
+    layout, column, encoding = job.reading
+    reading = Reading(choose_layout(layout, parser.task), column, encoding)
+    tasks = _after(done, windows(read_passages(job.files, reading, parser.task)))
     with tqdm(unit=" records", initial=done, disable=None) as progress:
         for found, messages, failed in ordered_map(
-            partial(_render, job._replace(files=[])), model, tasks, jobs, client
+            partial(_render, job._replace(files=[])), parser, tasks, jobs, client
         ):
             for message in messages:
                 progress.write(message, file=sys.stderr)
             failures += failed
             if join.count or found.texts:
-                text = ("" if join.count else kind.head(model.task)) + join(found)
+                text = ("" if join.count else kind.head()) + join(found)
                 count, keys = len(found.texts), found.keys
                 write(text, count=count, keys=keys, failures=failures, finished=False)
             progress.update(len(found.texts) + failed)
     if failures and not join.count:
         raise InputError("nothing could be read")  # so an old output is kept
-    text = ("" if join.count else kind.head(model.task)) + kind.foot
+    text = ("" if join.count else kind.head()) + kind.foot
     write(text, count=0, keys=[], failures=failures, finished=True)
     return failures

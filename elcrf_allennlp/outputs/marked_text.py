@@ -1,45 +1,37 @@
 """The page that `elcrf extract` writes, a section at a time."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from elcrf_allennlp.handover.form import TITLES, full_title
+from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.outputs import page
-from elcrf_allennlp.tasks import Task
 
 DOUBTFUL = 0.9
 FOOT = "</body>\n</html>\n"
 
 
-def head(task: Task) -> str:
-    return page.render("extraction.html", task=task, doubtful=DOUBTFUL).removesuffix(FOOT)
+def head(title: str) -> str:
+    return page.render("extraction.html", title=title, doubtful=DOUBTFUL).removesuffix(FOOT)
 
 
-def section(one: dict[str, Any], task: Task) -> str:
-    pieces = page.pieces(one["text"], [_mark(span, task) for span in one["spans"]])
-    form = [
-        (
-            TITLES.get(part, part),
-            [
-                (TITLES.get(f"{part}_{f}", f), "; ".join(v["shown"] for v in values))
-                for f, values in fields.items()
-            ],
-        )
-        for part, fields in (one["record"] if task.form else {}).items()
-    ]
-    review = [
-        (full_title(v["label"]), v["shown"], _percent(v["confidence"]))
-        for v in one.get("review", ())
-    ]
+def section(
+    one: Prediction,
+    short_name: Callable[[str], str] = str,
+    form: Sequence[Any] = (),
+    review: Sequence[Any] = (),
+) -> str:
+    """`form` is a table to set beside the text, in titled parts, and `review` one to set below."""
+    pieces = page.pieces(one["text"], [_mark(span, short_name) for span in one["spans"]])
     return page.render("section.html", one=one, pieces=pieces, form=form, review=review)
 
 
-def _percent(confidence: float) -> str:
+def percent(confidence: float) -> str:
     """Rounded down, so that a doubtful field never shows the threshold."""
     return f"{int(100 * confidence)}%"
 
 
-def _mark(span: dict[str, Any], task: Task) -> page.Mark:
+def _mark(span: dict[str, Any], short_name: Callable[[str], str]) -> page.Mark:
     label, doubtful = span["label"], span["confidence"] < DOUBTFUL
-    note = f" {_percent(span['confidence'])}" if doubtful else ""
-    note = ", NEGATED" * span.get("negated", False) + note
-    return page.Mark(span["start"], span["end"], label, task.short_name(label), doubtful, note)
+    note = ", NEGATED" if span.get("negated") else ""
+    note += f" {percent(span['confidence'])}" if doubtful else ""
+    return page.Mark(span["start"], span["end"], label, short_name(label), doubtful, note)

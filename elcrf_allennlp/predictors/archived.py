@@ -25,7 +25,7 @@ class ArchivedModel:
         self._model, self._reader = model.eval(), reader
         splitter = reader if isinstance(reader, TaggingReader) else ColumnsReader()
         self.tokenize, self.divides_tokens = splitter.tokenize, splitter.divides_tokens
-        self.space, self.task = model.label_space, splitter.task
+        self.space, self.task_name = model.label_space, splitter.task_name
 
     @torch.no_grad()
     def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> TorchInference:

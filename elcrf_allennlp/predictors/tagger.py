@@ -13,11 +13,11 @@ from elcrf_allennlp.dataset_readers.base import text_field
 from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.engine.tagging.requests import Request, parse_line, parse_query, parse_request
 from elcrf_allennlp.engine.text.documents import Document, spaced
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.predictors.archived import ArchivedModel
-from elcrf_allennlp.sources.text import Line
-from elcrf_allennlp.tasks import CITATION, HANDOVER, Task
+from elcrf_allennlp.tasks import TASKS
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class TaggerPredictor(Predictor):
     an `error`, and the rest are answered.
     """
 
-    task: Task | None = None
+    task_name: str | None = None
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class TaggerPredictor(Predictor):
     ) -> None:
         super().__init__(model, dataset_reader, frozen)
         self._tagger = ArchivedModel(model, dataset_reader)
-        self._tagger.task = self.task or self._tagger.task
+        self._record = TASKS[self.task_name or self._tagger.task_name].record
         self._defaults = {"nbest": nbest, "samples": samples, "entropy": entropy}
         self._lines = 0
         parse_query(self._defaults, Document("", []))
@@ -83,7 +83,7 @@ class TaggerPredictor(Predictor):
 
     @overrides(check_signature=False)
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
-        outputs = predict(self._tagger, inputs, self._defaults)
+        outputs = predict(self._tagger, inputs, self._defaults, self._record)
         for i, given in enumerate(inputs):
             if isinstance(given, LoadedLine) and (given.line.problem or "error" in outputs[i]):
                 outputs[i] = {"error": given.line.problem} if given.line.problem else outputs[i]
@@ -99,21 +99,21 @@ class TaggerPredictor(Predictor):
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         documents = map(_document_of, instances)
         requests = [Request(one, parse_query(self._defaults, one)) for one in documents]
-        return predict(self._tagger, requests, {})
+        return predict(self._tagger, requests, {}, self._record)
 
 
 @Predictor.register("citation")
 class CitationPredictor(TaggerPredictor):
     """Makes CSL-JSON records, whichever reader trained the model."""
 
-    task = CITATION
+    task_name = "citation"
 
 
 @Predictor.register("nursing_handover")
 class NursingHandoverPredictor(TaggerPredictor):
     """Fills the handover form, whichever reader trained the model."""
 
-    task = HANDOVER
+    task_name = "nursing_handover"
 
 
 def _document_of(instance: Instance) -> Document:

@@ -10,14 +10,12 @@ from elcrf_allennlp.engine.tagging.predictions import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.handover import fhir
 from elcrf_allennlp.handover.form import TITLES
-from elcrf_allennlp.outputs.formats import FORMATS, as_json, choose_format
-from elcrf_allennlp.parser import known_layout
-from elcrf_allennlp.references.finding.lists import passages, with_authors_above
+from elcrf_allennlp.handover.task import HANDOVER
+from elcrf_allennlp.outputs.formats import as_json
 from elcrf_allennlp.service import limits
 from elcrf_allennlp.service.engine import Engine, check_alternatives
 from elcrf_allennlp.service.limits import Refusal
-from elcrf_allennlp.sources.reading import paged
-from elcrf_allennlp.sources.text import lines_of
+from elcrf_allennlp.tasks import choose_format, choose_layout
 
 _LAYOUT = "What separates the records: auto, lines, numbered, paragraphs, patients or file."
 _FORMAT = "An output format, such as bibtex. Without one, the reply is `results` and `warnings`."
@@ -61,10 +59,10 @@ def routes(engine: Engine) -> APIRouter:
         failed = [str(i) for i, one in enumerate(results) if "error" in one]
         headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
         body = text.getvalue().encode("utf-8", "backslashreplace")
-        return Response(body, 200, headers, f"{FORMATS[format].media_type}; charset=utf-8")
+        return Response(body, 200, headers, f"{task.formats[format].media_type}; charset=utf-8")
 
     def check(layout: str, format: str | None) -> None:
-        known_layout(layout)
+        choose_layout(layout, task)
         choose_format(format, "", task)
 
     @router.post("/parse", summary="Parse strings, or a pasted text")
@@ -85,13 +83,10 @@ def routes(engine: Engine) -> APIRouter:
 
         def work(warnings: list[str]) -> Response:
             if asked.text is not None:
-                results = engine.tagged(
-                    passages(paged(lines_of([asked.text], "text")), asked.layout, task), wanted
-                )
-            elif asked.consecutive and task.bibliographic:
-                results = engine.tagged(
-                    with_authors_above(map(_passage, range(1, len(items) + 1), items)), wanted
-                )
+                results = engine.tagged(engine.parser.passages(asked.text, asked.layout), wanted)
+            elif asked.consecutive and task.link is not iter:
+                numbered = map(_passage, range(1, len(items) + 1), items)
+                results = engine.tagged(task.link(numbered), wanted)
             else:
                 results = list(engine.parser.many(items, **wanted))
             return reply(results, warnings, asked.format)
@@ -112,9 +107,7 @@ def routes(engine: Engine) -> APIRouter:
 
     @router.get("/model", summary="The model's task, fields and formats")
     async def model() -> Response:
-        formats = {
-            name: (*one.endings, ".txt")[0] for name, one in FORMATS.items() if one.suits(task)
-        }
+        formats = {name: (*one.endings, ".txt")[0] for name, one in task.formats.items()}
         return json_response(
             {
                 "task": task.name,
@@ -123,11 +116,11 @@ def routes(engine: Engine) -> APIRouter:
                 "fields": {field: task.short_name(field) for field in space.fields},
                 "outside": None if space.outside is None else space.scheme.outside,
                 "formats": formats,
-                "form": TITLES if task.form else None,
+                "form": TITLES if task is HANDOVER else None,
             }
         )
 
-    if task.form:
+    if task is HANDOVER:
 
         @router.get("/questionnaire", summary="The handover form as a FHIR Questionnaire")
         async def questionnaire() -> Response:

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from starlette.datastructures import UploadFile
 
 from elcrf_allennlp.engine.tagging.predictions import Prediction
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.text.passages import Passage, windows
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.parser import Parser, tag_passages, windows
+from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.service import limits, notices, uploads
 from elcrf_allennlp.service.limits import Refusal
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 class Engine:
     def __init__(self, parser: Parser) -> None:
-        self.parser, self.task = parser, parser.model.task
+        self.parser, self.task = parser, parser.task
         self._threads = ThreadPoolExecutor(2)  # so that a long list doesn't hold up the short ones
         self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)
 
@@ -44,10 +44,8 @@ class Engine:
         check_alternatives([{**options, **(passage.request or {})} for passage in some])
         return [
             {**passage.place, "error": one.cause} if isinstance(one, InputError) else one
-            for window in windows(some, lambda passage: len(passage.text))
-            for passage, one in zip(
-                window, tag_passages(self.parser.model, window, options), strict=True
-            )
+            for window in windows(some)
+            for passage, one in zip(window, self.parser.tag(window, options), strict=True)
         ]
 
 

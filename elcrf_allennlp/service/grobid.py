@@ -10,6 +10,7 @@ from starlette.datastructures import FormData, UploadFile
 from elcrf_allennlp.engine.tagging.predictions import Prediction
 from elcrf_allennlp.references.fields.record import shortened_roles
 from elcrf_allennlp.references.finding.sections import NO_REFERENCES
+from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.references.writers import tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry
 from elcrf_allennlp.service import limits
@@ -99,12 +100,13 @@ def routes(engine: Engine, version: str) -> APIRouter:
             raise Refusal(400, found[0].problem)
         return await engine.run(lambda _: _reply(request, form, engine.tagged(found, {}), False))
 
-    served = (
+    every = (
         ("processCitation", citation, "a form with `citations`"),
         ("processCitationList", citation_list, "a form that repeats `citations`"),
         ("processReferences", references, "a PDF as `input`"),
     )
-    for name, handler, takes in served if engine.task.bibliographic else ():
+    served = every if engine.task is REFERENCES else ()
+    for name, handler, takes in served:
         for method in ("POST", "PUT"):
             router.add_api_route(
                 f"/{name}",
@@ -117,7 +119,7 @@ def routes(engine: Engine, version: str) -> APIRouter:
 
     @router.api_route("/{name}", methods=["GET", "POST", "PUT"], include_in_schema=False)
     async def other(name: str) -> Response:
-        ours = [one for one, _, _ in served] * engine.task.bibliographic
+        ours = [one for one, _, _ in served]
         if name in ours:
             raise Refusal(405, f"/api/{name} takes POST or PUT")
         offered = ", ".join(f"/api/{one}" for one in ("isalive", "version", *ours))

@@ -12,11 +12,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from elcrf_allennlp.engine.task import Task
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.service import limits, notices
 from elcrf_allennlp.service.limits import Refusal
 from elcrf_allennlp.sources.reading import Reading, file_passages
-from elcrf_allennlp.tasks import TASKS, Task
+from elcrf_allennlp.tasks import TASKS, choose_layout
 
 COMMAND = [sys.executable, "-m", __name__]
 
@@ -53,10 +54,11 @@ def _main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limits.FILE_MEMORY,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (limits.FILE_SECONDS + 5,) * 2)
     name, layout, task = json.loads(sys.argv[1])
+    reading = Reading(choose_layout(layout, TASKS[task]))
     with notices.diverted(), notices.collected() as warnings:
         found, size = [], 0
         for passage in itertools.islice(
-            file_passages("-", Reading(layout), TASKS[task], name), limits.ITEMS + 1
+            file_passages("-", reading, TASKS[task], name), limits.ITEMS + 1
         ):
             found.append(passage)
             if (size := size + len(passage.text)) > limits.BODY_BYTES:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from elcrf_allennlp.sources.text import Line
+from elcrf_allennlp.engine.text.lines import Line
 
 LOOKAHEAD = 20  # the lines at the top of a file that tell its kind
 _SEEN = 2000  # the characters of each that count

@@ -9,9 +9,9 @@ from itertools import groupby
 from statistics import median
 from typing import Any, NamedTuple
 
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import MAX_PAGES, InputError
-from elcrf_allennlp.references.finding.headings import is_page_number, opens_references
-from elcrf_allennlp.sources.text import Line
+from elcrf_allennlp.sources.headings import is_page_number, opens_references
 
 logger = logging.getLogger(__name__)
 

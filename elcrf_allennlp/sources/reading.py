@@ -5,17 +5,18 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from elcrf_allennlp.engine.task import Layout, Task
+from elcrf_allennlp.engine.text.lines import Line, paged
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.references.finding.lists import passages
+from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
 from elcrf_allennlp.sources.pdf import pdf_lines
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
-from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, Line, binary_kind, read_lines
+from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, binary_kind, read_lines
 from elcrf_allennlp.sources.word import word_lines
-from elcrf_allennlp.tasks import Task
 
 _DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file"}
 
@@ -23,9 +24,27 @@ _DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file"}
 class Reading(NamedTuple):
     """What the user said about the files."""
 
-    layout: str = "auto"  # any other means that a file is plain text, whatever it looks like
+    layout: Layout | None = (
+        None  # naming one means that a file is plain text, whatever it looks like
+    )
     column: str | None = None
     encoding: str | None = None
+
+
+def read_passages(paths: Iterable[Any], reading: Reading, task: Task) -> Iterator[Passage]:
+    """Of files, folders and globs, and of standard input for "-"."""
+    for path in paths:
+        try:
+            names = ["-"] if path == "-" else find_files(path)
+        except InputError as error:
+            yield Passage(error.where, 0, "", error.cause)
+            continue
+        for name in names:
+            yield from file_passages(name, reading, task)
+
+
+def divided(lines: Iterable[Line], layout: Layout | None, task: Task) -> Iterator[Passage]:
+    return task.link((layout or task.layouts["auto"])(lines))
 
 
 def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> Iterator[Passage]:
@@ -47,7 +66,7 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
             found = read(sys.stdin.buffer.read() if path == "-" else path, name)
             failures += [InputError(line.problem, name) for line in found if line.problem]
             whole = [line for line in found if not line.problem]
-            yield from passages(whole, reading.layout, task, is_document=True)
+            yield from divided(whole, reading.layout or task.find, task)
         else:
             yield from _passages(lines(), _ending(name), reading, task)
     except InputError as error:
@@ -74,28 +93,20 @@ def _reader_of_document(
     kind, promised = binary_kind(start), _DOCUMENTS.get(os.path.splitext(name.lower())[1])
     if promised and not start:
         raise InputError(f"the file is empty, so it is not {promised}", name)
-    if promised and not kind and reading.layout == "auto":
+    if promised and not kind and not reading.layout:
         raise InputError(f"this is not {promised}, whatever its name says; {AS_TEXT}", name)
     return {PDF: pdf_lines, ZIP: word_lines}.get(kind)
-
-
-def paged(lines: Iterable[Line]) -> Iterator[Line]:
-    """A form feed starts a page, as in what `pdftotext` writes. The first page can't know that."""
-    page = 1
-    for line in lines:
-        page += line.text.count("\f")
-        yield line._replace(page=page) if page > 1 else line
 
 
 def _passages(
     lines: Iterator[Line], ending: str, reading: Reading, task: Task
 ) -> Iterator[Passage]:
-    if reading.layout != "auto" and not reading.column:
-        return passages(lines, reading.layout, task)
+    if reading.layout and not reading.column:
+        return divided(lines, reading.layout, task)
     head = list(itertools.islice(lines, LOOKAHEAD))
     filled, lines = [line for line in head if line.text.strip()], itertools.chain(head, lines)
     if not filled:
-        return passages(lines, "auto", task)
+        return divided(lines, None, task)
     opening = filled[0].text.lstrip()
     if ending in (".jsonl", ".ndjson") or opening.startswith('{"'):
         return (json_row(n, reading.column) for n in lines if n.text.strip() or n.problem)
@@ -113,4 +124,4 @@ def _passages(
     if foreign:
         cause = f"this is {foreign[0]}, which is in fields already. Give plain text, {AS_TEXT}"
         raise InputError(cause, foreign[1].where)
-    return passages(lines, "auto", task)
+    return divided(lines, None, task)

@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
-from elcrf_allennlp.sources.text import Line
 
 logger = logging.getLogger(__name__)
 

@@ -2,18 +2,18 @@
 
 import codecs
 import gzip
-import io
 import logging
 import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any
 
 import chardet
 
-from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
+from elcrf_allennlp.engine.text.lines import Line, lines_of
+from elcrf_allennlp.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -37,20 +37,6 @@ _NOT_TEXT = {
         rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL
     ),
 }
-_UNDECODED = re.compile("[\udc80-\udcff]")
-
-
-class Line(NamedTuple):
-    path: str
-    number: int
-    text: str  # without its line ending
-    ending: str = "\n"
-    problem: str = ""  # why the line could not be read
-    page: int = 0  # 0 if the file has none
-
-    @property
-    def where(self) -> str:
-        return f"{self.path}, line {self.number}"
 
 
 def check_encoding(encoding: str | None) -> str | None:
@@ -121,30 +107,3 @@ def _detected(block: bytes) -> str:
     # A few accents often fit several encodings alike, and then the commonest should win.
     best = max(found, key=lambda one: one["confidence"] * _PRIOR.get(one["encoding"] or "", 1))
     return (best["encoding"] or "utf-8").lower()
-
-
-def lines_of(texts: Iterable[str], name: str) -> Iterator[Line]:
-    """Any line ending counts. Of a line past the limit, only enough is kept to show that."""
-    number, unfinished = 0, ""
-    for text in texts:
-        raws = io.StringIO(unfinished + text, newline="").readlines()
-        unfinished = raws.pop() if raws and not raws[-1].endswith("\n") else ""
-        if len(unfinished) > MAX_LINE_BYTES + 2:
-            unfinished = unfinished[: MAX_LINE_BYTES + 1] + unfinished[-1]
-        for raw in raws:
-            number += 1
-            yield _line(name, number, raw)
-    if unfinished:
-        yield _line(name, number + 1, unfinished)
-
-
-def _line(name: str, number: int, raw: str) -> Line:
-    text, problem = raw.rstrip("\r\n"), ""
-    ending = raw[len(text) :]
-    if len(text) > MAX_LINE_BYTES:
-        problem = f"the line is over {MAX_LINE_BYTES:,} characters"
-    elif "\0" in text:
-        problem = "the line holds a NUL byte; is this a text file?"
-    elif not text.isascii() and _UNDECODED.search(text):
-        problem = "a byte doesn't fit the file's encoding; mend it, or give the right --encoding"
-    return Line(name, number, "" if problem else text.removeprefix("\ufeff"), ending, problem)

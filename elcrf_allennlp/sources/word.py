@@ -3,8 +3,8 @@
 import io
 import zipfile
 
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import MAX_UNPACKED_BYTES, InputError
-from elcrf_allennlp.sources.text import Line
 
 # Not what has been deleted, or the copy of a text box that is kept for old versions of Word.
 _PARAGRAPHS = ".//w:p[not(ancestor::*[local-name()='Fallback'])]"

@@ -6,13 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from elcrf_allennlp.engine.text.lines import lines_of
 from elcrf_allennlp.handover import fhir
 from elcrf_allennlp.handover.filling import filled
 from elcrf_allennlp.handover.form import LABELS
+from elcrf_allennlp.handover.task import HANDOVER
 from elcrf_allennlp.parser import Parser
-from elcrf_allennlp.references.finding.lists import passages
-from elcrf_allennlp.sources.text import lines_of
-from elcrf_allennlp.tasks import HANDOVER
 
 NOTE = (
     "[Odette|Initials] [Larkspur|n_Lastname], [67 years old|years], [bed four|Bed], under [Dr mensah|Dr_Lastname]. "
@@ -133,13 +132,13 @@ def test_two_patients_get_a_warning_and_can_be_divided():
     )
     assert "warning" not in result(NOTE + " That was bed 4.")
     assert "more than one patient" in result(f"{NOTE} {second}")["warning"]
-    found = passages(lines_of([first + second], "f"), "patients", HANDOVER)
+    found = HANDOVER.layouts["patients"](lines_of([first + second], "f"))
     assert [(passage.line, passage.text) for passage in found] == [(1, first), (2, second)]
 
 
 def written_as(format, marked=NOTE):
     file = io.StringIO(newline="")
-    Parser(SimpleNamespace(task=HANDOVER)).write([result(marked)], file, format)
+    Parser(SimpleNamespace(task_name=HANDOVER.name)).write([result(marked)], file, format)
     return file.getvalue()
 
 
@@ -162,7 +161,9 @@ def test_the_wide_table_and_the_page_have_every_field():
 
 
 def test_json_is_one_document(tmp_path):
-    Parser(SimpleNamespace(task=HANDOVER)).write([result(NOTE)] * 2, tmp_path / "forms.json")
+    Parser(SimpleNamespace(task_name=HANDOVER.name)).write(
+        [result(NOTE)] * 2, tmp_path / "forms.json"
+    )
     assert len(json.loads((tmp_path / "forms.json").read_text("utf-8"))) == 2
 
 

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elcrf_allennlp.engine.text import tokens
+from elcrf_allennlp.engine.text.lines import lines_of
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
 from elcrf_allennlp.sources.files import find_files, replacing
-from elcrf_allennlp.sources.text import lines_of, read_lines
+from elcrf_allennlp.sources.text import read_lines
 from tests.helpers import written
 
 UNSEEN = "\u200b\ufeff"

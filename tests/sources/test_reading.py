@@ -8,11 +8,9 @@ import pytest
 from pybtex.database import parse_string
 
 import elcrf_allennlp
-from elcrf_allennlp.outputs.formats import FORMATS
-from elcrf_allennlp.references.finding.lists import passages
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.sources import reading as sources
-from elcrf_allennlp.sources.text import Line
-from elcrf_allennlp.tasks import CITATION
 from tests.helpers import EXPORTED, SAVED_AS, elcrf, start, written
 
 A, B, C = (
@@ -30,7 +28,7 @@ def extract():
 
 def split(text, layout="auto"):
     lines = (Line("f", n, line) for n, line in enumerate(text.split("\n"), 1))
-    return [(p.line, " ".join(p.text.split())) for p in passages(lines, layout, CITATION)]
+    return [(p.line, " ".join(p.text.split())) for p in REFERENCES.layouts[layout](lines)]
 
 
 @pytest.mark.parametrize(
@@ -200,14 +198,14 @@ def test_a_file_that_is_not_what_its_name_says_keeps_the_old_output(
     assert name in capsys.readouterr().err and old.read_text() == "old"
 
 
-@pytest.mark.parametrize("name", [name for name, one in FORMATS.items() if one.suits(CITATION)])
+@pytest.mark.parametrize("name", REFERENCES.formats)
 def test_one_bad_record_never_stops_a_job(tmp_path, capsys, monkeypatch, name):
-    usual = FORMATS[name]
+    usual = REFERENCES.formats[name]
 
     def entry(one, *rest):
         return usual.entry(one, *rest) if one["text"] != A else 1 / 0
 
-    monkeypatch.setitem(FORMATS, name, usual._replace(entry=entry))
+    monkeypatch.setitem(REFERENCES.formats, name, usual._replace(entry=entry))
     rows = (json.dumps({"text": text}) for text in (A, f"{C} http://x.org/a\ud83d", B))
     path, target = written(tmp_path / "a.jsonl", "\n".join(rows)), tmp_path / "out"
     assert elcrf("extract", EXPORTED, path, "-f", name, "-o", target) == 1

@@ -1,7 +1,7 @@
 """One sequence's scores, and the error for a sequence that has no path."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,6 +18,17 @@ class Row(NamedTuple):
     @property
     def label_of_state(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+
+class Alternatives(Protocol):
+    """The chain of one sequence."""
+
+    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
+        """The likeliest label sequences, their probabilities, and whether that is proven."""
+
+    def sample(self, n: int, generator: np.random.Generator) -> np.ndarray: ...
+
+    def entropy(self) -> float: ...
 
 
 class ChainError(ValueError):

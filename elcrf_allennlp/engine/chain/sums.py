@@ -18,7 +18,8 @@ from elcrf_allennlp.engine.chain.exact import ExactChain
 from elcrf_allennlp.engine.chain.rows import Row, dead_end
 from elcrf_allennlp.engine.chain.viterbi import best_paths
 
-_LEAK, _RISK = np.float32(1e-26), 1e-7
+_LEAK = np.float32(1e-26)
+_RISK = 1e-7  # the expected number of leaks that a row may have: float32's own precision
 _LOWEST = -62  # a score this far below the best is within the leak
 
 
@@ -179,17 +180,11 @@ class NumpyChain:
         (alpha, _, scales, redone), fixed = self._tables, self.fixed
         steps, start, end = (np.nan_to_num(part.max(), neginf=0) for part in fixed.scores)
         with np.errstate(all="ignore"):
-            peaks = self.emissions.max(2).astype(float) - np.log(
-                self._factors.max(2).T * scales[..., 0].T
-            )
-            closing = np.log(alpha[self.lengths - 1, np.arange(len(peaks))] @ fixed.end)
-        found = (
-            np.where(self._live, peaks, 0).sum(1)
-            + closing
-            + steps * (self.lengths - 1)
-            + start
-            + end
-        )
+            rescaled_peaks = self._factors.max(2).T * scales[..., 0].T
+            per_token = self.emissions.max(2).astype(float) - np.log(rescaled_peaks)
+            closing = np.log(alpha[self.lengths - 1, np.arange(len(per_token))] @ fixed.end)
+        found = np.where(self._live, per_token, 0).sum(1) + closing
+        found = found + steps * (self.lengths - 1) + start + end
         found[list(redone)] = [exact.log_total for exact in redone.values()]
         return found
 

@@ -18,11 +18,15 @@ _MAX_SEARCHED = 20_000
 class Automaton(NamedTuple):
     """It starts in state 0."""
 
-    name: str
+    rule: Mapping[str, Any]  # as a config gives it
     penalty: float  # of a breach; infinite for a hard rule
     targets: np.ndarray  # (labels, states): where each label leads
     breaches: np.ndarray  # (labels, states): how often that step breaks the rule
     owed: np.ndarray  # (states,): the breaches of ending there
+
+    @property
+    def name(self) -> str:
+        return spelt(self.rule)
 
     @property
     def is_hard(self) -> bool:
@@ -73,24 +77,17 @@ def _automaton(rule: Mapping[str, Any], space: LabelSpace) -> Automaton:
     def step(state: Hashable, before: int, label: int) -> tuple[tuple[Hashable, int], int]:
         """A bare label opens a field unless it goes on from the last, so that is kept too."""
         here, total, start = levels[label], 0, state
-        kept = (
-            label == before
-            if scheme.kind == "bare"
-            else continuing([n._replace(prefix="I") for n in here], here)
-        )
+        if scheme.kind == "bare":
+            kept = int(label == before)
+        else:
+            kept = continuing([level._replace(prefix="I") for level in here], here)
         for depth in range(kept, len(here)):
             state, breaches = machine.step(state, "/".join(n.name for n in here[: depth + 1]))
             total += breaches
-        matters = (
-            scheme.kind == "bare"
-            and here
-            and (
-                state != start
-                or total
-                or label == before
-                or machine.step(state, here[0].name) != (state, 0)
-            )
-        )
+        if scheme.kind != "bare" or not here:
+            return (state, -1), total
+        opening_again_counts = machine.step(state, here[0].name) != (state, 0)
+        matters = state != start or total or label == before or opening_again_counts
         return (state, label if matters else -1), total
 
     states, arcs = [(machine.first, -1)], []
@@ -104,7 +101,7 @@ def _automaton(rule: Mapping[str, Any], space: LabelSpace) -> Automaton:
             raise InputError(f"its automaton has over {MAX_RULE_STATES} states; use a simpler one")
     table = np.array([[(numbers[target], n) for target, n in row] for row in arcs]).T
     owed = np.array([machine.owed(state) for state, _ in states])
-    return Automaton(spelt(rule), penalty_of(rule), table[0], table[1], owed)
+    return Automaton(rule, penalty_of(rule), table[0], table[1], owed)
 
 
 def _refuse_contradiction(hard: list[Automaton], space: LabelSpace) -> None:

@@ -15,7 +15,8 @@ from elcrf_allennlp.engine.chain.viterbi import incoming
 from elcrf_allennlp.engine.rules.sides import Side, across, in_blocks, moved, outer
 
 NO_PATH = "no legal sequence of labels obeys the rules"
-_CHUNK = 1 << 21
+_CHUNK = 1 << 21  # elements in the largest temporary
+_STEP = 1e-5  # of a central difference; in float64 its error is about 1e-10
 
 
 def peak(scores: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
@@ -103,19 +104,12 @@ class JointChain:
 
     @cached_property
     def log_total(self) -> np.ndarray:
-        shifts = (
-            peak(self._emissions, 1) + peak(self._beside, 2) + sum(peak(m) for m in self._moves)
-        )
-        edges = sum(
-            peak(part) for part in (self._start, self._end, self._side_start, self._side_end)
-        )
+        """The sums that were taken out of alpha, and the peaks taken out of the scores."""
+        per_token = peak(self._emissions, 1) + peak(self._beside, 2) + sum(map(peak, self._moves))
+        edges = sum(map(peak, (self._start, self._end, self._side_start, self._side_end)))
         steps = peak(self._steps) * (self._lengths - 1)
-        return (
-            np.log(self._forward[1], dtype=float).sum(0)
-            + (shifts * self._live.T).sum(0)
-            + edges
-            + steps
-        )
+        sums = np.log(self._forward[1], dtype=float).sum(0)
+        return sums + (per_token * self._live.T).sum(0) + edges + steps
 
     @cached_property
     def _beta(self) -> np.ndarray:
@@ -200,16 +194,10 @@ class JointChain:
                     else self._start[:, None] + self._side_start
                 )
                 for moves in reversed(self._moves):  # as in `moved`
-                    best = (
-                        (best.reshape(states, -1, moves.shape[1], 1) + moves[:, None])
-                        .max(2)
-                        .swapaxes(1, 2)
-                    )
-                table.append(
-                    best.reshape(states, -1)
-                    + self._emissions[t, :, row, None]
-                    + self._beside[t, row]
-                )
+                    options = best.reshape(states, -1, moves.shape[1], 1) + moves[:, None]
+                    best = options.max(2).swapaxes(1, 2)
+                best = best.reshape(states, -1) + self._emissions[t, :, row, None]
+                table.append(best + self._beside[t, row])
             if not (path := self._traced(table)):
                 raise ChainError(NO_PATH, row)
             labels[row, :length] = path
@@ -252,4 +240,4 @@ class JointChain:
             )
             return chain.log_total[0]
 
-        return max(0.0, self.log_total[0] - (total(1 + 1e-5) - total(1 - 1e-5)) / 2e-5)
+        return max(0.0, self.log_total[0] - (total(1 + _STEP) - total(1 - _STEP)) / (2 * _STEP))

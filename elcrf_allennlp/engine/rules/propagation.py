@@ -19,6 +19,8 @@ from elcrf_allennlp.engine.rules.stack import TINY, Stack
 _TOLERANCE = 0.05  # in tokens: the probability that moves to or from a class, over a whole row
 _FLOOR = 1e-18  # of a message; well above the leak in the marginals that it divides
 _ROUNDS = 20
+_NEVER = 1e-30  # added to a marginal, so that a cavity is never all 0
+_SHRINK, _GROW = 0.5, 1.5  # what a row's step is multiplied by when it turns back, and when not
 
 
 def _unit(table: np.ndarray) -> np.ndarray:
@@ -37,7 +39,7 @@ class Approximation:
         self._correction = np.empty(len(rows))
         stride, last = np.ones(len(rows)), np.zeros_like(believed)
         for round in range(_ROUNDS + 1):
-            cavity = (believed + 1e-30) / old
+            cavity = (believed + _NEVER) / old
             self._correction[rows], replies = stack.sweep(cavity, rows)
             new = np.maximum(_unit(replies), _FLOOR)
             change = (_unit(cavity * new) - believed) * stack.live[:, None, None, rows]
@@ -48,8 +50,9 @@ class Approximation:
             old, new, change, last = (table[..., moving] for table in (old, new, change, last))
             if round:  # or two fields that exclude each other flicker, and others creep
                 turned = (change * last).sum((0, 1, 2)) < 0
-                stride = np.minimum(stride * np.where(turned, 0.5, 1.5), 1.5)
-            old, last = np.maximum(_unit(old * (new / old) ** stride), _FLOOR), change
+                stride = np.minimum(stride * np.where(turned, _SHRINK, _GROW), _GROW)
+            stepped = old * (new / old) ** stride
+            old, last = np.maximum(_unit(stepped), _FLOOR), change
             self._messages[..., rows] = old
             tilted = plain.tilted(stack.by_label(np.log(old)), rows)
             self._rerun.append((rows, tilted))
@@ -68,7 +71,7 @@ class Approximation:
 
     def cavities(self) -> Iterator[np.ndarray]:
         """For each side, (batch, time, labels) weights that add up to 1 under its message."""
-        beliefs = self.marginals.astype(float) + 1e-30
+        beliefs = self.marginals.astype(float) + _NEVER
         beliefs /= beliefs.sum(2, keepdims=True)
         messages = self._messages.transpose(1, 3, 0, 2)
         for message, classes in zip(messages, self._stack.classes, strict=True):

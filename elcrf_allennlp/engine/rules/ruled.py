@@ -16,6 +16,8 @@ from elcrf_allennlp.engine.rules.sides import Side, joint_size
 from elcrf_allennlp.engine.rules.stack import Stack
 
 _MAX_DECODED_STATES = 1 << 20
+_FLOOR = 1e-37  # just within float32; it leaves a chance to any label that the rules may need
+_MOSTLY_REFUSED = 0.7  # past this share of draws, heeding a rule is quicker than drawing again
 
 
 @dataclass
@@ -88,8 +90,7 @@ class RuledChain:
     def posterior_decode(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Of the sequences that obey the hard rules, that with the largest product of marginals."""
         emissions, lengths, fixed = self.plain.emissions, self.plain.lengths, self.plain.fixed
-        # The floor leaves a chance to any label that the rules may need.
-        marginals = np.maximum(self.marginals * (1 if weights is None else weights), 1e-37)
+        marginals = np.maximum(self.marginals * (1 if weights is None else weights), _FLOOR)
         if emissions.min() == -np.inf:
             marginals *= (emissions > -np.inf) @ fixed.owns.T > 0
         labels = fixed.likeliest(marginals, lengths)
@@ -173,7 +174,8 @@ class RuledChain:
             drawn = base._joint(heeded).sample(max(n - len(found), 8), generator)
             broken = self._broken(drawn, self._hard)
             found = np.vstack([found, drawn[~broken.any(0)]])
-            heeded += [self._hard[broken.sum(1).argmax()]] if broken.any(0).mean() > 0.7 else []
+            if broken.any(0).mean() > _MOSTLY_REFUSED:
+                heeded.append(self._hard[broken.sum(1).argmax()])
         return found[:n]
 
     def entropy(self) -> float:

@@ -19,7 +19,6 @@ from elcrf_allennlp.engine.runtime.model_file import ModelFile, damaged
 from elcrf_allennlp.engine.text import features
 from elcrf_allennlp.engine.text.line_features import line_rows
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
-from elcrf_allennlp.tasks import TASKS
 
 Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
 
@@ -44,7 +43,7 @@ class ExportedModel:
         return ExportedModel, self._source
 
     def _prepare(self, manifest: dict[str, Any]) -> None:
-        self.task = TASKS[manifest["task"]]
+        self.task_name = manifest["task"]
         self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
         self.divides_tokens = bool(manifest["divides_tokens"])
         self._tokenizer, self._decoder = manifest["tokenizer"], manifest["decoder"]

@@ -11,22 +11,26 @@ from elcrf_allennlp.engine.labels.schemes import Scheme, Span
 from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.tagging.queries import Inference, Tagging, answer
 from elcrf_allennlp.engine.tagging.requests import Reader, Request, parse_request
+from elcrf_allennlp.engine.task import MakeRecord, Prediction
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.tasks import Task
 
-Prediction = dict[str, Any]
-_BATCH_TOKENS = 3072
+_BATCH_TOKENS = 3072  # with padding; larger batches fall out of the processor's cache
 
 
 class Model(Reader, Protocol):
     space: LabelSpace
-    task: Task
+    task_name: str | None
 
     def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> Inference:
         """The chain over some tokens, held to the (batch, time, labels) that are `allowed`."""
 
 
-def predict(model: Model, items: Sequence[Any], defaults: Mapping[str, Any]) -> list[Prediction]:
+def predict(
+    model: Model,
+    items: Sequence[Any],
+    defaults: Mapping[str, Any],
+    record: MakeRecord | None = None,
+) -> list[Prediction]:
     """One result for each string, request object or `Request`. A bad one gets an `error`."""
     requests: dict[int, Request] = {}
     found: dict[int, Prediction] = {}
@@ -41,7 +45,7 @@ def predict(model: Model, items: Sequence[Any], defaults: Mapping[str, Any]) -> 
     for batch in by_length({i: len(tokens) for i, tokens in words.items()}):
         taggings = _tagged(model, [words[i] for i in batch], [requests[i] for i in batch])
         for i, tagging in zip(batch, taggings, strict=True):
-            found[i] = _prediction(model, requests[i], words[i], tagging)
+            found[i] = _prediction(model, requests[i], words[i], tagging, record)
     return [
         {"id": item["id"], **found[i]} if isinstance(item, Mapping) and "id" in item else found[i]
         for i, item in enumerate(items)
@@ -85,7 +89,11 @@ def explained(error: ChainError, space: LabelSpace, where: str = "") -> InputErr
 
 
 def _prediction(
-    model: Model, request: Request, words: list[str], tagging: Tagging | InputError
+    model: Model,
+    request: Request,
+    words: list[str],
+    tagging: Tagging | InputError,
+    record: MakeRecord | None,
 ) -> Prediction:
     if isinstance(tagging, InputError):
         return {"error": tagging.cause}
@@ -110,7 +118,7 @@ def _prediction(
         "probability": tagging.probability,
         "spans": spans,
     }
-    output.update(_record(model.task, spans, text, query.threshold))
+    output.update(_record(record, spans, text, query.threshold))
     if tagging.approximate:
         output["approximate"] = True
     if query.nbest:
@@ -126,10 +134,10 @@ def _prediction(
 
 
 def _record(
-    task: Task, spans: list[dict[str, Any]], text: str, threshold: float | None
+    make: MakeRecord | None, spans: list[dict[str, Any]], text: str, threshold: float | None
 ) -> Prediction:
     try:
-        return task.record(spans, text, threshold) if task.record else {}
+        return make(spans, text, threshold) if make else {}
     except Exception as error:  # one odd text must not end a run of millions
         return {"error": f"no record could be made of it ({error!r:.200}); please report this"}
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from elcrf_allennlp.engine.chain.rows import Alternatives
 from elcrf_allennlp.engine.labels.space import Correction, LabelSpace
 
 MAX_SEARCHED_TOKENS = 100_000  # over all the readings that an n-best search scores
@@ -34,17 +35,6 @@ class Tagging:
     samples: list[list[str]] = field(default_factory=list)
     entropy: float | None = None
     approximate: bool = False
-
-
-class Alternatives(Protocol):
-    """The chain of one sequence."""
-
-    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
-        """The likeliest label sequences, their probabilities, and whether that is proven."""
-
-    def sample(self, n: int, generator: np.random.Generator) -> np.ndarray: ...
-
-    def entropy(self) -> float: ...
 
 
 class Inference(Protocol):

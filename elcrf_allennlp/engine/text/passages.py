@@ -1,12 +1,15 @@
 """A text to tag, with the place that it came from."""
 
 import logging
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from elcrf_allennlp.sources.text import Line
+from elcrf_allennlp.engine.text.lines import Line
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+_FIRST_WINDOW, _WINDOW, _WINDOW_CHARACTERS = 16, 1024, 400_000
 
 
 class Passage(NamedTuple):
@@ -28,6 +31,20 @@ class Passage(NamedTuple):
         return ", ".join(
             [self.file, *(f"{k} {v}" for k, v in (("page", self.page), ("line", self.line)) if v)]
         )
+
+
+def windows(items: Iterable[T]) -> Iterator[list[T]]:
+    """As many texts as are held at once, to be sorted by length. The first are few, so that the
+    first results come soon."""
+    window, size, most = [], 0, _FIRST_WINDOW
+    for item in items:
+        window.append(item)
+        size += len(item.text if isinstance(item, Passage) else str(item))
+        if len(window) >= most or size >= _WINDOW_CHARACTERS:
+            yield window
+            window, size, most = [], 0, min(4 * most, _WINDOW)
+    if window:
+        yield window
 
 
 def report_dropped(lines: Sequence[Line], what: str) -> None:

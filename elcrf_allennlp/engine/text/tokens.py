@@ -22,24 +22,20 @@ CITATION = re.compile(rf"([^{_SPACE}{_MARKS}]+|[{_MARKS}])")
 # The same, but a link or an initial is one token, and a number parts from a word before it.
 _CJK = "\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
 _APART = rf"{_SPACE}{_MARKS}{_CJK}/&|<>'‘’`‚°№#．․·・"
-REFERENCE = re.compile(
-    rf"((?:https?://|ftp://|www\.|10\.\d{{4,9}}/)[^{_SPACE}]*[^{_SPACE}{_MARKS}>'’]"
-    rf"|-?[^\W\d_{_CJK}]\.|[^\d{_APART}]+(?:['’`][^\d{_APART}]+)*|\d[^{_APART}]*"
-    rf"|[{_CJK}]+|[^{_SPACE}])"
-)
+_LINK = rf"(?:https?://|ftp://|www\.|10\.\d{{4,9}}/)[^{_SPACE}]*[^{_SPACE}{_MARKS}>'’]"
+_INITIAL = rf"-?[^\W\d_{_CJK}]\."
+_NAME = rf"[^\d{_APART}]+(?:['’`][^\d{_APART}]+)*"  # or any other word
+_NUMBER = rf"\d[^{_APART}]*"
+REFERENCE = re.compile(rf"({_LINK}|{_INITIAL}|{_NAME}|{_NUMBER}|[{_CJK}]+|[^{_SPACE}])")
 
 # Running text, split as the Penn Treebank does: `He 's`, `is n't`, `38.6`, `2:30`, `mls/hr`.
 _LETTER = r"[\w\p{M}]"
-WORDS = regex.compile(
-    rf"""(?ix) (
-      {_LETTER}+? (?= n['’]t \b )
-    | n['’]t \b
-    | (?<= {_LETTER} ) ['’] (?: s | m | d | re | ve | ll ) \b
-    | {_LETTER}+ (?: (?: [-/] | (?<=\d) [.,:] (?=\d) | ['’] (?! (?: s|m|d|re|ve|ll ) \b ) )
-                     {_LETTER}+ )*
-    | (?= [^{_SPACE}] ) (?: [^{_SPACE}] (?: \p{{M}} | \p{{Emoji_Modifier}} | \u200d [^{_SPACE}] )* )
-    )"""
-)
+_NOT, _SHORT_VERB = r"n['’]t\b", r"(?:s|m|d|re|ve|ll)\b"
+_CLITIC = rf"{_NOT}|(?<={_LETTER})['’]{_SHORT_VERB}"
+_WITHIN_WORD = rf"[-/]|(?<=\d)[.,:](?=\d)|['’](?!{_SHORT_VERB})"
+_WORD = rf"{_LETTER}+(?:(?:{_WITHIN_WORD}){_LETTER}+)*"
+_SYMBOL = rf"[^{_SPACE}](?:\p{{M}}|\p{{Emoji_Modifier}}|\u200d[^{_SPACE}])*"
+WORDS = regex.compile(rf"(?i)({_LETTER}+?(?={_NOT})|{_CLITIC}|{_WORD}|{_SYMBOL})")
 
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "lines": split_lines,

@@ -5,10 +5,9 @@ from urllib.parse import unquote
 
 from elcrf_allennlp.references.fields.text import partners, trimmed
 
-# Not the tail of a longer number, such as the address 192.168.10.25.
-_DOI = re.compile(
-    r"(?<![\d.])(?:(?<!\w)|(?<=doi)|(?<=DOI))10\.\d{4,9}(?:\.\d+)* ?(?:/|%2[fF]) ?\S+(?: \.\w\S*)*"
-)
+_STANDS_ALONE = r"(?<![\d.])(?:(?<!\w)|(?<=doi)|(?<=DOI))"  # unlike the 10 of 192.168.10.25
+_REGISTRANT, _SUFFIX = r"10\.\d{4,9}(?:\.\d+)*", r"\S+(?: \.\w\S*)*"
+_DOI = re.compile(rf"{_STANDS_ALONE}{_REGISTRANT} ?(?:/|%2[fF]) ?{_SUFFIX}")
 _URL = re.compile(r"(?i)\b(?:https?://|ftp://|www\.)[^\s<>]+")
 _VIEW = re.compile(r"(?i)(?:[/.](?:full|abstract|e?pdf|meta|summary|html?|fulltext|long)){1,4}$")
 _ISBN = r"(?i)ISBN(?:[- ]?1[03](?![\d-]))?\s*:? *"
@@ -19,11 +18,10 @@ _NUMBERS = {
     "PMID": re.compile(r"PMID:? *(\d{1,9})\b"),
     "PMCID": re.compile(r"\b(PMC\d{4,9})\b"),
 }
-_ARXIV = re.compile(
-    r"(?i)arxiv(?:\.org/(?:abs|pdf)/|[: ]+(?:preprint +)?)(\d{4}\.\d{4,5}(?:v\d+)?)"
-    r"|\b((?:astro-ph|cond-mat|gr-qc|hep-\w+|nucl-\w+|quant-ph|math(?:-ph)?|nlin|physics|cs|q-bio)"
-    r"(?:\.[A-Z]{2})?/\d{7}(?:v\d+)?)\b"
-)
+_ARCHIVES = r"astro-ph|cond-mat|gr-qc|hep-\w+|nucl-\w+|quant-ph|math(?:-ph)?|nlin|physics|cs|q-bio"
+_NEW_ID = r"arxiv(?:\.org/(?:abs|pdf)/|[: ]+(?:preprint +)?)(\d{4}\.\d{4,5}(?:v\d+)?)"
+_OLD_ID = rf"\b((?:{_ARCHIVES})(?:\.[A-Z]{{2}})?/\d{{7}}(?:v\d+)?)\b"
+_ARXIV = re.compile(f"{_NEW_ID}|{_OLD_ID}", re.IGNORECASE)
 
 
 def identifiers(text: str) -> dict[str, str]:

@@ -8,11 +8,10 @@ from elcrf_allennlp.references.fields.text import trimmed, without
 
 Name = dict[str, str]
 
+_ROLE_WORD = rf"{words.pattern('others', 'editor', 'translator')}|^{words.pattern('in')}(?![-.,])"
 # "Ed" and "HG" may be names, so those count only in a role's own case and place.
-_ROLES = re.compile(
-    rf"(?:{words.pattern('others', 'editor', 'translator')}|^{words.pattern('in')}(?![-.,])"
-    r"|\b(?:eds?|Eds)\b|(?<=\()(?:Ed|[Hh]gg?|HG)\b|(?:^|(?<=, ))(?:Ed|[Hh]g)(?=\.)|等$)\.?\s*:?"
-)
+_SHORT_ROLE = r"\b(?:eds?|Eds)\b|(?<=\()(?:Ed|[Hh]gg?|HG)\b|(?:^|(?<=, ))(?:Ed|[Hh]g)(?=\.)"
+_ROLES = re.compile(rf"(?:{_ROLE_WORD}|{_SHORT_ROLE}|等$)\.?\s*:?")
 _WORD = re.compile(r"\w\w+|\bu(?=\. ?a\.)|\bи(?= др)")
 _MAY_HOLD_ROLE = frozenset(
     max(_WORD.findall(word), key=len)
@@ -137,13 +136,8 @@ def _whole_name(parts: list[str]) -> Name:
     if last and _initials(parts[last]) and "." not in parts[0] and len(parts[0]) > 1:
         cut = next(i for i in range(1, last + 1) if all(map(_initials, parts[i:])))
         return name(" ".join(parts[:cut]), " ".join(parts[cut:]), suffix)
-    if (
-        last
-        and len(parts[0]) > 3
-        and parts[0].isupper()
-        and "." not in parts[0]
-        and not parts[last].isupper()
-    ):
+    opens_in_capitals = len(parts[0]) > 3 and parts[0].isupper() and "." not in parts[0]
+    if last and opens_in_capitals and not parts[last].isupper():
         cut = next(i for i, part in enumerate(parts) if not part.isupper())  # DUVERNOIS Maëlle
         return name(" ".join(parts[:cut]), " ".join(parts[cut:]), suffix)
     cut = last

@@ -53,6 +53,8 @@ _VARIABLES = {
 }
 _ROLES = ("author", "editor", "translator", "director", "producer")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")
+_OTHERS_REACH = len(", and others. ")  # how far past its list "et al." may end
+_LONGEST_LOCATOR = 200  # characters
 
 _IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID", "number"))
 _SOURCES = frozenset((*_ROLES, "journal", "container-title", "publisher", "institution", "volume"))
@@ -76,25 +78,10 @@ _NORMALISERS = {
     "ISBN": ("ISBN", isbn),
     "citation-number": ("citation-number", trimmed),
 }
-_ORDER = (
-    *("id", "type", *_ROLES, "title", "container-title", "volume", "issue", "page", "issued"),
-    *("original-date", "accessed", "publisher", "edition", "collection-title", "publisher-place"),
-    *(
-        "genre",
-        "status",
-        "medium",
-        "source",
-        "note",
-        "number",
-        "ISBN",
-        "ISSN",
-        "PMID",
-        "PMCID",
-        "DOI",
-    ),
-    *("URL", "citation-number"),
-)
-_RANK = {variable: rank for rank, variable in enumerate(_ORDER)}
+_ORDER = f"""id type {" ".join(_ROLES)} title container-title volume issue page issued original-date
+    accessed publisher edition collection-title publisher-place genre status medium source note
+    number ISBN ISSN PMID PMCID DOI URL citation-number"""
+_RANK = {variable: rank for rank, variable in enumerate(_ORDER.split())}
 
 
 @lru_cache(maxsize=1024)
@@ -143,7 +130,7 @@ def described(spans: Spans, text: str) -> dict[str, Any]:
         parts = record.get("title"), trimmed(found["subtitle"][0]["text"])
         put("title", ": ".join(filter(None, parts)), [*found.get("title", ()), *found["subtitle"]])
     if "volume" in found:
-        volume, issue = locators.volume_and_issue(found["volume"][0]["text"][:200])
+        volume, issue = locators.volume_and_issue(found["volume"][0]["text"][:_LONGEST_LOCATOR])
         put("volume", volume, found["volume"][:1])
         put("issue", "issue" not in record and issue, found["volume"][:1])
     if "note" in found:
@@ -219,7 +206,7 @@ def shortened_roles(result: dict[str, Any]) -> set[str]:
     return {
         _variable(s["label"])
         for s in spans
-        if _OTHERS.search(result["text"], s["start"], s["end"] + 14)
+        if _OTHERS.search(result["text"], s["start"], s["end"] + _OTHERS_REACH)
     }
 
 

@@ -11,9 +11,8 @@ _IN = re.compile(rf"{words.pattern('in')}(?:\s*:|\s)\s*(?!Vi[tv]r?o|Silico|Situ|
 
 def title(text: str) -> str:
     text = trimmed(_without_medium(text))
-    return (
-        text[:-1] if text[-3:-2] == " " and text[-1] == "." != text[-4:-3] else text
-    )  # vitamin D.
+    ends_in_a_letter = text[-3:-2] == " " and text[-1] == "." and text[-4:-3] != "."  # vitamin D.
+    return text[:-1] if ends_in_a_letter else text
 
 
 def container(text: str) -> str:

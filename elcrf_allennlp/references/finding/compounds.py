@@ -2,10 +2,9 @@
 
 import re
 
-from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.engine.text.line_features import MARKER, YEAR
 from elcrf_allennlp.references.rejoining import rejoined
-from elcrf_allennlp.references.shipped import PARSER, shipped
+from elcrf_allennlp.references.shipped import parsed
 
 _SEMICOLON = r"(?:(?<=[\d)\]];)|(?<=[\d)\]] ;))\s*(?=[^\W\d]|\()"
 _BETWEEN = re.compile(_SEMICOLON)
@@ -32,7 +31,7 @@ def works_of(text: str) -> list[str]:
         dated[-1] = f"{dated[-1]} {part}".lstrip()
     if len(dated) == 1:
         return [text]
-    fields = [one.get("record", {}).keys() for one in predict(shipped(PARSER), dated, {})]
+    fields = [one.get("record", {}).keys() for one in parsed(dated)]
     found = [dated[0]]
     for part, before, own in zip(dated[1:], fields, fields[1:], strict=False):
         cited = bool(own & _PINNED) and "author" in own
@@ -45,7 +44,7 @@ def works_of(text: str) -> list[str]:
 
 def completes(first: str, second: str) -> bool:
     """Whether the second line, no reference itself, surely gives the first a new field."""
-    results = predict(shipped(PARSER), [first, second, f"{first} {second}"], {})
+    results = parsed([first, second, f"{first} {second}"])
     alone, rest, joined = (one.get("confidence", {}) for one in results)
     gained = [joined[field] for field in joined.keys() - alone.keys() - {"note"}]
     is_own = {"author", "issued"} <= rest.keys() and "issued" in alone
@@ -61,7 +60,7 @@ def missed_cut(lines: list[str]) -> int:
     if not cuts or len(lines) > _MAX_PARTS or MARKER.match(lines[0]):
         return 0
     texts = [rejoined(lines), *(rejoined(side) for t in cuts for side in (lines[:t], lines[t:]))]
-    whole, *sides = predict(shipped(PARSER), texts, {})
+    whole, *sides = parsed(texts)
     chances = {
         t: first["probability"] * second["probability"]
         for t, first, second in zip(cuts, sides[::2], sides[1::2], strict=True)

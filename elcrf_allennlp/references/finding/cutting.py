@@ -16,13 +16,12 @@ from elcrf_allennlp.engine.text.line_features import (
     YEAR,
     stretches,
 )
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, report_dropped
 from elcrf_allennlp.references.finding.compounds import completes, missed_cut, works_of
-from elcrf_allennlp.references.finding.headings import is_page_number, opens_references
 from elcrf_allennlp.references.rejoining import rejoined, words_of
 from elcrf_allennlp.references.shipped import CUTTER, shipped
-from elcrf_allennlp.sources.layouts import is_blank
-from elcrf_allennlp.sources.text import Line
+from elcrf_allennlp.sources.headings import is_page_number, opens_references
 
 CHUNK, _CONTEXT = 300, 30  # lines cut at once, and how many of the last wait for the next chunk
 _WIDEST = 160  # characters; no page wraps its lines later
@@ -47,7 +46,7 @@ class Entry(NamedTuple):
 def _stretches(lines: Iterable[Line]) -> list[Stretch]:
     found, space, page = [], "\n", None
     for line in lines:
-        if is_blank(line):
+        if line.is_blank:
             space += "\n"
             continue
         turned = "\f" * (page not in (None, line.page))
@@ -70,7 +69,7 @@ def _is_whole(text: str) -> bool:
 
 def labelled(lines: Sequence[Line]) -> list[Stretch]:
     some = _stretches(lines)
-    texts = [line.text.strip() for line in lines if not is_blank(line)]
+    texts = [line.text.strip() for line in lines if not line.is_blank]
     wide = sum(len(text) > _WIDEST for text in texts) > len(texts) / 20
     if not some or (wide and sum(map(_is_whole, texts)) >= 0.9 * len(texts)):
         # Plainly a reference a line. Only a line that may hold several needs the cutter.

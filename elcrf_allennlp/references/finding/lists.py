@@ -1,34 +1,32 @@
-"""From lines to the texts to tag, by the user's layout or by the model's task."""
+"""From the lines of a list or a paper to its references."""
 
 import itertools
 import re
 from collections.abc import Iterable, Iterator
 
 from elcrf_allennlp.engine.text.line_features import BODY, START, YEAR
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import MAX_DOCUMENT_LINES, InputError
 from elcrf_allennlp.references.fields.people import REPEAT
 from elcrf_allennlp.references.finding.cutting import CHUNK, entries, passages_of
-from elcrf_allennlp.references.finding.headings import closes_references, opens_references
 from elcrf_allennlp.references.finding.sections import references_of
 from elcrf_allennlp.references.rejoining import rejoined
-from elcrf_allennlp.sources.layouts import split
-from elcrf_allennlp.sources.text import Line
-from elcrf_allennlp.tasks import Task
+from elcrf_allennlp.sources.headings import closes_references, opens_references
 
 _REPEATS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
 
 
-def passages(
-    lines: Iterable[Line], layout: str, task: Task, is_document: bool = False
-) -> Iterator[Passage]:
-    """In a document, such as a PDF, the references must first be found."""
-    layout = task.layout if layout == "auto" else layout
-    if not task.bibliographic or layout == "file":
-        return split(lines, layout)
-    if layout != "auto":
-        return with_authors_above(split(lines, layout, lambda some: rejoined(n.text for n in some)))
-    return with_authors_above(_references(iter(lines), is_document))
+def rejoined_lines(lines: list[Line]) -> str:
+    return rejoined(line.text for line in lines)
+
+
+def cut(lines: Iterable[Line]) -> Iterator[Passage]:
+    return _references(iter(lines), is_document=False)
+
+
+def in_document(lines: Iterable[Line]) -> Iterator[Passage]:
+    return _references(iter(lines), is_document=True)
 
 
 def _references(lines: Iterator[Line], is_document: bool) -> Iterator[Passage]:

@@ -4,15 +4,14 @@ import logging
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.engine.text.line_features import BODY, FURNITURE, START
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, report_dropped
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.finding.cutting import Entry, entries, passages_of
-from elcrf_allennlp.references.finding.headings import closes_references, opens_references
 from elcrf_allennlp.references.rejoining import rejoined
-from elcrf_allennlp.references.shipped import PARSER, shipped
-from elcrf_allennlp.sources.text import Line
+from elcrf_allennlp.references.shipped import parsed
+from elcrf_allennlp.sources.headings import closes_references, opens_references
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +48,7 @@ def _scored(lines: Sequence[Line]) -> Iterator[tuple[Entry, float]]:
     """A sure reference counts for its section, and any other line against it."""
     for chunk in entries(lines):
         texts = [rejoined(line.text for line in one.lines) for one in chunk if one.label == START]
-        results = iter(predict(shipped(PARSER), texts, {}))
+        results = iter(parsed(texts))
         for entry in chunk:
             if entry.label == START:
                 yield entry, _worth(next(results), len(entry.lines))

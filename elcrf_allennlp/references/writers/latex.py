@@ -17,19 +17,24 @@ _SPECIAL = {
     '"': "''",
 }
 # What LaTeX has without any package. pylatexenc's other commands need one, or the T1 encoding.
-_IN_KERNEL = re.compile(
-    r"""(?:[^\\]|\\[`'"^~=.,;/ -]|\\(?:[cuvHrdbijolOL]|ss|ae|AE|oe|OE|aa|AA|S|P|ensuremath
-    |textquote(?:dbl)?(?:left|right)
-    |text(?:e[mn]dash|degree|pm|times|mu|euro|sterling|registered|copyright|trademark|section
-    |ellipsis|bullet|periodcentered|exclamdown|questiondown|dagger|div
-    |(?:one|two|three)superior|onehalf|ordmasculine|ordfeminine|numero|minus)
-    |(?:var)?(?:alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho
-    |sigma|tau|upsilon|phi|chi|psi|omega)
-    |Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega|leq|geq|neq|approx|sim|infty
-    |(?:left|right|leftright)arrow
-    |in|pm|partial|ell|cdot|sum|equiv|otimes|oplus|nabla)(?![a-zA-Z]))*""",
-    re.X,
+_LETTERS = "c u v H r d b i j o l O L ss ae AE oe OE aa AA S P ensuremath"
+_TEXT = """quoteleft quoteright quotedblleft quotedblright emdash endash degree pm times mu euro
+    sterling registered copyright trademark section ellipsis bullet periodcentered exclamdown
+    questiondown dagger div onesuperior twosuperior threesuperior onehalf ordmasculine ordfeminine
+    numero minus"""
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+    tau upsilon phi chi psi omega"""
+_MATHS = """Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq neq approx sim infty
+    leftarrow rightarrow leftrightarrow in pm partial ell cdot sum equiv otimes oplus nabla"""
+_IN_KERNEL = frozenset(
+    (
+        *"`'\"^~=.,;/ -",
+        *f"{_LETTERS} {_GREEK} {_MATHS}".split(),
+        *(f"text{name}" for name in _TEXT.split()),
+        *(f"var{name}" for name in _GREEK.split()),
+    )
 )
+_COMMAND = re.compile(r"\\([a-zA-Z]+|.?)")
 _DEFINITION = r"""\providecommand{\elcrfletter}[2]{\ifnum\ifcsname u8:\detokenize{#1}\endcsname
   \expandafter\ifx\csname\encodingdefault\string\k\endcsname\relax 1\else 0\fi\else 1\fi=1
   \expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}\fi}"""
@@ -47,13 +52,11 @@ def _character(one: str) -> str:
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     command = get_builtin_uni2latex_dict().get(ord(one), "")
-    if "\\" in command and _IN_KERNEL.fullmatch(command) and not unicodedata.combining(one):
+    names = _COMMAND.findall(command)
+    if names and _IN_KERNEL.issuperset(names) and not unicodedata.combining(one):
         # BibTeX changes the case within `{\...}`, which is right for an accent alone.
-        return (
-            f"{{{{{command}}}}}"
-            if "ensuremath" in command or "\\text" in command
-            else f"{{{command}}}"
-        )
+        is_symbol = "ensuremath" in command or "\\text" in command
+        return f"{{{{{command}}}}}" if is_symbol else f"{{{command}}}"
     return one if one.isprintable() else " "
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from elcrf_allennlp.engine.labels.schemes import has_prefix
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.kinds import TAG
-from elcrf_allennlp.sources.text import Line
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from xml.parsers import expat
 
 from elcrf_allennlp.engine.labels.partial import UNKNOWN
 from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.tokens import Tokenize
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.sources.corpora import tei
 from elcrf_allennlp.sources.corpora.markup import Element, Piece, assemble
-from elcrf_allennlp.sources.text import Line
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,43 @@
+"""What an application tells the engine about its kind of text. `tasks.py` lists the tasks."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.passages import Passage
+
+Prediction = dict[str, Any]
+Layout = Callable[[Iterable[Line]], Iterator[Passage]]  # one way to divide lines into texts to tag
+# From the spans, the text and a threshold, what a prediction gains: `record`, and more.
+MakeRecord = Callable[[list[dict[str, Any]], str, float | None], Prediction]
+KEY = "\0"  # in an entry, stands for its key, which depends on the entries before. No text has one.
+
+
+class Format(NamedTuple):
+    """An entry is made from one prediction alone, so that workers can do that part."""
+
+    entry: Callable[[Prediction], str]
+    media_type: str
+    endings: tuple[str, ...] = ()
+    head: Callable[[], str] = str
+    separator: str = ""
+    foot: str = ""
+    key: Callable[[Prediction], str] | None = None  # if its entries have one
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str | None  # as a reader or an exported model gives it
+    title: str
+    layouts: Mapping[str, Layout]  # by name; `auto` serves unless the user names another
+    formats: Mapping[str, Format]  # where two share an ending, it means the first
+    record: MakeRecord | None = None
+    short_name: Callable[[str], str] = str  # of a label, to show beside its text
+    caution: str = ""  # to show with every result
+    takes_threshold: bool = False
+    # In place of `auto`, for a PDF or a Word file, most of which may be other text.
+    find: Layout | None = None
+    # For texts that lean on those before them: one points to the other, and one copies from it.
+    link: Callable[[Iterable[Passage]], Iterator[Passage]] = iter
+    inherit: Callable[[Prediction, Prediction], Prediction] = lambda own, above: own

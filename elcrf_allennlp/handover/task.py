@@ -1,0 +1,69 @@
+"""Handover notes as a task."""
+
+from typing import Any
+
+from elcrf_allennlp.engine.task import Format, Prediction, Task
+from elcrf_allennlp.handover import fhir
+from elcrf_allennlp.handover.filling import filled
+from elcrf_allennlp.handover.form import CAUTION, LABELS, TITLES, full_title
+from elcrf_allennlp.handover.patients import by_patient
+from elcrf_allennlp.outputs import formats, marked_text, spreadsheet
+from elcrf_allennlp.sources.layouts import common_layouts
+
+_FIELDS = LABELS[1:]
+_REVIEW, _NOTICES = "For review", ("warning", "caution")
+
+
+def _title(label: str) -> str:
+    return TITLES.get(label, label)
+
+
+def _shown(values: list[dict[str, Any]]) -> str:
+    return "; ".join(value["shown"] for value in values)
+
+
+def _wide_row(one: Prediction) -> list[dict[str, str]]:
+    """A label that the form lacks has no column, so its values go with those for review."""
+    values = [v for fields in one["record"].values() for some in fields.values() for v in some]
+    row = {full_title(f): _shown([v for v in values if v["label"] == f]) for f in _FIELDS}
+    others = (*one["review"], *(value for value in values if value["label"] not in LABELS))
+    row[_REVIEW] = "; ".join(f"{full_title(value['label'])}: {value['shown']}" for value in others)
+    return [row]
+
+
+def _section(one: Prediction) -> str:
+    form = [
+        (_title(part), [(TITLES.get(f"{part}_{f}", f), _shown(some)) for f, some in fields.items()])
+        for part, fields in one["record"].items()
+    ]
+    review = [
+        (full_title(value["label"]), value["shown"], marked_text.percent(value["confidence"]))
+        for value in one["review"]
+    ]
+    return marked_text.section(one, _title, form, review)
+
+
+def _fhir(one: Prediction) -> str:
+    return formats.as_json(fhir.response(one)) + "\n"
+
+
+_FORMATS = {
+    "jsonl": formats.JSONL,
+    "records": formats.records_alone(["id", "review", *_NOTICES]),
+    "json": formats.JSON,
+    "csv": spreadsheet.table((*formats.SPAN_COLUMNS, "negated", *_NOTICES), formats.span_rows),
+    "wide-csv": spreadsheet.table((*map(full_title, _FIELDS), _REVIEW, *_NOTICES), _wide_row),
+    "fhir": Format(_fhir, "application/fhir+ndjson", (".ndjson",)),
+    "html": formats.html_page("Handover notes", _section),
+    **formats.FOR_TRAINING,
+}
+HANDOVER = Task(
+    "nursing_handover",
+    "Handover notes",
+    layouts={**common_layouts("file"), "patients": by_patient},
+    formats=_FORMATS,
+    record=filled,
+    short_name=_title,
+    caution=CAUTION,
+    takes_threshold=True,
+)
