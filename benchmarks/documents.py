@@ -10,15 +10,13 @@ from pathlib import Path
 
 from reportlab.pdfgen.canvas import Canvas
 
-from benchmarks.timing import table, whole_run
-from elcrf_allennlp.references.recipe.rendering import invented_references
-from elcrf_allennlp.sources.kinds import TAG
+from benchmarks.timing import invented_texts, table, whole_run
 
 _PROSE = "The prices of the smaller ports followed those of the capital after some months. "
 
 
 def write(path: Path, pages: int) -> None:
-    texts = (" ".join(TAG.sub("", one).split()) for one in invented_references(5 * pages, 0))
+    texts = invented_texts(5 * pages)
     listed = [line for text in texts for line in textwrap.wrap(text, 100, subsequent_indent="    ")]
     lines = [*textwrap.wrap(_PROSE * 60 * pages, 100)[: 45 * pages], "References", *listed]
     document = Canvas(str(path))

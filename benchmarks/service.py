@@ -17,11 +17,9 @@ from pathlib import Path
 import numpy as np
 
 import elcrf_allennlp
-from benchmarks.timing import best_times, table
-from elcrf_allennlp.references.recipe.rendering import invented_references
-from elcrf_allennlp.sources.kinds import TAG
+from benchmarks.timing import best_times, invented_texts, table
 
-TEXTS = [" ".join(TAG.sub("", one).split()) for one in invented_references(1000, 0)]
+TEXTS = invented_texts(1000)
 
 
 @contextmanager

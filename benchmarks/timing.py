@@ -1,6 +1,7 @@
 """Timing and tables shared by the benchmarks."""
 
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -8,6 +9,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from elcrf_allennlp.references.recipe.invention import Writer
+from elcrf_allennlp.references.recipe.pieces import text_of
 
 
 def best_times(tasks: Mapping[str, Callable[..., Any]], rounds: int = 3) -> dict[str, float]:
@@ -47,3 +51,8 @@ def whole_run(command: Sequence[Any]) -> tuple[float, float]:
             time.sleep(0.02)
     assert process.returncode == 0
     return time.perf_counter() - began, peak / 1024
+
+
+def invented_texts(count: int) -> list[str]:
+    writer = Writer(random.Random(0), faker=False)
+    return [" ".join(text_of(writer.reference("en")).split()) for _ in range(count)]

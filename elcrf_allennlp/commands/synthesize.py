@@ -6,7 +6,9 @@ import random
 from elcrf_allennlp.commands.base import add_encoding, output, positive, refuse_overwriting
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.recipe.bibtex import read_works
-from elcrf_allennlp.references.recipe.rendering import invented_references, random_style, render
+from elcrf_allennlp.references.recipe.citing import Citer
+from elcrf_allennlp.references.recipe.invention import Writer
+from elcrf_allennlp.references.recipe.umass import umass_markup
 from elcrf_allennlp.sources.text import check_encoding
 
 
@@ -26,8 +28,9 @@ def run(arguments: argparse.Namespace) -> None:
     encoding = check_encoding(arguments.encoding)
     rng = random.Random(arguments.seed)
     works = [work for path in arguments.files for work in read_works(path, encoding)]
+    cite, writer = Citer(rng), Writer(rng, faker=False)
     with output(arguments.output) as file:
         for work in works * arguments.copies:
-            file.write(render(work, random_style(rng), rng) + "\n")
-        for reference in invented_references(arguments.invent or 0, arguments.seed):
-            file.write(reference + "\n")
+            file.write(umass_markup(cite(work)) + "\n")
+        for _ in range(arguments.invent or 0):
+            file.write(umass_markup(writer.reference("en")) + "\n")

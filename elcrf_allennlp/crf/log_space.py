@@ -6,6 +6,8 @@ The forward table is kept in log space, but each step is still a matrix product:
 
 with alpha and A shifted so that their largest entry is 0. The few entries whose sum is small enough
 to have lost terms to underflow are redone with a log-sum-exp, so every entry is exact.
+
+It is over 10 times as quick on a batch as `engine/chain/exact.py` (`benchmarks/sums.py`).
 """
 
 import math

@@ -8,6 +8,8 @@ With F = exp(A) and E_t = exp(emit_t), each shifted so that its largest entry is
 Underflow takes less than `loss` / c_t from an entry of alpha_t, and so at most that times the
 entry's beta from Z. A second backward table, which adds `loss` at each step, bounds beta from
 above. The sums are `trusted` if all that could have been lost is negligible.
+
+It is about 4 times as quick as `log_space.py` (`benchmarks/sums.py`).
 """
 
 import math

@@ -34,9 +34,9 @@ from elcrf_allennlp.modules.spelling import SpellingIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.predictors.archived import ArchivedModel
-from elcrf_allennlp.references.recipe.rendering import invented_references
+from elcrf_allennlp.references.recipe.invention import Writer
+from elcrf_allennlp.references.recipe.pieces import text_of
 from elcrf_allennlp.sources.files import replacing
-from elcrf_allennlp.sources.kinds import TAG
 
 TOLERANCE = 1e-4
 _AGREEING = 0.95  # with approximate sums, the share of texts that must get the same tags
@@ -152,7 +152,8 @@ def _words(vocab: Vocabulary, namespace: str) -> list[str]:
 def _probes(vocab: Vocabulary) -> list[str]:
     """Invented references, runs of the model's own words, and odd input."""
     rng, words = random.Random(0), _words(vocab, "tokens")[:2000]
-    texts = [TAG.sub("", reference) for reference in invented_references(60, 0)]
+    writer = Writer(rng, faker=False)
+    texts = [text_of(writer.reference("en")) for _ in range(60)]
     texts += [" ".join(rng.choices(words, k=length)) for length in range(1, 80, 2)]
     return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8]), "\n".join(texts[:30])]
 

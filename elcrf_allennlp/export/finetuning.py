@@ -33,7 +33,7 @@ def finetune(path: str, data: Sequence[str], target: str, steps: int) -> tuple[i
     examples = [pieces_of(document, model.label_space) for document in reader.documents(list(data))]
     exact = [pieces.document(one, reader.tokenize) for one in examples]
     before, old = _right(model, reader, exact), copy.deepcopy(model).eval()
-    writer = Writer([], [], rng)
+    writer = Writer(rng)
     replayed = _batches(writer, reader, rng)
     optimizer = torch.optim.Adam(model.parameters(), _RATE)
     schedule = torch.optim.lr_scheduler.LambdaLR(

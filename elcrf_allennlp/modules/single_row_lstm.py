@@ -1,6 +1,8 @@
 """An LSTM over one sequence on the CPU, which is how the paper's recipe trains.
 
 torch's kernel repacks every weight on each call, which at batch 1 costs more than the steps do.
+
+It is 1.3 times as quick as torch's at the paper's size (`benchmarks/sums.py`).
 """
 
 from typing import Any

@@ -1,10 +1,14 @@
 import json
+import random
 
 import pytest
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.evaluation import cross_validation, predictions
 from elcrf_allennlp.references.recipe.bibtex import read_works
+from elcrf_allennlp.references.recipe.invention import Writer
+from elcrf_allennlp.references.recipe.pieces import text_of
+from elcrf_allennlp.references.recipe.umass import umass_markup
 from elcrf_allennlp.training.fit import reader_of
 from tests.helpers import FIXTURES, config, elcrf, written
 from tests.references.test_fields import record_of
@@ -160,9 +164,16 @@ def test_synthesize_a_users_bibtex(tmp_path, capsys):
     assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
 
 
-def test_the_sample_citations_are_the_generators(capsys):
-    assert elcrf("synthesize", "--invent", 150, "--seed", 2) == 0
-    assert capsys.readouterr().out == (FIXTURES / "citations/synthetic_dev.docs").read_text("utf-8")
+def test_invented_references_keep_their_text_and_names_in_umass_markup(tmp_path, caplog):
+    writer = Writer(random.Random(2), faker=False)
+    made = [writer.reference("en") for _ in range(300)]
+    path = written(tmp_path / "a.docs", "\n".join(map(umass_markup, made)))
+    for pieces, document in zip(made, CitationReader().documents(path), strict=True):
+        assert "".join(document.text.split()) == "".join(text_of(pieces).split())
+        labels = [span.label for span in document.scheme.spans(document.tags)]
+        families = sum(piece.label == "author/family" for piece in pieces)
+        assert labels.count("authors/person/person-last") == families
+    assert not caplog.text
 
 
 def test_init_overwrites_nothing(tmp_path):

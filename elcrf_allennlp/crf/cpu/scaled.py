@@ -1,4 +1,7 @@
-"""The sum over all paths on the CPU: the rescaled recursion, with its doubtful rows redone."""
+"""The sum over all paths on the CPU: the rescaled recursion, with its doubtful rows redone.
+
+It is about 3 times as quick as `rescaled.py` on the same processor (`benchmarks/sums.py`).
+"""
 
 import numpy as np
 import torch

@@ -6,6 +6,8 @@
 The leak is a tiny step from any state to any other, larger than all that float32 can lose to
 underflow. So this is the exact recursion of a chain that holds ours, and the expected number of
 leaks bounds the difference. A row where that is not negligible is redone by `exact.py`.
+
+It is about 60 times as quick as `exact.py` (`benchmarks/sums.py`).
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,9 @@
 """Sides run each by itself, under a weight for each label at each token, and all in one pass.
 
 Labels that a side treats alike are one class. A table is (time, sides, classes or states, batch).
+
+It is twice as quick as `joint.py` at 4,096 joint states, and its time grows only in line with the
+number of sides (`benchmarks/sums.py`).
 """
 
 from collections.abc import Sequence

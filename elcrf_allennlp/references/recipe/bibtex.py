@@ -1,35 +1,43 @@
 """A user's BibTeX file as works."""
 
 import calendar
-import codecs
 import logging
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.references.recipe.works import Person, Work
 from elcrf_allennlp.sources.text import read_lines
 
 logger = logging.getLogger(__name__)
 
 _KINDS = {
     **dict.fromkeys(("book", "proceedings", "manual", "booklet"), "book"),
-    **dict.fromkeys(("inproceedings", "conference", "incollection", "inbook"), "chapter"),
+    **dict.fromkeys(("inproceedings", "conference"), "paper-conference"),
+    **dict.fromkeys(("incollection", "inbook"), "chapter"),
     **dict.fromkeys(("phdthesis", "mastersthesis", "thesis"), "thesis"),
-    **dict.fromkeys(("techreport", "report"), "report"),
-    "article": "article",
+    "article": "article-journal",
 }
-_SAME = "title journal booktitle series volume number pages publisher address edition year month"
-_FIELDS = {
-    **{name: name for name in (*_SAME.split(), "school", "institution", "doi", "note")},
-    **{"journaltitle": "journal", "location": "address", "url": "web", "eprint": "reference_id"},
-}
+_SYNONYMS = {"journaltitle": "journal", "location": "address"}  # of biblatex
+_VERBATIM = ("url", "doi")
 _ENTRY_START = re.compile(r"(?m)^(?=[ \t]*@[a-zA-Z]+\s*[{(])")
 _COMMENT = re.compile(
     r"""(?m)(["}\d],|^\s*@\w+\{[^,\n]*,)[ \t]*%[^{}\n]*$"""
 )  # after a field or key
 _SYNTAX = ("PybtexSyntaxError", "TokenRequired", "PrematureEOF")
+
+
+class Person(NamedTuple):
+    given: tuple[str, ...]  # empty for an organisation
+    family: str
+    suffix: str = ""
+
+
+class Work(NamedTuple):
+    kind: str  # a CSL type
+    people: dict[str, list[Person]]  # by role
+    fields: dict[str, str]  # by BibTeX's names
+    more_authors: bool  # than those named
 
 
 def _entries(path: str, encoding: str | None) -> Any:
@@ -62,8 +70,6 @@ def _entries(path: str, encoding: str | None) -> Any:
 
 
 def read_works(path: str, encoding: str | None = None) -> Iterator[Work]:
-    import latexcodec  # noqa: F401  (registers the "ulatex" codec)
-
     entries = _entries(path, encoding)
     if not entries:
         raise InputError("there are no readable BibTeX entries in it", path)
@@ -71,7 +77,7 @@ def read_works(path: str, encoding: str | None = None) -> Iterator[Work]:
         parent = entries.get(entry.fields.get("crossref", ""))
         inherited = {"booktitle": parent.fields.get("title", ""), **parent.fields} if parent else {}
         work = _work(entry, {k.lower(): v for k, v in {**inherited, **entry.fields}.items()})
-        if work.authors or "title" in work.fields:
+        if any(work.people.values()) or "title" in work.fields:
             yield work
         else:
             logger.warning("%s: passed over %s, which has neither author nor title", path, key)
@@ -79,20 +85,21 @@ def read_works(path: str, encoding: str | None = None) -> Iterator[Work]:
 
 def _work(entry: Any, given: dict[str, str]) -> Work:
     fields = {
-        ours: given[theirs].strip() if ours in ("web", "doi") else _text(given[theirs])
-        for theirs, ours in _FIELDS.items()
-        if theirs in given
+        _SYNONYMS.get(name, name): value.strip() if name in _VERBATIM else _text(value)
+        for name, value in given.items()
     }
     fields.setdefault("year", given.get("date", "")[:4])
-    kind = _KINDS.get(entry.type, "preprint")
+    kind = _KINDS.get(entry.type, "report")
     if kind == "thesis":
         fields["thesis"] = "Master's thesis" if entry.type == "mastersthesis" else "PhD thesis"
-    if kind == "report":
-        fields["tech"] = f"Technical Report {fields.pop('number', '')}".strip()
-    authors, editors = ([*map(_person, entry.persons.get(r, ()))] for r in ("author", "editor"))
-    named = [person for person in authors or editors if person.family != "others"]
+    if entry.type in ("techreport", "report"):
+        fields["report"] = fields.get("type") or "Technical Report"
+    listed = {
+        role: list(map(_person, entry.persons.get(role, ()))) for role in ("author", "editor")
+    }
+    people = {role: [p for p in some if p.family != "others"] for role, some in listed.items()}
     fields = {name: value for name, value in fields.items() if value}
-    return Work(kind, named, editors if authors else [], fields, len(named) < len(authors))
+    return Work(kind, people, fields, people["author"] != listed["author"])
 
 
 def _person(person: Any) -> Person:
@@ -104,9 +111,11 @@ def _person(person: Any) -> Person:
 
 def _text(latex: str) -> str:
     """Accents become Unicode, and commands and braces go."""
-    escaped: Any = re.sub(r"(?<!\\)%", r"\\%", latex)  # this codec is from str to str
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    escaped = re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", latex)  # BibTeX files often leave these bare
     try:
-        latex = codecs.getincrementaldecoder("ulatex")().decode(escaped, True)
-    except ValueError:
+        latex = LatexNodes2Text().latex_to_text(escaped)
+    except (ValueError, IndexError, KeyError, AttributeError, TypeError):  # a macro lacks its parts
         logger.warning("the LaTeX in %r was left as it is", latex)
-    return " ".join(re.sub(r"\\[a-zA-Z]+\s*|[{}]", "", latex).replace("~", " ").split())
+    return " ".join(latex.split())

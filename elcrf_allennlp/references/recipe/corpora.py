@@ -1,15 +1,18 @@
 """GROBID's and AnyStyle's references as their files have them, and the parts they fall in."""
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from elcrf_allennlp.engine.labels.partial import UNKNOWN
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.recipe.pieces import Piece, Pieces, text_of
-from elcrf_allennlp.sources.corpora import tei
+from elcrf_allennlp.sources.corpora.xml_corpus import xml_references
+from elcrf_allennlp.sources.text import read_lines
 
 NEAR = 0.6  # the cosine of two references' word counts, weighted by rarity
 _ANYSTYLE = ("anystyle/core.xml", "anystyle_more/gold.xml", "anystyle_more/good.xml")
@@ -65,26 +68,24 @@ def _letters(pieces: Pieces) -> str:
     return re.sub(r"[\W_]", "", text_of(pieces)).lower()
 
 
-def elements(path: Path, name: str) -> Iterator[Any]:
-    from lxml import etree
-
-    parser = etree.XMLParser(recover=True, remove_comments=True, resolve_entities=False)
-    return etree.parse(str(path), parser).iter(f"{{*}}{name}")
-
-
-def name_of(element: Any) -> str:
-    return element.tag.rpartition("}")[2].lower()
-
-
-def _spaced(text: str | None) -> str:
-    return re.sub(r"\s+", " ", text or "")
+def _read(path: Path) -> Iterator[Pieces]:
+    """A field that has no name of ours lies outside."""
+    reader = logging.getLogger(xml_references.__module__)
+    reader.disabled = True  # it would list the few faults that these files are known to have
+    try:
+        found = list(xml_references(read_lines(str(path), encoding="utf-8"), str(path)))
+    finally:
+        reader.disabled = False
+    for pieces, _ in found:
+        names = (parents[0].name.strip(UNKNOWN) if parents else "" for _, parents in pieces)
+        yield [Piece(re.sub(r"\s+", " ", p.text), n) for p, n in zip(pieces, names, strict=True)]
 
 
 def _anystyle() -> Iterator[Tagged]:
     """These have no files to hold out, so a reference's letters decide its part."""
     for name in reversed(_ANYSTYLE):  # where two sets have a text, the more careful one wins
-        for sequence in elements(required(name), "sequence"):
-            fields = (Piece(_spaced(field.text).strip(), field.tag) for field in sequence)
+        for read in _read(required(name)):
+            fields = (Piece(text.strip(), label) for text, label in read if label)
             pieces = [piece for field in fields for piece in (Piece(" "), field)][1:]
             digest = hashlib.sha256(_letters(pieces).encode()).digest()
             part = {0: "dev", 1: "test"}.get(digest[1] % 16, "train")
@@ -93,17 +94,6 @@ def _anystyle() -> Iterator[Tagged]:
 
 def _grobid() -> Iterator[Tagged]:
     for path in sorted(required("grobid/citations").glob("*.xml")):
-        for bibl in elements(path, "bibl"):
-            pieces = [Piece(_spaced(bibl.text))]
-            for field in bibl:
-                label = tei.label(name_of(field), field.attrib) or ""
-                pieces += (
-                    Piece(_spaced("".join(field.itertext())), label),
-                    Piece(_spaced(field.tail)),
-                )
-            book = "container-title" if any(p.label == "title" for p in pieces) else "title"
-            pieces = [
-                p._replace(label=book) if p.label == tei.BOOK else p for p in pieces if p.text
-            ]
+        for pieces in _read(path):
             if _letters(pieces):
                 yield Tagged("grobid", part_of(path.name), pieces)

@@ -6,7 +6,7 @@
     !rule = ...                 keeps its first choice for the rest of an outermost field
 
 An alternative holds text, `<a|b|>` for a choice, `{rule}`, `{label:rule}`, `{rule.upper}` and
-`{1-99}` for a number. A rule that no file has is a function of the caller's.
+`{1-99}` for a number. A function of the caller's takes the place of the rule of its name.
 """
 
 import random
@@ -38,6 +38,10 @@ _LITERALS = {"lt": "<", "gt": ">", "bar": "|", "space": " ", "nothing": ""}
 _RULE = re.compile(r"(!?)([\w-]+) (=|\+=|~) ?(.*)")
 _WEIGHTED = re.compile(r"(?:(\d+)\*)?(.+)")
 _CALL = re.compile(r"\{(?:([\w-]+):)?([\w-]+)(?:\.(\w+))?\}")
+
+
+class Template(str):
+    """What a function returns if that is to be expanded in its turn."""
 
 
 class _Call(NamedTuple):
@@ -78,7 +82,7 @@ class Grammar:
         self, names: Sequence[str], functions: Mapping[str, Callable[[], str]], rng: random.Random
     ) -> None:
         self.rules: dict[str, list[str]] = {}
-        self._functions, self._rng = functions, rng
+        self.functions, self._rng = dict(functions), rng
         self._sticky: set[str] = set()
         self._chosen: dict[tuple[str, str], str] = {}
         for name in names:
@@ -120,13 +124,15 @@ class Grammar:
                     found[start:] = [Piece(_FILTERS.get(part.filter, str)(text_of(made)), inner)]
 
     def _call(self, rule: str, path: str, found: Pieces) -> None:
-        if rule in self.rules:
+        if rule in self.functions:
+            text = self.functions[rule]()
+            self._expand(_parsed(text) if isinstance(text, Template) else [text], path, found)
+        elif rule in self.rules:
             option = self._rng.choice(self.rules[rule])
             if rule in self._sticky:
                 option = self._chosen.setdefault((rule, path.partition("/")[0]), option)
             self._expand(_parsed(option), path, found)
-        elif rule[0].isdigit():
-            found.append(Piece(str(self._rng.randint(*map(int, rule.split("-")))), path))
+        elif rule in _LITERALS:
+            found.append(Piece(_LITERALS[rule], path))
         else:
-            text = _LITERALS[rule] if rule in _LITERALS else self._functions[rule]()
-            found.append(Piece(text, path))
+            found.append(Piece(str(self._rng.randint(*map(int, rule.split("-")))), path))

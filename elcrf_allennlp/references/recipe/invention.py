@@ -3,16 +3,16 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.record import NO_REFERENCE
-from elcrf_allennlp.references.recipe import csl, lexicon
+from elcrf_allennlp.references.recipe import csl
 from elcrf_allennlp.references.recipe.grammar import Grammar
 from elcrf_allennlp.references.recipe.pieces import Piece, Pieces, text_of
-from elcrf_allennlp.references.recipe.works import Inventor
 
 # Each language's share, and its locale in Faker.
 _LANGUAGES = {
@@ -23,18 +23,7 @@ _LANGUAGES = {
     "ru": (4, "ru_RU"),
     "zh": (3, "zh_CN"),
 }
-_FOREIGN = (
-    "it_IT",
-    "nl_NL",
-    "pl_PL",
-    "pt_BR",
-    "sv_SE",
-    "tr_TR",
-    "en_IN",
-    "cs_CZ",
-    "de_DE",
-    "en_US",
-)
+_FOREIGN = "it_IT nl_NL pl_PL pt_BR sv_SE tr_TR en_IN cs_CZ de_DE en_US"  # for names in any list
 _KINDS = {
     "article-journal": 30,
     "book": 22,
@@ -49,15 +38,7 @@ _TELLTALE = {
     "fr": re.compile(r"\b(et|les|du|le|une|dans)\b|\b[dl][’']"),
     "es": re.compile(r"\b(y|los|las|del|el)\b"),
 }
-# What is drawn in place of each kind of real value, where the corpora are absent.
-_STAND_INS = {
-    **dict.fromkeys(("title", "book", "collection"), "{invented_title.cap}"),
-    **dict.fromkeys(("journal", "abbreviation"), "<{invented_journal}|{invented_abbreviation}>"),
-    **dict.fromkeys(("place", "city"), "{fake_city}"),
-    **{"family": "{fake_last_name}", "given": "{fake_first_name}", "organisation": "{agency}"},
-    **{"proceedings": "{invented_meeting}", "series": "{invented_series}", "note": "{status}"},
-    "publisher": "{invented_publisher}",
-}
+_CSL_ENGLISH, _CSL_OTHER = 0.4, 0.2  # the share of references in a CSL style, and not our own
 _MEETING = re.compile(words.pattern("meeting"))
 _FAKED = ("last_name", "first_name", "city", "company", "word", "address", "email", "phone_number")
 
@@ -90,21 +71,25 @@ def _pools(real: Sequence[Pieces]) -> dict[str, list[str]]:
 
 class Writer:
     def __init__(
-        self, real: Sequence[Pieces], styles: Sequence[list[str]], rng: random.Random
+        self,
+        rng: random.Random,
+        real: Sequence[Pieces] = (),
+        styles: Sequence[list[str]] = (),
+        faker: bool = True,
     ) -> None:
-        self._rng, self._pools, self._inventor = rng, _pools(real), Inventor(rng)
+        """Without `faker`, which the parse-only install lacks, it writes English alone."""
+        self._rng, self._pools = rng, _pools(real)
         self._styles = defaultdict(list)
         for language, kind, template in styles:
             self._styles[language, kind].append(template)
-        shared = self._functions()
-        self.grammars = {
-            language: Grammar(
-                list(dict.fromkeys(("fields", "en", "prose", language))),
-                {**shared, **self._of_language(language)},
-                rng,
-            )
-            for language in csl.LANGUAGES
-        }
+        shared = {f"real_{name}": partial(rng.choice, pool) for name, pool in self._pools.items()}
+        shared |= self._foreign_names() if faker else {}
+        self.grammars = {}
+        for language in csl.LANGUAGES if faker else ["en"]:
+            files = list(dict.fromkeys(("words", "fields", "en", "prose", language)))
+            own = self._of_titles(language) | (self._of_faker(language) if faker else {})
+            functions = {"page_range": self._page_range, **shared, **own}
+            self.grammars[language] = Grammar(files, functions, rng)
 
     def language(self) -> str:
         return self._rng.choices(list(_LANGUAGES), [share for share, _ in _LANGUAGES.values()])[0]
@@ -113,9 +98,9 @@ class Writer:
         rng = self._rng
         (kind,) = rng.choices(list(_KINDS), list(_KINDS.values()))
         styles = self._styles[language, kind]
-        from_csl = styles and rng.random() < (0.4 if language == "en" else 0.2)
-        template = rng.choice(styles) if from_csl else "<{marker}||||>" + f"{{a_{kind}}}"
-        return list(_mended(self.grammars[language](template, afresh)))
+        from_csl = styles and rng.random() < (_CSL_ENGLISH if language == "en" else _CSL_OTHER)
+        template = rng.choice(styles) if from_csl else own_style(kind)
+        return list(mended(self.grammars[language](template, afresh)))
 
     def other_text(self) -> Pieces:
         return [Piece(" ".join(text_of(self.grammars["en"]("{other}")).split()), NO_REFERENCE)]
@@ -138,35 +123,15 @@ class Writer:
             for piece in pieces
         ]
 
-    def _functions(self) -> dict[str, Callable[[], str]]:
-        rng, inventor = self._rng, self._inventor
-        tables = {
-            "title": lexicon.TITLES,
-            "noun": lexicon.NOUNS,
-            "meeting": lexicon.MEETINGS,
-            "series": lexicon.SERIES,
-            "publisher": lexicon.PUBLISHERS,
-        }
-        found: dict[str, Callable[[], str]] = {
-            "coined": inventor.word,
-            "invented_journal": partial(inventor.journal, False),
-            "invented_abbreviation": partial(inventor.journal, True),
-            "page_range": self._page_range,
-        }
-        for name, table in tables.items():
-            found[f"invented_{name}"] = partial(lambda t: inventor.fill(rng.choice(t)), table)
-        for name, rule in _STAND_INS.items():
-            found[f"real_{name}"] = partial(lambda r: text_of(self.grammars["en"](r, False)), rule)
-        for name, values in self._pools.items():
-            found[f"real_{name}"] = partial(rng.choice, values)
-        for name in _FAKED[:2]:
-            names = [value for locale in _FOREIGN for value in self._faked(locale, name, 400)]
-            found[f"foreign_{name}"] = partial(rng.choice, names)
+    def _foreign_names(self) -> dict[str, Any]:
+        found = {}
+        for name in ("last_name", "first_name"):
+            names = [one for locale in _FOREIGN.split() for one in self._faked(locale, name, 400)]
+            found[f"foreign_{name}"] = partial(self._rng.choice, names)
         return found
 
-    def _of_language(self, language: str) -> dict[str, Callable[[], str]]:
-        rng, titles = self._rng, self._pools.get(language, self._pools.get("en"))
-        titles = titles or [self._inventor.fill(t).capitalize() for t in lexicon.TITLES * 30]
+    def _of_titles(self, language: str) -> dict[str, Any]:
+        rng, titles = self._rng, self._pools.get(language, self._pools.get("en", []))
 
         def spliced() -> str:
             first, second = (rng.choice(titles).split() for _ in range(2))
@@ -178,14 +143,14 @@ class Writer:
             plain = re.findall(r"[^\W\d]+", rng.choice(titles)) or ["notes"]
             return " ".join(plain[: rng.randint(2, most)]) if most > 1 else max(plain, key=len)
 
-        found: dict[str, Callable[[], str]] = {
-            "spliced_title": spliced,
-            "real_words": partial(some, 5),
-            "real_word": partial(some, 1),
-        }
+        found = {"real_words": partial(some, 5), "real_word": partial(some, 1)}
+        return {"spliced_title": spliced, **found} if titles else {}
+
+    def _of_faker(self, language: str) -> dict[str, Any]:
+        found = {}
         for name in _FAKED:
             values = self._faked(_LANGUAGES[language][1], name, 3000 if "name" in name else 600)
-            found[f"fake_{name}"] = partial(rng.choice, values)
+            found[f"fake_{name}"] = partial(self._rng.choice, values)
         return found
 
     def _faked(self, locale: str, name: str, count: int) -> list[str]:
@@ -204,7 +169,12 @@ class Writer:
         return f"{first}{dash}{last[-2:] if rng.random() < 0.15 else last}"
 
 
-def _mended(pieces: Pieces) -> Iterator[Piece]:
+def own_style(kind: str) -> str:
+    """The template of a whole reference of this CSL type, in any style of the grammars."""
+    return f"<{{marker}}||||>{{a_{kind}}}"
+
+
+def mended(pieces: Pieces) -> Iterator[Piece]:
     """No full stop follows another or a question mark, and no space comes before a comma."""
     before = ""
     for label, run in groupby(pieces, lambda piece: piece.label):

@@ -6,6 +6,7 @@ import textwrap
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 from elcrf_allennlp.engine.labels.schemes import Scheme
@@ -26,10 +27,10 @@ def sections(parts: Sequence[str]) -> Iterator[list[Piece]]:
     for path in sorted(corpora.required("grobid/lists").glob("*.xml")):
         if corpora.part_of(path.name) in parts:
             found = []
-            for section in corpora.elements(path, "listBibl"):
+            for section in _elements(path, "listBibl"):
                 found.append(Piece(_flat(section.text), FURNITURE))
                 for child in section:
-                    label = START if corpora.name_of(child) == "bibl" else FURNITURE
+                    label = START if _name_of(child) == "bibl" else FURNITURE
                     found += Piece(_inner(child), label), Piece(_flat(child.tail), FURNITURE)
             end = "\n" * all("\n" not in text for text, _ in found)  # a few files mark no line
             texts = (
@@ -40,13 +41,24 @@ def sections(parts: Sequence[str]) -> Iterator[list[Piece]]:
             ]
 
 
+def _elements(path: Path, name: str) -> Iterator[Any]:
+    from lxml import etree
+
+    parser = etree.XMLParser(recover=True, remove_comments=True, resolve_entities=False)
+    return etree.parse(str(path), parser).iter(f"{{*}}{name}")
+
+
+def _name_of(element: Any) -> str:
+    return element.tag.rpartition("}")[2].lower()
+
+
 def _flat(text: str | None) -> str:
     return re.sub(r"\s+", " ", text or "")
 
 
 def _inner(element: Any) -> str:
     inside = "".join(_inner(child) + _flat(child.tail) for child in element)
-    return "\n" if corpora.name_of(element) == "lb" else _flat(element.text) + inside
+    return "\n" if _name_of(element) == "lb" else _flat(element.text) + inside
 
 
 def as_text(section: Pieces) -> Pieces:
@@ -78,7 +90,7 @@ def lists(parts: Sequence[str], copies: int, invented: int, seed: int) -> Iterat
         return
     tagged = corpora.references(parts)
     references = [harmonised(one.pieces, one.source) for one in tagged]
-    page = _Page(Writer(references, csl.templates(), rng), rng)
+    page = _Page(Writer(rng, references, csl.templates()), rng)
     for section in real * copies:
         first, bare = rng.randrange(len(section)), rng.random() < 0.5
         part = section[first * rng.randrange(2) :][: rng.randint(10, 90)]

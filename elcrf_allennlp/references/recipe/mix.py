@@ -22,7 +22,7 @@ def mixed(parts: Sequence[str], copies: int, invented: int, seed: int) -> Iterat
     yield from references
     if not copies and not invented:
         return
-    writer = Writer(references, csl.templates(), rng)
+    writer = Writer(rng, references, csl.templates())
     for copy in range(copies):
         for pieces in references:
             yield damaged(writer.refilled(pieces) if copy % 2 else pieces, rng)

@@ -16,7 +16,17 @@ logger = logging.getLogger(__name__)
 
 
 def parse_xml(lines: Iterable[Line], path: str, tokenize: Tokenize) -> Iterator[Document]:
-    walk = _Walk(path, tokenize)
+    for pieces, where in xml_references(lines, path):
+        document = assemble(pieces, tokenize, where)
+        if document.offsets:
+            yield document
+        else:
+            logger.warning("%s: passed over, as it has no text", where)
+
+
+def xml_references(lines: Iterable[Line], path: str) -> Iterator[tuple[list[Piece], str]]:
+    """Each reference's pieces, with their spaces, and where it begins."""
+    walk = _Walk(path)
     try:
         for line in lines:
             walk.here = line.where
@@ -33,9 +43,9 @@ def parse_xml(lines: Iterable[Line], path: str, tokenize: Tokenize) -> Iterator[
 
 
 class _Walk:
-    def __init__(self, path: str, tokenize: Tokenize) -> None:
-        self.here, self.began, self._tokenize = path, "", tokenize
-        self.finished: list[Document] = []
+    def __init__(self, path: str) -> None:
+        self.here, self.began = path, ""
+        self.finished: list[tuple[list[Piece], str]] = []
         self.record = ""  # the element that holds one reference
         self._outer: list[str] = []
         self._inner: list[Element | None] | None = None  # within a reference; None is no field
@@ -84,11 +94,7 @@ class _Walk:
             self._inner.pop()
         else:
             pieces = tei.with_books_placed(self._pieces) if self.record == "bibl" else self._pieces
-            document = assemble(pieces, self._tokenize, self.began)
-            if document.offsets:
-                self.finished.append(document)
-            else:
-                logger.warning("%s: passed over, as it has no text", self.began)
+            self.finished.append((pieces, self.began))
             self._inner, self._pieces = None, []
 
     def _text(self, data: str) -> None:

@@ -40,7 +40,7 @@ def test_the_corpora_are_made_to_agree(label, text, expected):
 
 def test_every_grammar_gives_text_that_the_parsers_labels_can_spell():
     rng, space = random.Random(0), parser.model.space
-    writer = Writer([], [], rng)
+    writer = Writer(rng)
     for language, one in writer.grammars.items():
         called = {
             call
