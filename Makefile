@@ -17,7 +17,7 @@ pyenv_python = $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(1).*/bin
 PYTHON ?= $(call find_python,python3.11 python3.12 $(call pyenv_python,3.11) $(call pyenv_python,3.12))
 CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 
-.PHONY: train test lint umass parse parser cutter handover bench reproduce check-wheel test-classic classic-python lock
+.PHONY: train test lint umass parse parser cutter splitter hyphens handover bench reproduce check-wheel test-classic classic-python lock
 
 train: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN)
@@ -42,9 +42,13 @@ umass: $(READY)
 parse: .venv-parse/.installed
 	.venv-parse/bin/elcrf parse fixtures/references.txt --format bibtex
 
-parser cutter: $(READY)
+parser cutter splitter: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/$@.jsonnet -s runs/$@ --force $(PLUGIN)
 	$(BIN)/elcrf export runs/$@/model.tar.gz -o runs/$@/$@.elcrf
+
+hyphens: $(READY)
+	mkdir -p runs
+	$(BIN)/python -m elcrf_allennlp.references.recipe.hyphen_weights runs/hyphens.npy
 
 handover: $(READY)
 	@test -d "$(NOTES)" || { echo "$(NOTES) is missing. docs/handover.md says where to get it."; exit 1; }

@@ -1,15 +1,20 @@
-"""Time and memory of `elcrf parse` on synthetic PDFs: `python -m benchmarks.documents`.
+"""Speed and memory on PDFs: `python -m benchmarks.documents [PDF...]`.
 
-A tenth of the pages are references.
+In the synthetic ones, a tenth of the pages are references. The peer is PDFium, which only reads the
+text. Any PDFs that are named are timed together, in a row of their own.
 """
 
+import logging
 import sys
 import tempfile
 import textwrap
+import timeit
 from pathlib import Path
 
+import pypdfium2
 from reportlab.pdfgen.canvas import Canvas
 
+import elcrf_allennlp
 from benchmarks.timing import invented_texts, table, whole_run
 
 _PROSE = "The prices of the smaller ports followed those of the capital after some months. "
@@ -28,12 +33,28 @@ def write(path: Path, pages: int) -> None:
     document.save()
 
 
+def rates(paths: list[Path]) -> list[float]:
+    """Pages; then pages a second, warm, for us and for PDFium alone; and the ratio of the times."""
+    parser = elcrf_allennlp.load()
+
+    def only_the_text() -> int:
+        pages = (page for path in paths for page in pypdfium2.PdfDocument(path))
+        return len([page.get_textpage().get_text_range() for page in pages])
+
+    count, rounds = only_the_text(), 1 if len(paths) > 1 else 2
+    ours = min(timeit.repeat(lambda: list(parser.files(*paths)), number=1, repeat=rounds))
+    peers = min(timeit.repeat(only_the_text, number=1, repeat=rounds))
+    return [count, count / ours, count / peers, ours / peers]
+
+
 if __name__ == "__main__":
-    rows = []
+    logging.disable(logging.WARNING)
+    rows: list[list[object]] = []
     with tempfile.TemporaryDirectory() as folder:
-        for count in (3, 30, 300):
+        for count in (20, 200, 2000):
             write(paper := Path(folder, "paper.pdf"), count)
-            rows.append(
-                [count, *whole_run([sys.executable, "-m", "elcrf_allennlp", "parse", paper])]
-            )
-    table("A whole run, on one core", ["Pages", "Seconds", "Peak MB"], rows)
+            whole = whole_run([sys.executable, "-m", "elcrf_allennlp", "parse", paper])
+            rows.append(["Synthetic", *rates([paper]), *whole])
+    rows += [["Named", *rates(list(map(Path, sys.argv[1:]))), "", ""]] if sys.argv[1:] else []
+    columns = ["PDFs", "Pages", "A second", "PDFium's", "Ratio", "A whole run, seconds", "Peak MB"]
+    table("On one core", columns, rows)

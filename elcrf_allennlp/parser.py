@@ -10,7 +10,7 @@ from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.tagging.requests import OPTIONS
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.lines import lines_of, paged
-from elcrf_allennlp.engine.text.passages import Passage, windows
+from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.entries import Entries, Joiner
 from elcrf_allennlp.sources.files import replacing
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 Item = str | Mapping[str, Any]
 Path = str | os.PathLike[str]
+OnLeftOut = Callable[[dict[str, Any]], object] | None
 
 
 class Parser:
@@ -40,7 +41,11 @@ class Parser:
         return Parser, (self.model,)
 
     def __call__(
-        self, text: Item | Iterable[Item], layout: str = "auto", **options: Any
+        self,
+        text: Item | Iterable[Item],
+        layout: str = "auto",
+        on_left_out: OnLeftOut = None,
+        **options: Any,
     ) -> list[Prediction]:
         """The references of a pasted list, or one note, each with its `file` and `line`.
 
@@ -51,7 +56,8 @@ class Parser:
             return list(self.many([text] if isinstance(text, Mapping) else text, **options))
         if layout == "auto" and {"fixed", "forbidden"} & options.keys():
             layout = "file"
-        return list(self._located(self.passages(text, layout), _checked(options), _raise))
+        found = kept(self.passages(text, layout), on_left_out)
+        return list(self._located(found, _checked(options), _raise))
 
     def many(self, items: Iterable[Item], **options: Any) -> Iterator[Prediction]:
         """One result for each string or request object, lazily and in order.
@@ -70,14 +76,16 @@ class Parser:
         on_error: Callable[[InputError], None] | None = None,
         column: str | None = None,
         encoding: str | None = None,
+        on_left_out: OnLeftOut = None,
         **options: Any,
     ) -> Iterator[Prediction]:
         """Streams files, folders, globs or "-", in order and in bounded memory.
 
         A bad record or file raises `InputError`, or is handed to `on_error` and passed over.
+        `on_left_out` is given each line that is in no result, with its place and the reason.
         """
         reading = Reading(choose_layout(layout, self.task), column, check_encoding(encoding))
-        found = read_passages(paths, reading, self.task)
+        found = kept(read_passages(paths, reading, self.task), on_left_out)
         return self._located(found, _checked(options), on_error or _raise)
 
     def write(
@@ -123,8 +131,8 @@ class Parser:
             if "error" in result:
                 yield InputError(result["error"], passage.where)
                 continue
-            if passage.above:
-                result = self.task.inherit(result, above[passage.above])
+            if passage.above or passage.known:
+                result = self.task.amend(result, passage, above.get(passage.above, {}))
             yield {**passage.place, **result}
 
     def _predict(self, items: Sequence[Any], options: Mapping[str, Any]) -> list[Prediction]:

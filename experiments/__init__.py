@@ -1,1 +1,1 @@
-"""The experiments behind docs/results.md. `make reproduce` runs them."""
+"""The experiments behind docs/taggers/results.md. `make reproduce` runs them."""

@@ -62,7 +62,7 @@ AS_UMASS = {
 
 def build(data: Path, folder: Path) -> None:
     """Writes train.xml, dev.xml, test.xml, and beside_umass.xml if UMass is there."""
-    logging.getLogger("elcrf_allennlp.dataset_readers").setLevel(logging.ERROR)
+    logging.getLogger("elcrf_allennlp.sources.corpora").setLevel(logging.ERROR)
     reader = CitationReader()
     parts: dict[str, list[Document]] = {"train": [], "dev": [], "test": [], "unused": []}
     for path in find_files(data / SOURCES[0]):

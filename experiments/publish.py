@@ -1,5 +1,5 @@
-"""Writes each table of docs/results.md between its `<!-- name -->` and `<!-- end -->` lines, the
-plot of accuracy against speed, and results.json."""
+"""Writes each table of docs/taggers/results.md between its `<!-- name -->` and `<!-- end -->`
+lines, the plot of accuracy against speed, and results.json."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ from experiments.tables import TABLES, speed_points
 
 
 def publish(root: Path) -> None:
-    ledger, page = Ledger(root / "experiments/results.json"), root / "docs/results.md"
+    ledger, page = Ledger(root / "experiments/results.json"), root / "docs/taggers/results.md"
     text = re.sub(
         r"(?s)<!-- ([\w-]+) -->\n.*?<!-- end -->",
         lambda block: f"<!-- {block[1]} -->\n{TABLES[block[1]](ledger)}<!-- end -->",

@@ -1,4 +1,4 @@
-"""Runs what runs/reproduce/ lacks, then rewrites results.json and the tables of docs/results.md.
+"""Runs what runs/reproduce/ lacks, then rewrites results.json and the tables of the results page.
 
     python -m experiments.reproduce [--only PATTERN] [--jobs N]
 
@@ -39,7 +39,7 @@ def main() -> None:
                 pass
     publish(ROOT)
     if paths := sorted({path for e in plan.everything() for path in e.lacking}):
-        sys.exit(f"Some experiments were not run, for lack of {paths}; see docs/data.md")
+        sys.exit(f"Some experiments were not run, for lack of {paths}; see docs/reference/data.md")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The tables of docs/results.md."""
+"""The tables of docs/taggers/results.md."""
 
 from collections.abc import Sequence
 from statistics import mean

@@ -1,4 +1,4 @@
-// The shipped reference parser. docs/parser.md has its data, and `make parser` exports it.
+// The shipped reference parser. docs/references/parser.md has its data, and `make parser` exports it.
 (import 'common.libsonnet') + (import 'window.libsonnet') + {
   parts:: ['train', 'test'],  // of the open corpora. With ['train'], the test part can be scored.
   copies:: 2,  // of each real reference, damaged or refilled

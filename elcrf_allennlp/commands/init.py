@@ -11,6 +11,7 @@ _PATTERNS = (
     "fixtures/*/synthetic*",
     "fixtures/*/synthetic*/*",
     "fixtures/*.txt",
+    "fixtures/*.pdf",
     "fixtures/README.md",
 )
 

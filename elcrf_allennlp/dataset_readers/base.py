@@ -118,7 +118,7 @@ class TaggingReader(DatasetReader):
         head = list(islice(lines, LOOKAHEAD))
         if found := foreign_kind(head):
             kind, line = found
-            cause = f"this is {kind}, which this reader can't take. docs/data.md has its formats"
+            cause = f"this is {kind}, which this reader can't take; see docs/reference/data.md"
             raise InputError(cause, line.where)
         return chain(head, lines)
 

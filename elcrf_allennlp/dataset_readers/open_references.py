@@ -14,11 +14,16 @@ from overrides import overrides
 from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.dataset_readers.tokenizers import LineTokenizer, ReferenceTokenizer
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.text.document_features import sized
 from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.engine.text.tokens import Split
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.recipe import pieces
-from elcrf_allennlp.references.recipe.lists import labelled_lines, lists
+from elcrf_allennlp.references.recipe.lists import lists
 from elcrf_allennlp.references.recipe.mix import mixed
+from elcrf_allennlp.references.recipe.notes import notes
+from elcrf_allennlp.references.recipe.typesetting import Rows
 
 
 def _recipe(data_path: Any) -> dict[str, Any] | None:
@@ -42,12 +47,34 @@ class OpenReferencesReader(CitationReader):
 
 @DatasetReader.register("open_lists")
 class OpenListsReader(TaggingReader):
-    """Reference lists, with a label for each line."""
+    """Reference lists and whole documents, with a label for each line."""
 
     default_tokenizer = LineTokenizer
 
     @overrides
     def documents(self, data_path: Any) -> list[Document]:
-        if recipe := _recipe(data_path):
-            return list(map(labelled_lines, lists(**recipe)))
-        raise InputError("this reader's data path is an object such as {parts: ['dev']}")
+        return [_of_lines(rows) for rows in lists(**_required(data_path)) if rows]
+
+
+@DatasetReader.register("open_notes")
+class OpenNotesReader(TaggingReader):
+    """Footnotes and entries, with a span for each work that they cite."""
+
+    default_tokenizer = ReferenceTokenizer
+
+    @overrides
+    def documents(self, data_path: Any) -> list[Document]:
+        return [pieces.flat_document(one, self.tokenize) for one in notes(**_required(data_path))]
+
+
+def _required(data_path: Any) -> dict[str, Any]:
+    if recipe := _recipe(data_path):
+        return recipe
+    raise InputError("this reader's data path is an object such as {parts: ['dev']}")
+
+
+def _of_lines(rows: Rows) -> Document:
+    parts = [part for row in rows for part in ("", sized(row.text, row.size))]
+    return Document(
+        "".join(parts), Split([*parts, ""]), [row.label for row in rows], Scheme("bare")
+    )

@@ -38,6 +38,7 @@ class Task:
     takes_threshold: bool = False
     # In place of `auto`, for a PDF or a Word file, most of which may be other text.
     find: Layout | None = None
-    # For texts that lean on those before them: one points to the other, and one copies from it.
+    # For a text that leans on others: `link` notes on which, and `amend` is then given its result,
+    # its passage, and the result of the text above.
     link: Callable[[Iterable[Passage]], Iterator[Passage]] = iter
-    inherit: Callable[[Prediction, Prediction], Prediction] = lambda own, above: own
+    amend: Callable[[Prediction, Passage, Prediction], Prediction] = lambda own, *_: own

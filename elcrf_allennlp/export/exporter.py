@@ -29,7 +29,7 @@ from elcrf_allennlp.modules.decoders import PosteriorDecoder, ViterbiDecoder
 from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hand_made import HandMadeIndexer
 from elcrf_allennlp.modules.hashed import HashedIndexer
-from elcrf_allennlp.modules.lines import LineIndexer
+from elcrf_allennlp.modules.lines import DocumentLineIndexer, LineIndexer
 from elcrf_allennlp.modules.spelling import SpellingIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
@@ -53,6 +53,7 @@ _INDEXERS = {
     HashedIndexer: "hashed",
     HandMadeIndexer: "hand_made",
     LineIndexer: "line",
+    DocumentLineIndexer: "document_line",
 }
 _DECODERS = {PosteriorDecoder: "posterior", ViterbiDecoder: "viterbi"}
 

@@ -6,17 +6,20 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from elcrf_allennlp.engine.text.passages import Passage, windows
+from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.workers import ordered_map
 from elcrf_allennlp.outputs.entries import Entries, Joiner
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.sources.reading import Reading, read_passages
 from elcrf_allennlp.tasks import choose_layout
+
+_WARNINGS_SHOWN = 5  # each result keeps its own
 
 
 class Job(NamedTuple):
@@ -35,19 +38,34 @@ class Job(NamedTuple):
         return hashlib.sha256(json.dumps([self, stamps]).encode()).hexdigest()[:20]
 
 
-def _render(job: Job, parser: Parser, window: list[Passage]) -> tuple[Entries, list[str], int]:
-    """The entries, the messages for the user, and the number of failures."""
-    written, messages = Entries([], []), []
+def _render(
+    job: Job, parser: Parser, window: list[Passage]
+) -> tuple[Entries, list[str], list[str]]:
+    """The entries, and the errors and warnings for the user."""
+    written, errors, warnings = Entries([], []), [], []
     for passage, one in zip(window, parser.tag(window, job.options), strict=True):
         try:
             if isinstance(one, InputError):
                 raise one
             written.add(one, parser.task.formats[job.format], passage.where)
             if "warning" in one:
-                messages.append(f"WARNING: {passage.where}: {one['warning']}")
+                warnings.append(f"WARNING: {passage.where}: {one['warning']}")
         except InputError as error:
-            messages.append(f"error: {error}")
-    return written, messages, len(window) - len(written.texts)
+            errors.append(f"error: {error}")
+    return written, errors, warnings
+
+
+def _summed_up(passages: Iterable[Passage]) -> Iterator[Passage]:
+    """With a line for the user after each file of which something is left out."""
+    for name, some in groupby(passages, lambda passage: passage.file):
+        found = others = 0
+        for passage in some:
+            found += not (passage.left_out or passage.problem)
+            others += bool(passage.left_out)
+            yield passage
+        if found and others:
+            summary = f"{name}: found {found:,}; --left-out lists the other {others:,} lines"
+            tqdm.write(summary.removesuffix("s" * (others == 1)), file=sys.stderr)
 
 
 def _after(done: int, tasks: Iterable[list[Passage]]) -> Iterator[list[Passage]]:
@@ -61,10 +79,11 @@ def _after(done: int, tasks: Iterable[list[Passage]]) -> Iterator[list[Passage]]
 def run_job(
     job: Job,
     parser: Parser,
-    write: Callable[..., None],
+    write: Callable[..., object],
     earlier: Iterable[dict[str, Any]],
     jobs: int,
     client: Any,
+    on_left_out: Callable[[dict[str, Any]], object] | None = None,
 ) -> int:
     """Gives the number of failures. Each part is written with a note, and `earlier` holds the
     notes of a run that was cut short."""
@@ -76,24 +95,30 @@ def run_job(
     done = join.count + failures
     if done:
         print(f"Resuming after {done:,} records", file=sys.stderr)
-    if finished:
-        return failures
 
     layout, column, encoding = job.reading
     reading = Reading(choose_layout(layout, parser.task), column, encoding)
-    tasks = _after(done, windows(read_passages(job.files, reading, parser.task)))
+    found = kept(_summed_up(read_passages(job.files, reading, parser.task)), on_left_out)
+    tasks, warned = _after(done, windows(found)), 0
     with tqdm(unit=" records", initial=done, disable=None) as progress:
-        for found, messages, failed in ordered_map(
+        for made, errors, warnings in ordered_map(
             partial(_render, job._replace(files=[])), parser, tasks, jobs, client
         ):
-            for message in messages:
-                progress.write(message, file=sys.stderr)
-            failures += failed
-            if join.count or found.texts:
-                text = ("" if join.count else kind.head()) + join(found)
-                count, keys = len(found.texts), found.keys
-                write(text, count=count, keys=keys, failures=failures, finished=False)
-            progress.update(len(found.texts) + failed)
+            for message in (*errors, *warnings[: max(0, _WARNINGS_SHOWN - warned)]):
+                tqdm.write(message, file=sys.stderr)
+            failures, warned = failures + len(errors), warned + len(warnings)
+            if join.count or made.texts:
+                text = ("" if join.count else kind.head()) + join(made)
+                write(
+                    text, count=len(made.texts), keys=made.keys, failures=failures, finished=False
+                )
+            progress.update(len(made.texts) + len(errors))
+    if warned > _WARNINGS_SHOWN:
+        print(
+            f"WARNING: {warned - _WARNINGS_SHOWN:,} more results have a `warning`", file=sys.stderr
+        )
+    if finished:
+        return failures
     if failures and not join.count:
         raise InputError("nothing could be read")  # so an old output is kept
     text = ("" if join.count else kind.head()) + kind.foot

@@ -5,6 +5,7 @@ from allennlp.data import TokenIndexer
 from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 
+from elcrf_allennlp.engine.text.document_features import document_rows
 from elcrf_allennlp.engine.text.line_features import line_rows
 from elcrf_allennlp.modules.hashed import HashedEmbedder
 from elcrf_allennlp.modules.rows import RowIndexer
@@ -17,6 +18,15 @@ class LineIndexer(RowIndexer):
     @overrides
     def rows(self, words: list[str]) -> np.ndarray:
         return line_rows(words)
+
+
+@TokenIndexer.register("document_line")
+class DocumentLineIndexer(RowIndexer):
+    """What `line` gives, and the size of a line's type, its make-up and some of its words."""
+
+    @overrides
+    def rows(self, words: list[str]) -> np.ndarray:
+        return document_rows(words)
 
 
 @TokenEmbedder.register("line")

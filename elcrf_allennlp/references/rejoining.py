@@ -2,76 +2,11 @@
 
 import re
 from collections.abc import Container, Iterable
+from functools import cached_property
 
-# Parts of compounds whose hyphen is their own.
-_FIRST_PARTS = frozenset(
-    [
-        "self",
-        "well",
-        "cross",
-        "long",
-        "short",
-        "high",
-        "low",
-        "quasi",
-        "large",
-        "small",
-        "two",
-        "three",
-        "first",
-        "second",
-        "third",
-        "single",
-        "double",
-        "full",
-        "half",
-        "open",
-        "follow",
-        "decision",
-        "evidence",
-        "cost",
-        "problem",
-        "population",
-        "community",
-        "computer",
-        "non",
-        "time",
-    ]
-)
-_SECOND_PARTS = frozenset(
-    [
-        "based",
-        "related",
-        "induced",
-        "dependent",
-        "specific",
-        "mediated",
-        "associated",
-        "oriented",
-        "driven",
-        "free",
-        "like",
-        "dimensional",
-        "term",
-        "scale",
-        "making",
-        "analysis",
-        "level",
-        "centered",
-        "centred",
-        "controlled",
-        "binding",
-        "derived",
-        "resistant",
-        "year",
-        "century",
-        "linked",
-        "aware",
-    ]
-)
-_GOES_ON = frozenset(
-    ["and", "or", "und", "oder", "bzw", "sowie", "et", "ou", "y"]
-)  # as in `pre- and postwar`
+from elcrf_allennlp.references.hyphens import is_own
+
+_GOES_ON = ("and", "or", "und", "oder", "bzw", "sowie", "et", "ou", "y")  # as in `pre- and postwar`
 _LINK = re.compile(r"(?i)https?:|ftp:|arxiv:|www\.|(?<![\d.])10\.\d{4}|doi:10\.$|^10\.$")
 _OF_LINK = re.compile(r"[^\s(\[]*(?:[/=_%?#]\S|\w\.[a-z\d]{2})|[a-z\d][\w-]*\.?$|[./]\S")
 _AFTER_LINK = re.compile(r"(?i)https?:|doi\b|pmid|isbn|arxiv|\d\d?\.\d\d?\.\d{4}|(?:19|20)\d\d\.?$")
@@ -79,21 +14,34 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _HYPHENS = "-‐‑"
 
 
-def words_of(lines: Iterable[str]) -> frozenset[str]:
-    return frozenset(_WORD.findall(" ".join(lines).lower()))
+_SEEN = 300  # characters of a line's end that decide how it joins the next
+
+
+class Words:
+    """The words of a text, in lower case. Most lists break no word, so they are gathered late."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = list(lines)
+
+    @cached_property
+    def _all(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(" ".join(self._lines).lower()))
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._all
 
 
 def rejoined(lines: Iterable[str], known: Container[str] = ()) -> str:
     """`known` holds the words of the text around, which may show how a broken one is spelt."""
     parts = [""]
     for line in filter(None, map(str.strip, lines)):
-        last = parts[-1][-300:]
+        last = parts[-1][-_SEEN:]
         kept, between = _joint(last, line, known) if last else (0, "")
         parts[-1] = parts[-1][: len(parts[-1]) - kept] + between
         if between:
             parts.append(line)
         else:  # so that the next joint sees a whole link
-            parts[-1:] = parts[-1][:-300], parts[-1][-300:] + line
+            parts[-1:] = parts[-1][:-_SEEN], parts[-1][-_SEEN:] + line
     return "".join(parts)
 
 
@@ -114,13 +62,10 @@ def _joint(before: str, after: str, known: Container[str]) -> tuple[int, str]:
     left, right = _WORD.findall(word), _WORD.match(after)
     if mark not in _HYPHENS or not (right and word[-2].isalpha() and after[0].islower()):
         return 0, ""
-    first, second = left[-1].lower() if left else "", right[0].lower()
-    if second in _GOES_ON and first + second not in known:
+    first, second = left[-1] if left else "", right[0]
+    closed, hyphenated = (f"{first}{mark}{second}".lower() for mark in ("", "-"))
+    if second in _GOES_ON and closed not in known:
         return 0, " "
-    if first + second in known:
-        return 1, ""
-    own = f"{first}-{second}" in known or left[-1:] == [first.upper()] or len(first) == 1
-    own = (
-        own or first.rpartition("-")[2] in _FIRST_PARTS or second.partition("-")[0] in _SECOND_PARTS
-    )
-    return int(not own), ""
+    if (closed in known) != (hyphenated in known):
+        return int(closed in known), ""
+    return int(not is_own(first, second)), ""

@@ -7,13 +7,12 @@ from elcrf_allennlp.outputs import formats, marked_text
 from elcrf_allennlp.references.fields.record import (
     described,
     shortened_roles,
-    with_repeated_authors,
 )
+from elcrf_allennlp.references.finding.links import amended, linked
 from elcrf_allennlp.references.finding.lists import (
     cut,
     in_document,
     rejoined_lines,
-    with_authors_above,
 )
 from elcrf_allennlp.references.writers import tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
@@ -68,6 +67,6 @@ REFERENCES = Task(
     record=lambda spans, text, threshold: described(spans, text),
     short_name=_short_name,
     find=in_document,
-    link=with_authors_above,
-    inherit=with_repeated_authors,
+    link=linked,
+    amend=amended,
 )

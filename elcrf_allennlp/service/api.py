@@ -18,7 +18,7 @@ from elcrf_allennlp.service.limits import Refusal
 from elcrf_allennlp.tasks import choose_format, choose_layout
 
 _LAYOUT = "What separates the records: auto, lines, numbered, paragraphs, patients or file."
-_FORMAT = "An output format, such as bibtex. Without one, the reply is `results` and `warnings`."
+_FORMAT = "An output format, such as bibtex. Without one, the reply has `results` and `left_out`."
 
 
 class Parse(BaseModel):
@@ -51,9 +51,11 @@ def json_response(value: Any) -> Response:
 def routes(engine: Engine) -> APIRouter:
     router, task, space = APIRouter(prefix="/v1"), engine.task, engine.parser.model.space
 
-    def reply(results: list[Prediction], warnings: list[str], format: str | None) -> Response:
+    def reply(
+        results: list[Prediction], warnings: list[str], left_out: list[Any], format: str | None
+    ) -> Response:
         if not format:
-            return json_response({"results": results, "warnings": warnings})
+            return json_response({"results": results, "warnings": warnings, "left_out": left_out})
         text = io.StringIO(newline="")
         engine.parser.write(results, text, format)
         failed = [str(i) for i, one in enumerate(results) if "error" in one]
@@ -82,14 +84,17 @@ def routes(engine: Engine) -> APIRouter:
         )
 
         def work(warnings: list[str]) -> Response:
+            left_out: list[Any] = []
             if asked.text is not None:
-                results = engine.tagged(engine.parser.passages(asked.text, asked.layout), wanted)
+                results = engine.tagged(
+                    engine.parser.passages(asked.text, asked.layout), wanted, left_out
+                )
             elif asked.consecutive and task.link is not iter:
                 numbered = map(_passage, range(1, len(items) + 1), items)
                 results = engine.tagged(task.link(numbered), wanted)
             else:
                 results = list(engine.parser.many(items, **wanted))
-            return reply(results, warnings, asked.format)
+            return reply(results, warnings, left_out, asked.format)
 
         return await engine.run(work)
 
@@ -101,9 +106,15 @@ def routes(engine: Engine) -> APIRouter:
     ) -> Response:
         check(layout, format)
         found, notes = await engine.read(file, layout)
-        if found and all(passage.problem for passage in found):
-            raise Refusal(422, f"{found[0].where}: {found[0].problem}")
-        return await engine.run(lambda more: reply(engine.tagged(found, {}), notes + more, format))
+        read = [passage for passage in found if not passage.left_out]
+        if read and all(passage.problem for passage in read):
+            raise Refusal(422, f"{read[0].where}: {read[0].problem}")
+
+        def work(warnings: list[str]) -> Response:
+            left_out: list[Any] = []
+            return reply(engine.tagged(found, {}, left_out), notes + warnings, left_out, format)
+
+        return await engine.run(work)
 
     @router.get("/model", summary="The model's task, fields and formats")
     async def model() -> Response:

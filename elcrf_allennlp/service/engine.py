@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from starlette.datastructures import UploadFile
 
 from elcrf_allennlp.engine.tagging.predictions import Prediction
-from elcrf_allennlp.engine.text.passages import Passage, windows
+from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.service import limits, notices, uploads
@@ -38,8 +38,14 @@ class Engine:
             name = (file.filename or "the file")[-100:]
             return await uploads.passages_of(await file.read(), name, layout, self.task)
 
-    def tagged(self, found: Iterable[Passage], options: Mapping[str, Any]) -> list[Prediction]:
-        some = list(itertools.islice(found, limits.ITEMS + 1))
+    def tagged(
+        self,
+        found: Iterable[Passage],
+        options: Mapping[str, Any],
+        left_out: list[Any] | None = None,
+    ) -> list[Prediction]:
+        wanted = kept(found, None if left_out is None else left_out.append)
+        some = list(itertools.islice(wanted, limits.ITEMS + 1))
         limits.check_count(len(some))
         check_alternatives([{**options, **(passage.request or {})} for passage in some])
         return [

@@ -9,7 +9,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from elcrf_allennlp.engine.tagging.predictions import Prediction
 from elcrf_allennlp.references.fields.record import shortened_roles
-from elcrf_allennlp.references.finding.sections import NO_REFERENCES
+from elcrf_allennlp.references.finding.lists import NO_REFERENCES
 from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.references.writers import tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry
@@ -94,6 +94,7 @@ def routes(engine: Engine, version: str) -> APIRouter:
         if not isinstance(file := form.get("input"), UploadFile):
             raise Refusal(400, "the form needs a file `input`")
         found, _ = await engine.read(file, "auto")
+        found = [passage for passage in found if not passage.left_out]
         if found and not any(passage.line for passage in found):
             if found[0].problem == NO_REFERENCES:
                 return Response(status_code=204)

@@ -1,4 +1,4 @@
-"""What one server accepts. docs/service.md states these."""
+"""What one server accepts. docs/serving/service.md states these."""
 
 BODY_BYTES, FILE_BYTES = 4_000_000, 32_000_000
 ITEMS = 5_000

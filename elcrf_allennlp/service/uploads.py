@@ -4,7 +4,6 @@ Run as a program, this is that process: a file on standard input, its passages o
 """
 
 import asyncio
-import itertools
 import json
 import os
 import subprocess
@@ -43,8 +42,9 @@ async def passages_of(
     if process.returncode:
         raise Refusal(422, "the file could not be read; it may be damaged, or hold too much text")
     rows, warnings = json.loads(process.stdout)
-    limits.check_count(len(rows))
-    return [Passage(*row) for row in rows], warnings
+    found = [Passage(*row) for row in rows]
+    limits.check_count(sum(not passage.left_out for passage in found))
+    return found, warnings
 
 
 def _main() -> None:
@@ -56,13 +56,15 @@ def _main() -> None:
     name, layout, task = json.loads(sys.argv[1])
     reading = Reading(choose_layout(layout, TASKS[task]))
     with notices.diverted(), notices.collected() as warnings:
-        found, size = [], 0
-        for passage in itertools.islice(
-            file_passages("-", reading, TASKS[task], name), limits.ITEMS + 1
-        ):
+        found, count, size = [], 0, 0
+        for passage in file_passages("-", reading, TASKS[task], name):
             found.append(passage)
-            if (size := size + len(passage.text)) > limits.BODY_BYTES:
+            if not passage.left_out:
+                count, size = count + 1, size + len(passage.text)
+            if size > limits.BODY_BYTES:
                 raise SystemExit(1)
+            if count > limits.ITEMS:
+                break
     json.dump([found, warnings], sys.stdout)
 
 

@@ -9,14 +9,12 @@ from typing import Any, NamedTuple
 
 from elcrf_allennlp.engine.task import Layout, Task
 from elcrf_allennlp.engine.text.lines import Line, paged
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
-from elcrf_allennlp.sources.pdf import pdf_lines
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
 from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, binary_kind, read_lines
-from elcrf_allennlp.sources.word import word_lines
 
 _DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file"}
 
@@ -66,6 +64,9 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
             found = read(sys.stdin.buffer.read() if path == "-" else path, name)
             failures += [InputError(line.problem, name) for line in found if line.problem]
             whole = [line for line in found if not line.problem]
+            if reading.layout or not task.find:  # a finder accounts for these itself
+                yield from (left_out(line, line.aside) for line in whole if line.aside)
+                whole = [line for line in whole if not line.aside]
             yield from divided(whole, reading.layout or task.find, task)
         else:
             yield from _passages(lines(), _ending(name), reading, task)
@@ -95,7 +96,15 @@ def _reader_of_document(
         raise InputError(f"the file is empty, so it is not {promised}", name)
     if promised and not kind and not reading.layout:
         raise InputError(f"this is not {promised}, whatever its name says; {AS_TEXT}", name)
-    return {PDF: pdf_lines, ZIP: word_lines}.get(kind)
+    if kind == PDF:  # each reader's libraries take a tenth of a second to import
+        from elcrf_allennlp.sources.pdf import pdf_lines
+
+        return pdf_lines
+    if kind == ZIP:
+        from elcrf_allennlp.sources.word import word_lines
+
+        return word_lines
+    return None
 
 
 def _passages(

@@ -3,17 +3,14 @@
 import csv
 import itertools
 import json
-import logging
 import re
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
-
-logger = logging.getLogger(__name__)
 
 TEXT_COLUMNS = ("text", "reference", "references", "citation", "raw", "note", "sentence")
 AS_TEXT = "or to tag it as it stands, give --layout"
@@ -36,8 +33,6 @@ def find_header(head: list[Line], column: str | None, ending: str) -> Header | N
         names = [cell.strip().lower() for cell in _cells(line.text, delimiter)]
         found = next((names.index(name) for name in wanted if name in names), None)
         if found is not None and (is_table or len(names) > 1):
-            if line is not head[0]:
-                logger.warning("%s: the header; the rows above it are passed over", line.where)
             return Header(line.number, delimiter, names, found)
     if not is_table:
         return None
@@ -56,8 +51,10 @@ def _cells(text: str, delimiter: str) -> list[str]:
 
 
 def table_rows(lines: Iterator[Line], header: Header) -> Iterator[Passage]:
-    below = itertools.dropwhile(lambda line: line.number <= header.line, lines)
-    for line, cells in _rows(below, header):
+    for line in itertools.islice(lines, header.line):
+        if not line.is_blank:
+            yield left_out(line, "the header" if line.number == header.line else "above the header")
+    for line, cells in _rows(lines, header):
         text, problem = "".join(cells[header.column : header.column + 1]), line.problem
         if any(map(str.strip, cells[len(header.names) :])):
             problem = f"{len(cells)} cells under {len(header.names)} headings; is the text quoted?"

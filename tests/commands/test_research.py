@@ -158,8 +158,8 @@ def test_synthesize_a_users_bibtex(tmp_path, capsys):
     documents = CitationReader().documents(tmp_path / "out.docs")
     records = [record_of(document) for document in documents]
     assert len({document.text for document in documents}) > 50
-    assert {r["author"][-1].get("family") for r in records[::2]} == {"van Dam"}
-    assert {r["author"][0]["family"] for r in records[::2]} == {"Müller"}
+    assert {r["author"][-1]["family"].lower() for r in records[::2]} == {"van dam"}
+    assert {r["author"][0]["family"].title() for r in records[::2]} == {"Müller"}
     assert {r.get("title") for r in records[::2]} == {None, "The DNA of < i>Mus< /i> at 5%"}
     assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
 

@@ -84,7 +84,7 @@ def test_bad_construction(arguments, message):
 
 
 def test_the_documented_example_runs_without_allennlp_and_after_a_fork():
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/chain.md").read_text("utf-8"), re.S)[
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/layer.md").read_text("utf-8"), re.S)[
         1
     ]
     after = """
@@ -129,7 +129,7 @@ def test_flat_constraints_are_allennlps():
 def test_the_documented_hugging_face_model_skips_minus_100():
     names = {}
     exec(
-        re.findall(r"```python\n(.*?)```", (ROOT / "docs/chain.md").read_text("utf-8"), re.S)[1],
+        re.findall(r"```python\n(.*?)```", (ROOT / "docs/layer.md").read_text("utf-8"), re.S)[1],
         names,
     )
     sizes = {"hidden_size": 8, "num_attention_heads": 1, "intermediate_size": 8}

@@ -5,11 +5,19 @@ import json
 import re
 import textwrap
 import zipfile
+from collections import Counter
+from contextlib import suppress
+from unittest import mock
 
 import docx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import elcrf_allennlp
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.references.finding import cutting
+from elcrf_allennlp.references.finding.lists import cut, in_document
 from elcrf_allennlp.references.rejoining import rejoined
 from elcrf_allennlp.sources import pdf, word
 from tests.helpers import cases, elcrf, references, written
@@ -34,7 +42,9 @@ def wrapped(items, width=64, indent="", end="\n"):
     return [line + end for some in lines for line in some]
 
 
-@pytest.mark.parametrize("case", cases("lists"), ids=lambda case: case["kind"])
+@pytest.mark.parametrize(
+    "case", cases("lists") + cases("lists_more"), ids=lambda case: case["kind"]
+)
 def test_the_cases(case):
     assert texts(case["text"]) == case["references"]
 
@@ -56,15 +66,88 @@ def test_wrapped_lists(marker, indent, end):
     assert texts("".join(wrapped(items, 64, indent, end))) == items
 
 
-def test_a_long_list_over_pages_says_what_it_dropped(caplog):
+def test_a_long_list_over_pages_says_what_it_left_out():
     items = references(300)
     lines = wrapped(items, 70, "    ")
     for page, at in enumerate(range(40, len(lines), 41)):
         lines[at] = f"\n{page + 101}\n\fBIBLIOGRAPHY OF THE PORTS\n\n{lines[at]}"
-    found = parse("Bibliography\n\n" + "".join(lines))
+    rest = []
+    found = parse("Bibliography\n\n" + "".join(lines), on_left_out=rest.append)
     assert [one["text"] for one in found] == items
     assert (found[0]["line"], found[-1]["page"]) == (3, page + 2)
-    assert "'101'" in caplog.text and "'Bibliography'" in caplog.text
+    assert [one["text"] for one in rest[:3]] == ["Bibliography", "101", "BIBLIOGRAPHY OF THE PORTS"]
+    assert rest[1]["line"] == 44 and "page number" in rest[1]["reason"]
+
+
+LINES = st.one_of(
+    st.sampled_from([*wrapped(SOME[:9], 50, "  ", ""), *SOME[:5], *wrapped([PROSE], 70, "", "")]),
+    st.sampled_from(
+        ["", "\f", "References", "12", "13 a", "2 Ibid., 5.", "> q", "• Google Scholar"]
+    ),
+    st.text(st.characters(categories=["L", "Nd", "P", "Zs"]), max_size=30),
+)
+
+
+def letters(text):
+    return Counter(filter(str.isalnum, text))
+
+
+@given(st.lists(LINES, max_size=40), st.integers(1, 50), st.booleans())
+def test_every_letter_is_in_one_result_or_left_out(lines, chunk, paged):
+    """With `paged`, the numbers of the lines start again and again, as they do in a PDF."""
+    given = [
+        Line("a", 1 + i % 7 if paged else i + 1, text, page=1 + i // 7 if paged else 0)
+        for i, text in enumerate(lines)
+    ]
+    passages = []
+    with mock.patch.object(cutting, "CHUNK", chunk), suppress(elcrf_allennlp.InputError):
+        for passage in (in_document if paged else cut)(given):
+            passages.append(passage)
+    assert letters("".join(one.text for one in passages)) == letters("".join(lines))
+    assert {(p.page, p.line) for p in passages} <= {(line.page, line.number) for line in given}
+
+
+@pytest.mark.parametrize("chunk", [7, 100])
+def test_the_size_of_a_chunk_changes_nothing(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(cutting, "CHUNK", chunk)
+    path = written(tmp_path / "a.pdf", as_pdf(["References", *references(120)], 2))
+    assert [one["text"] for one in parse.files(path)] == references(120)
+
+
+def test_the_console_gets_one_line_and_the_rest_goes_to_a_file(tmp_path, capsys):
+    path, rest = written(tmp_path / "a.pdf", as_pdf(thesis()[:34])), tmp_path / "rest.jsonl"
+    assert elcrf("parse", path, "-o", tmp_path / "a.bib", "--left-out", rest) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    left = list(map(json.loads, rest.read_text("utf-8").splitlines()))
+    assert "a.pdf: found 30;" in line and f" {len(left)} " in line
+    heading = next(one for one in left if one["text"] == "References")
+    assert heading.keys() == {"file", "page", "line", "text", "reason"}
+
+
+def test_a_markdown_fence_is_no_reference():
+    assert texts("\n".join(["```text", *SOME[:3], "```"])) == SOME[:3]
+
+
+def test_numbers_that_skip_are_reported(caplog):
+    items = [f"[{i + 1}] {text}" for i, text in enumerate(SOME[:12])]
+    assert texts("\n".join(items)) == items and not caplog.text
+    texts("\n".join(items[:5] + items[6:]))
+    assert "7 follows 5 (line 6)" in caplog.text
+
+
+def test_short_forms_get_the_work_that_they_mean():
+    notes = [
+        "1 See Clara Moreau, The Economics of Small Ports (London: Routledge, 1994), 12.",
+        "2 Ibid., 57.",
+        "3 Cf. John Lisle, “Wages in Kind,” Parish Studies 12 (1982): 30–52.",
+        "4 Moreau, Small Ports, 101–3.",
+        "5 Lisle, op. cit., p. 33.",
+    ]
+    found = parse("\n".join(notes))
+    ports, wages = "The Economics of Small Ports", "Wages in Kind"
+    assert [one["record"]["title"] for one in found] == [ports, ports, wages, ports, wages]
+    assert [one.get("locator") for one in found] == [None, "57", None, "101-3", "33"]
+    assert found[0]["record"]["author"] == [{"family": "Moreau", "given": "Clara"}]
 
 
 def test_whole_lines_are_never_merged():
@@ -75,6 +158,8 @@ def test_whole_lines_are_never_merged():
 
 def test_a_list_on_one_line_and_several_works_under_one_number():
     assert texts(" ".join(SOME[:6])) == SOME[:6]
+    numbered = [f"[{i + 1}] {text}" for i, text in enumerate(references(650))]
+    assert texts(" ".join(numbered)) == numbered
     works = ["[3] T. Ode, Phys. Rev. D 63, 72 (2001);", "F. Abe, Phys. Lett. B 81, 13 (1998)."]
     assert texts(" ".join(works)) == works
     assert texts(" ".join(works), layout="lines") == [" ".join(works)]
@@ -112,6 +197,10 @@ def test_a_repeated_author_is_filled_in(mark):
     ("broken", "whole"),
     [
         ("hydra-|tion", "hydration"),
+        (
+            "long-|itudinal, long-|term, end-|to-end, end-to-|end",
+            "longitudinal, long-term, end-to-end, end-to-end",
+        ),
         (
             "Self-|reported, evidence-|based, DNA-|repair",
             "Self-reported, evidence-based, DNA-repair",
@@ -180,7 +269,7 @@ def as_word(paragraphs):
 def test_the_references_of_a_thesis_are_found(tmp_path, saved):
     data = saved(thesis())
     found = list(parse.files(written(tmp_path / "thesis", data)))
-    assert [one["text"] for one in found] == SOME[:59]
+    assert [one["text"] for one in found] == SOME
     assert ("page" in found[-1]) == (data[:4] == b"%PDF")
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import elcrf_allennlp
 from elcrf_allennlp.references.fields import record as citation
-from elcrf_allennlp.references.shipped import CUTTER, PARSER
+from elcrf_allennlp.references.shipped import CUTTER, PARSER, SPLITTER
 from tests.helpers import FIXTURES, cases, elcrf, written
 
 parse = elcrf_allennlp.load()
@@ -96,8 +96,10 @@ def test_the_command_parses_the_samples(capsys):
 
 
 def test_the_models_are_small_and_hold_no_word_list():
-    assert os.path.getsize(PARSER) + os.path.getsize(CUTTER) < 10_000_000
-    for path, kind in ((PARSER, "hashed"), (CUTTER, "line")):
+    assert (
+        os.path.getsize(PARSER) < 10_000_000 > os.path.getsize(CUTTER) + os.path.getsize(SPLITTER)
+    )
+    for path, kind in ((PARSER, "hashed"), (CUTTER, "document_line"), (SPLITTER, "hashed")):
         manifest = json.loads(zipfile.ZipFile(path).read("manifest.json"))
         assert manifest["inputs"] == {"ids/tokens": {"type": kind}}
 

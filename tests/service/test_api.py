@@ -48,9 +48,8 @@ def test_items_are_answered_as_in_python_and_a_bad_one_fails_alone(client):
 
 def test_a_pasted_list_and_a_file(client):
     found = client.post("/v1/parse", json={"text": "\n".join(["References", *SOME])}).json()
-    assert [one["text"] for one in found["results"]] == SOME and "References" in found["warnings"][
-        0
-    ]
+    assert [one["text"] for one in found["results"]] == SOME and not found["warnings"]
+    assert [(one["line"], one["text"]) for one in found["left_out"]] == [(1, "References")]
     for data in (as_pdf([PROSE, "References", *SOME]), "\n".join(SOME).encode("utf-16")):
         found = client.post("/v1/file", files={"file": ("a", data)}).json()["results"]
         assert [(one["file"], one["text"]) for one in found] == [("a", text) for text in SOME]

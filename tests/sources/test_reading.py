@@ -28,7 +28,8 @@ def extract():
 
 def split(text, layout="auto"):
     lines = (Line("f", n, line) for n, line in enumerate(text.split("\n"), 1))
-    return [(p.line, " ".join(p.text.split())) for p in REFERENCES.layouts[layout](lines)]
+    found = REFERENCES.layouts[layout](lines)
+    return [(p.line, " ".join(p.text.split())) for p in found if not p.left_out]
 
 
 @pytest.mark.parametrize(

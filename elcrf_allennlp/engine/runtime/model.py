@@ -17,10 +17,16 @@ from elcrf_allennlp.engine.rules.sides import EXACT_STATES, Side, rule_side, rul
 from elcrf_allennlp.engine.runtime.graph_check import refuse_external_data
 from elcrf_allennlp.engine.runtime.model_file import ModelFile, damaged
 from elcrf_allennlp.engine.text import features
+from elcrf_allennlp.engine.text.document_features import document_rows
 from elcrf_allennlp.engine.text.line_features import line_rows
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
 
 Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
+_SEEING_NEIGHBOURS: dict[str, Callable[[Sequence[str]], np.ndarray]] = {
+    "hand_made": features.hand_made_rows,
+    "line": line_rows,
+    "document_line": document_rows,
+}
 
 
 class ExportedModel:
@@ -112,6 +118,7 @@ class Decoded:
     ) -> None:
         self.probability, self.span_probability = found.probability, found.span_probability
         self.of_row, self.approximate, self.decode = found.of_row, found.approximate, found.viterbi
+        self.chain = found
         if decoder["type"] == "posterior":
             weights = None
             if space.outside is not None and decoder["outside_weight"] != 1:
@@ -121,8 +128,8 @@ class Decoded:
 
 
 def _indexer(type: str, **settings: Any) -> Indexer:
-    if of_rows := {"hand_made": features.hand_made_rows, "line": line_rows}.get(type):
-        return lambda rows: np.concatenate([of_rows(row) for row in rows])  # these see neighbours
+    if of_rows := _SEEING_NEIGHBOURS.get(type):
+        return lambda rows: np.concatenate([of_rows(row) for row in rows])
     if type == "word":
         ids = {word: i for i, word in enumerate(settings.pop("words"))}
         return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))

@@ -13,11 +13,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from elcrf_allennlp.engine.text.features import shape
 
-START, MORE, FURNITURE, BODY = LABELS = ("start", "more", "furniture", "body")
 WIDTH = 34
+_NEAR = 20  # lines on each side
 BULLETS = "•◦▪▫■□●○‣∙·*➢►\uf0b7\uf0a7"
 YEAR = re.compile(r"(?<![\d/])(?:1[5-9]|20)\d\d(?!\d)")
 MARKER = re.compile(
@@ -83,6 +84,11 @@ def _shape(token: str) -> str:
     return shape(token)
 
 
+@lru_cache(maxsize=1 << 16)
+def _hash(place: int, feature: object) -> int:
+    return 1 + zlib.crc32(f"{place} {feature}".encode("utf-8", "replace"))
+
+
 def _seen(token: str) -> _Seen:
     text = token.strip()
     lead = token[: len(token) - len(token.lstrip())]
@@ -128,14 +134,10 @@ def _seen(token: str) -> _Seen:
 
 def _share(values: Sequence[object]) -> list[float]:
     """For each line, the share of the lines near it that have its value."""
-    places = defaultdict(list)
-    for t, value in enumerate(values):
-        places[value].append(t)
-    return [
-        (bisect_left(places[value], t + 21) - bisect_left(places[value], t - 20))
-        / (min(t + 21, len(values)) - max(t - 20, 0))
-        for t, value in enumerate(values)
-    ]
+    codes: dict[object, int] = {}
+    coded = np.array([codes.setdefault(value, len(codes)) for value in values])
+    near = sliding_window_view(np.pad(coded, _NEAR, constant_values=-1), 2 * _NEAR + 1)
+    return ((near == coded[:, None]).sum(1) / (near >= 0).sum(1)).tolist()
 
 
 def _alike(values: Sequence[object]) -> Iterator[tuple[int, list[int], list[int]]]:
@@ -150,6 +152,8 @@ def _alike(values: Sequence[object]) -> Iterator[tuple[int, list[int], list[int]
 
 def line_rows(tokens: Sequence[str]) -> np.ndarray:
     """(lines, WIDTH): hashes of how each line starts and ends, and of how it sits among others."""
+    if not tokens:
+        return np.zeros((0, WIDTH), np.int64)
     lines = [_seen(token) for token in tokens]
     counting, ordered = [""] * len(lines), [""] * len(lines)
     for t, *sides in _alike([line.marker for line in lines]):
@@ -165,7 +169,7 @@ def line_rows(tokens: Sequence[str]) -> np.ndarray:
             ([lines[u].name <= name for u in earlier], [lines[u].name >= name for u in later])
         )
     shares = [
-        [_level(share, 0.06, 0.15, 0.3, 0.55, 0.85, 0.99) for share in _share(values)]
+        np.searchsorted((0.06, 0.15, 0.3, 0.55, 0.85, 0.99), _share(values)).tolist()
         for values in zip(
             *((n.marker, n.gap, n.indent > 1, n.opening, n.closing) for n in lines), strict=True
         )
@@ -174,10 +178,11 @@ def line_rows(tokens: Sequence[str]) -> np.ndarray:
     repeats = Counter(line.pattern for line in lines)
     lengths = [line.length + line.indent for line in lines]
     rows = []
-    for t, line in enumerate(lines):
+    for t, (line, marker, gap, indent, opening, closing) in enumerate(
+        zip(lines, *shares, strict=True)
+    ):
         near = sorted(lengths[max(t - 15, 0) : t + 16])
         width, before = near[len(near) * 7 // 8], lines[t - 1] if t else None
-        marker, gap, indent, opening, closing = (share[t] for share in shares)
         crowding = _level(near[len(near) * 5 // 8] / width, 0.7, 0.8, 0.9, 0.95)
         fullness = (lengths[t - 1] + line.first) / width
         context = (
@@ -202,8 +207,5 @@ def line_rows(tokens: Sequence[str]) -> np.ndarray:
             (min(t, 2), min(len(lines) - t, 3)),
             _level(len(lines), 1, 3, 8, 20),
         )
-        numbered = enumerate((*line.features, *context))
-        rows.append(
-            [1 + zlib.crc32(f"{i} {one}".encode("utf-8", "replace")) for i, one in numbered]
-        )
-    return np.array(rows, np.int64).reshape(-1, WIDTH)
+        rows.append(list(map(_hash, range(WIDTH), (*line.features, *context))))
+    return np.array(rows, np.int64)

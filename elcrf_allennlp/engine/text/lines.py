@@ -17,6 +17,10 @@ class Line(NamedTuple):
     ending: str = "\n"
     problem: str = ""  # why the line could not be read
     page: int = 0  # 0 if the file has none
+    size: float = 0.0  # of its type, where the running text has 1; 0 if the file doesn't say
+    aside: str = ""  # why it is no part of the text, as for a stamp in a PDF's margin
+    is_note: bool = False  # the file itself says that it is a footnote or an endnote
+    codes: tuple[str, ...] = ()  # of the Word fields in it
 
     @property
     def where(self) -> str:

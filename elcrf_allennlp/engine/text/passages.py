@@ -1,12 +1,9 @@
 """A text to tag, with the place that it came from."""
 
-import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from elcrf_allennlp.engine.text.lines import Line
-
-logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _FIRST_WINDOW, _WINDOW, _WINDOW_CHARACTERS = 16, 1024, 400_000
@@ -19,7 +16,10 @@ class Passage(NamedTuple):
     problem: str = ""
     request: dict[str, Any] | None = None  # where the file gives more than a text
     page: int = 0  # 0 if the file has none
-    above: str = ""  # the reference whose authors a dash in this one stands for
+    above: str = ""  # an earlier text that this one leans on, as a dash does for its authors
+    is_repeat: bool = False  # it stands for an earlier text as a whole, as "Ibid." does
+    known: dict[str, Any] | None = None  # its record, where the file itself holds that
+    left_out: str = ""  # why this text is in no result; then it is not tagged
 
     @property
     def place(self) -> dict[str, Any]:
@@ -47,11 +47,18 @@ def windows(items: Iterable[T]) -> Iterator[list[T]]:
         yield window
 
 
-def report_dropped(lines: Sequence[Line], what: str) -> None:
-    if lines:
-        listed = "; ".join(
-            f"page {line.page}, " * bool(line.page)
-            + f"line {line.number} {line.text.strip()[:100]!r}"
-            for line in lines
-        )
-        logger.warning("%s: dropped as %s: %s", lines[0].path, what, listed)
+def left_out(line: Line, why: str, text: str | None = None) -> Passage:
+    """Of a whole line, or of the `text` in it."""
+    text = line.text if text is None else text
+    return Passage(line.path, line.number, text.strip(), page=line.page, left_out=why)
+
+
+def kept(
+    passages: Iterable[Passage], on_left_out: Callable[[dict[str, Any]], object] | None
+) -> Iterator[Passage]:
+    """Those to tag. The others are handed over as their place, `text` and `reason`."""
+    for passage in passages:
+        if not passage.left_out:
+            yield passage
+        elif on_left_out:
+            on_left_out({**passage.place, "text": passage.text, "reason": passage.left_out})

@@ -147,13 +147,16 @@ def described(spans: Spans, text: str) -> dict[str, Any]:
         record, sure, found = {"note": whole}, {}, {}
     record["id"] = "ref-" + hashlib.sha256(whole.encode("utf-8", "replace")).hexdigest()[:10]
     record["type"] = kind_of_work(record, found)
-    ordered = {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
-    output = {"record": ordered, "confidence": sure, "is_reference": is_reference}
+    output = {"record": in_order(record), "confidence": sure, "is_reference": is_reference}
     if not is_reference:
         output["warning"] = "this does not look like a reference"
     elif len(found.get("issued", ())) > 1 and _holds_two(found):
         output["warning"] = "this seems to hold two references"
     return output
+
+
+def in_order(record: Record) -> Record:
+    return {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
 
 
 def _with_own_stops(span: dict[str, Any], kind: str, text: str) -> str:
@@ -195,9 +198,8 @@ def with_repeated_authors(result: dict[str, Any], above: dict[str, Any]) -> dict
     if source not in earlier or not result["is_reference"]:
         return result
     record = {**record, role: earlier[source] + record.get(role, [])}
-    ordered = {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
     sure = {**result["confidence"], role: above["confidence"][source]}
-    return {**result, "record": ordered, "confidence": sure}
+    return {**result, "record": in_order(record), "confidence": sure}
 
 
 def shortened_roles(result: dict[str, Any]) -> set[str]:

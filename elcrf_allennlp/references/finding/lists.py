@@ -1,20 +1,28 @@
-"""From the lines of a list or a paper to its references."""
+"""From the lines of a list or a paper to its references. Every line is in one, or is left out."""
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Iterator
 
-from elcrf_allennlp.engine.text.line_features import BODY, START, YEAR
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import MAX_DOCUMENT_LINES, InputError
-from elcrf_allennlp.references.fields.people import REPEAT
-from elcrf_allennlp.references.finding.cutting import CHUNK, entries, passages_of
-from elcrf_allennlp.references.finding.sections import references_of
-from elcrf_allennlp.references.rejoining import rejoined
-from elcrf_allennlp.sources.headings import closes_references, opens_references
+from elcrf_allennlp.references.finding import cutting
+from elcrf_allennlp.references.finding.audit import MAY_BE_A_REFERENCE, Numbers, audited
+from elcrf_allennlp.references.finding.cutting import Entry, Tagged
+from elcrf_allennlp.references.finding.embedded import with_embedded_records
+from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, SHORT, START, WORK
+from elcrf_allennlp.references.finding.margins import without_margins
+from elcrf_allennlp.references.finding.strays import without_strays
+from elcrf_allennlp.references.finding.works import Part, parts_of
+from elcrf_allennlp.references.rejoining import Words, rejoined
 
-_REPEATS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
+NO_REFERENCES = "no references were found. To tag every line, give --layout lines"
+_REASONS = {BODY: "other text", FURNITURE: "a heading, a running head or a page number"}
+_DOUBTFUL, _TELLING = 0.2, 30  # a left-out line this likely to be listed, and this long, is flagged
+_FEW_CHARACTERS = 1000  # so short a text is what the user wants parsed, whatever it looks like
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def rejoined_lines(lines: list[Line]) -> str:
@@ -22,45 +30,74 @@ def rejoined_lines(lines: list[Line]) -> str:
 
 
 def cut(lines: Iterable[Line]) -> Iterator[Passage]:
-    return _references(iter(lines), is_document=False)
+    """Of a text, as a stream."""
+    found = cutting.tagged(without_margins(lines))
+    head = list(itertools.islice(found, _FEW_CHARACTERS))
+    is_short = sum(len(one.line.text) for one in head) < _FEW_CHARACTERS
+    if is_short and all(one.label in _REASONS for one in head):
+        head = [one if one.line.aside else one._replace(label=START) for one in head]
+    return _some(audited(_passages(itertools.chain(head, found), None)))
 
 
-def in_document(lines: Iterable[Line]) -> Iterator[Passage]:
-    return _references(iter(lines), is_document=True)
+def in_document(given: Iterable[Line]) -> Iterator[Passage]:
+    """Of a PDF or a Word file, which is in memory."""
+    lines = list(given)
+    if len(lines) > MAX_DOCUMENT_LINES:
+        cause = f"a document may have {MAX_DOCUMENT_LINES:,} lines; split it, or give --layout"
+        raise InputError(cause, lines[0].path)
+    tagged = list(cutting.tagged(without_margins(lines)))
+    found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
+    return _some(audited(with_embedded_records(lines, found)))
 
 
-def _references(lines: Iterator[Line], is_document: bool) -> Iterator[Passage]:
-    head = list(itertools.islice(lines, CHUNK))
-    lines = itertools.chain(head, lines)
-    if head and (is_document or _is_paper(head)):
-        whole = list(itertools.islice(lines, MAX_DOCUMENT_LINES + 1))
-        if len(whole) > MAX_DOCUMENT_LINES:
-            cause = f"a document may have {MAX_DOCUMENT_LINES:,} lines; split it, or give --layout"
-            raise InputError(cause, head[0].path)
-        yield from references_of([line for line in whole if not line.problem], head[0].path)
-        yield from (Passage(n.path, n.number, "", n.problem) for n in whole if n.problem)
-    else:
-        for chunk in entries(lines):
-            yield from passages_of(chunk)
+def _some(passages: Iterable[Passage]) -> Iterator[Passage]:
+    name, found = "", False
+    for passage in passages:
+        name, found = passage.file, found or not passage.left_out
+        yield passage
+    if name and not found:
+        raise InputError(NO_REFERENCES, name)
 
 
-def _is_paper(head: list[Line]) -> bool:
-    """Whether there is running text around the references, or nothing else."""
-    filled = [line.text for line in head if line.text.strip()]
-    if len(filled) < 4 or sum(bool(YEAR.search(text)) for text in filled) > 0.9 * len(filled):
-        return False
-    found = [entry for chunk in entries(head) for entry in chunk]
-    body = sum(len(line.text) for entry in found if entry.label == BODY for line in entry.lines)
-    references = sum(e.label == START and any(YEAR.search(n.text) for n in e.lines) for e in found)
-    headed = any(map(opens_references, filled[3:])) or any(map(closes_references, filled))
-    return body > (100 if headed else 1000 + 60 * references)
+def _passages(found: Iterable[Tagged], known: Container[str] | None) -> Iterator[Passage]:
+    """`known` holds the document's words. A stream has only those of the lines in hand."""
+    waiting, numbers, name = cutting.entries(found), Numbers(), ""
+    while batch := list(itertools.islice(waiting, cutting.CHUNK)):
+        entries = [one for one in batch if isinstance(one, Entry) and not one.lines[0].problem]
+        words = known or Words(line.text for entry in entries for line in entry.lines)
+        texts = [rejoined((line.text for line in entry.lines), words) for entry in entries]
+        parts = iter(parts_of(texts, entries) if entries else ())
+        for one in batch:
+            if isinstance(one, Tagged):
+                yield left_out(one.line, _reason(one))
+            elif (first := one.lines[0]).problem:
+                yield Passage(first.path, first.number, "", first.problem, page=first.page)
+            else:
+                for passage in _placed(one, next(parts)):
+                    if not one.is_note and not passage.left_out:
+                        numbers.add(passage)
+                    name = passage.file
+                    yield passage
+    numbers.report(name)
 
 
-def with_authors_above(found: Iterable[Passage]) -> Iterator[Passage]:
-    above = ""
-    for passage in found:
-        if _REPEATS.match(passage.text):
-            yield passage._replace(above=above)
+def _reason(one: Tagged) -> str:
+    doubtful = one.chance > _DOUBTFUL and len(one.line.text.strip()) > _TELLING
+    return one.line.aside or (MAY_BE_A_REFERENCE if doubtful else _REASONS[one.label])
+
+
+def _placed(entry: Entry, parts: list[Part]) -> Iterator[Passage]:
+    """Each part at the line where its first letter stands."""
+    ends = list(itertools.accumulate(_size(n.text) for n in entry.lines)) if parts[1:] else []
+    done = 0
+    for text, label in parts:
+        line = entry.lines[min(bisect_right(ends, done), len(entry.lines) - 1) if done else 0]
+        done += _size(text) if ends else 0
+        if label in (WORK, SHORT):
+            yield Passage(line.path, line.number, text, page=line.page, is_repeat=label == SHORT)
         else:
-            above = passage.text
-            yield passage
+            yield left_out(line, label, text)
+
+
+def _size(text: str) -> int:
+    return len(_NOT_LETTERS.sub("", text))

@@ -30,7 +30,9 @@ def data_folder() -> Path:
 
 def required(name: str) -> Path:
     if not (path := data_folder() / name).exists():
-        cause = "the corpus is missing. docs/parser.md says where to get it; set ELCRF_DATA"
+        cause = (
+            "the corpus is missing. docs/references/parser.md says where to get it; set ELCRF_DATA"
+        )
         raise InputError(cause, str(path))
     return path
 

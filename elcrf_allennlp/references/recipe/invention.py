@@ -76,8 +76,10 @@ class Writer:
         real: Sequence[Pieces] = (),
         styles: Sequence[list[str]] = (),
         faker: bool = True,
+        notes: bool = False,
     ) -> None:
-        """Without `faker`, which the parse-only install lacks, it writes English alone."""
+        """Without `faker`, which the parse-only install lacks, it writes English alone. `notes`
+        adds the grammars of footnotes, which need the functions that `notes.py` gives."""
         self._rng, self._pools = rng, _pools(real)
         self._styles = defaultdict(list)
         for language, kind, template in styles:
@@ -87,6 +89,7 @@ class Writer:
         self.grammars = {}
         for language in csl.LANGUAGES if faker else ["en"]:
             files = list(dict.fromkeys(("words", "fields", "en", "prose", language)))
+            files += ["notes", *["notes_de"] * (language == "de")] if notes else []
             own = self._of_titles(language) | (self._of_faker(language) if faker else {})
             functions = {"page_range": self._page_range, **shared, **own}
             self.grammars[language] = Grammar(files, functions, rng)

@@ -1,262 +1,298 @@
-"""The cutter's training set: GROBID's reference sections, and references laid out in many ways."""
+"""The cutter's training set: real lists and papers, and documents put together from their parts."""
 
 import random
 import re
 import textwrap
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from pathlib import Path
-from typing import Any
+from itertools import groupby
 
-from elcrf_allennlp.engine.labels.schemes import Scheme
-from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.engine.text.line_features import BODY, FURNITURE, MARKER, MORE, START
-from elcrf_allennlp.engine.text.tokens import find_tokens
-from elcrf_allennlp.references.recipe import corpora, csl
-from elcrf_allennlp.references.recipe.harmony import harmonised
-from elcrf_allennlp.references.recipe.invention import Writer
-from elcrf_allennlp.references.recipe.pieces import Piece, Pieces, text_of
+from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, MORE, NOTE, NOTE_MORE, START
+from elcrf_allennlp.references.recipe.notes import Stock, unmarked
+from elcrf_allennlp.references.recipe.pieces import Piece, Pieces
+from elcrf_allennlp.references.recipe.sections import ENTRY, as_lines, papers, sections
+from elcrf_allennlp.references.recipe.typesetting import Row, Rows, read_back
 
-_MARKERS = ("[{}] ", "[{}] ", "[{}]\t", "{}. ", "{}. ", "{}.\t", "{}) ", "({}) ", "{} ", "{}.\n")
+_MARKERS = (
+    "[{}] ",
+    "[{}] ",
+    "[{}]\t",
+    "{}. ",
+    "{}. ",
+    "{}.\t",
+    "{}) ",
+    "({}) ",
+    "{} ",
+    "{} ",
+    "{}",
+)
 _BULLETS = ("• ", "- ", "* ", "– ", "▪ ")
+_FIELD_END = re.compile(r"(?<=[a-z)]{2}\.) ")
+_WINDOW = 120  # lines of a real paper in one example
+_KEPT_WINDOWS = 0.35  # of those with no reference in them
+_KINDS = {"pasted": 42, "paper": 30, "with notes": 12, "no list": 11, "typeset": 6}
+_EITHER = f"{BODY}|{FURNITURE}"  # both are left out
+_UNWRAPPED = 10_000
 
 
-def sections(parts: Sequence[str]) -> Iterator[list[Piece]]:
-    """Each of GROBID's, as its references (`START`) and what lies between, with their line ends."""
-    for path in sorted(corpora.required("grobid/lists").glob("*.xml")):
-        if corpora.part_of(path.name) in parts:
-            found = []
-            for section in _elements(path, "listBibl"):
-                found.append(Piece(_flat(section.text), FURNITURE))
-                for child in section:
-                    label = START if _name_of(child) == "bibl" else FURNITURE
-                    found += Piece(_inner(child), label), Piece(_flat(child.tail), FURNITURE)
-            end = "\n" * all("\n" not in text for text, _ in found)  # a few files mark no line
-            texts = (
-                re.sub(r" *\n[\n ]*", "\n", text + end * bool(text.strip())) for text, _ in found
-            )
-            yield [
-                Piece(t, label) for t, (_, label) in zip(texts, found, strict=True) if t.strip(" ")
-            ]
-
-
-def _elements(path: Path, name: str) -> Iterator[Any]:
-    from lxml import etree
-
-    parser = etree.XMLParser(recover=True, remove_comments=True, resolve_entities=False)
-    return etree.parse(str(path), parser).iter(f"{{*}}{name}")
-
-
-def _name_of(element: Any) -> str:
-    return element.tag.rpartition("}")[2].lower()
-
-
-def _flat(text: str | None) -> str:
-    return re.sub(r"\s+", " ", text or "")
-
-
-def _inner(element: Any) -> str:
-    inside = "".join(_inner(child) + _flat(child.tail) for child in element)
-    return "\n" if _name_of(element) == "lb" else _flat(element.text) + inside
-
-
-def as_text(section: Pieces) -> Pieces:
-    """A piece for each line. Most references that lack the line end before them get one."""
-    found: Pieces = []
-    for (before, _), (text, label) in pairwise([Piece("\n"), *section]):
-        for i, line in enumerate(filter(str.strip, text.split("\n"))):
-            if not i and before.rstrip(" ").endswith(";"):  # a second work under one number
-                found[-1] = found[-1]._replace(text=f"{found[-1].text} {line.strip()}")
-            else:
-                found.append(Piece(f"\n{line.strip()}", MORE if label == START and i else label))
-    return found
-
-
-def labelled_lines(pieces: Pieces) -> Document:
-    text, starts = text_of(pieces), [0, *accumulate(len(piece.text) for piece in pieces)]
-    offsets, tags = find_tokens("lines", text), []
-    for start, _ in offsets:
-        index = bisect_right(starts, start) - 1
-        label = pieces[index].label
-        tags.append(MORE if label == START and start > starts[index] else label)
-    return Document(text, offsets, tags, Scheme("bare"))
-
-
-def lists(parts: Sequence[str], copies: int, invented: int, seed: int) -> Iterator[Pieces]:
+def lists(parts: Sequence[str], copies: int, invented: int, seed: int) -> Iterator[Rows]:
     real, rng = list(sections(parts)), random.Random(seed)
-    yield from map(as_text, real)
-    if not copies and not invented:
-        return
-    tagged = corpora.references(parts)
-    references = [harmonised(one.pieces, one.source) for one in tagged]
-    page = _Page(Writer(rng, references, csl.templates()), rng)
+    yield from (_plain(as_lines(section)) for section in real)
+    for paper in papers("train" not in parts):
+        for first in range(0, len(paper), _WINDOW):
+            window = paper[first : first + _WINDOW]
+            if any(ENTRY in label for _, label in window) or rng.random() < _KEPT_WINDOWS:
+                yield _plain(window)
     for section in real * copies:
-        first, bare = rng.randrange(len(section)), rng.random() < 0.5
-        part = section[first * rng.randrange(2) :][: rng.randint(10, 90)]
-        if bare:
-            part = [
-                Piece(_unmarked(text) if label == START else text, label) for text, label in part
-            ]
-        if lines := as_text(part):
-            yield lines
-    texts = [_unmarked(" ".join(text_of(pieces).split())) for pieces in references]
-    texts += [
-        _unmarked(" ".join(text.replace("-\n", "").split()))
-        for section in real
-        for text, label in section
-        if label == START
-    ]
-    for _ in range(invented):
-        yield page.document(texts)
+        part = section[rng.randrange(len(section)) * rng.randrange(2) :][: rng.randint(10, 60)]
+        if rng.random() < 0.5:
+            part = [Piece(unmarked(t) if label == START else t, label) for t, label in part]
+        yield _plain(as_lines(part))
+    if invented:
+        stock = Stock(parts, rng)
+        yield from (_Document(stock).rows() for _ in range(invented))
 
 
-def _unmarked(text: str) -> str:
-    marker = MARKER.match(text.lstrip())
-    return text.lstrip()[marker.end() :] or text if marker else text
+def _plain(lines: Pieces) -> Rows:
+    return [Row(f"\n{text}", label) for text, label in lines]
 
 
-class _Page:
-    def __init__(self, writer: Writer, rng: random.Random) -> None:
-        self._writer, self._rng = writer, rng
+class _Document:
+    """One invented document. The chances here are guesses at how common each form is."""
 
-    def _drawn(self, rule: str, language: str) -> str:
-        return " ".join(text_of(self._writer.grammars[language](f"{{{rule}}}")).split())
-
-    def document(self, texts: Sequence[str]) -> Pieces:
-        rng, language = self._rng, self._writer.language()
-        width = rng.choice([rng.randint(38, 70), rng.randint(65, 125), rng.randint(65, 125)])
-        width = width // 2 if language == "zh" else width
-        found = self._body(language, width) if rng.random() < 0.15 else []
-        if found or rng.random() < 0.25:
-            found.append(
-                Piece("\n" * rng.randint(1, 2) + self._drawn("heading", language), FURNITURE)
-            )
-        for _ in range(1 + (rng.random() < 0.12)):
-            found += self._list(self._references(texts, language), width)
-        if rng.random() < 0.15:
-            found += self._body(language, width)
-        if rng.random() < 0.4:
-            found = self._paged(found, language)
-        if rng.random() < 0.07:  # double spacing
-            found = [Piece("\n" * (text[0] == "\n") + text, label) for text, label in found]
-        return found
-
-    def _references(self, texts: Sequence[str], language: str) -> list[str]:
+    def __init__(self, stock: Stock) -> None:
+        self._stock, self._rng = stock, stock.rng
         rng = self._rng
-        count = rng.choice(
-            [rng.randint(1, 4), rng.randint(3, 12), rng.randint(10, 30), rng.randint(10, 30)]
+        (self._kind,) = rng.choices(list(_KINDS), list(_KINDS.values()))
+        self._language = stock.writer.language()
+        self._width = rng.choice([rng.randint(38, 70), rng.randint(65, 125), rng.randint(65, 150)])
+        self._width //= 2 if self._language == "zh" else 1
+        if self._kind in ("pasted", "paper", "no list") and self._chance(0.28):  # as Word has it
+            self._width = _UNWRAPPED
+        wrapped = self._width < _UNWRAPPED
+        is_pdf = self._kind == "typeset" or (
+            self._kind != "pasted" and wrapped and self._chance(0.7)
         )
-        if language == "en" and rng.random() < 0.75:
-            first = rng.randrange(len(texts))
-            return (
-                list(texts[first : first + count])
-                if rng.random() < 0.8
-                else rng.choices(texts, k=count)
-            )
-        made = (text_of(self._writer.reference(language, afresh=not i)) for i in range(count))
-        return [_unmarked(" ".join(text.split())) for text in made]
+        self._size = float(is_pdf)
+        self._hyphens, self._ragged = self._chance(0.5), rng.choice([0, 3, 6, 10])
 
-    def _marked(self, references: list[str]) -> list[str]:
-        rng, kind = self._rng, self._rng.random()
-        if kind < 0.52:
-            return sorted(references, key=str.lower) if rng.random() < 0.75 else references
-        if kind < 0.59:
-            bullet = rng.choice(_BULLETS)
-            return [bullet + text for text in references]
-        if kind < 0.67:
-            return [f"[{self._drawn('key', 'en')}] {text}" for text in references]
-        form, number = rng.choice(_MARKERS), rng.choice([1, 1, rng.randint(1, 400)])
-        steps = rng.choice([[1]] * 6 + [[1, 1, 2, 5], [1, 3, 11], [-1]])
-        number, found = number + 30 * (steps == [-1]), []
-        for text in references:
-            found.append(form.format(number) + text)
-            number += rng.choice(steps)
+    def _chance(self, chance: float) -> bool:
+        return self._rng.random() < chance
+
+    @property
+    def _prose_language(self) -> str:
+        return "de" if self._language == "de" else "en"
+
+    def _text(self, rule: str) -> str:
+        return self._stock.text(rule, self._prose_language)
+
+    def rows(self) -> Rows:
+        if self._kind == "with notes" or (self._kind == "typeset" and self._chance(0.3)):
+            found = self._pages_with_notes()
+        elif self._kind == "no list":
+            found = self._body() + self._body() + self._body()
+        else:
+            found = self._around_a_list(0.15 if self._kind == "pasted" else 0.85)
+            if self._kind != "typeset" and self._width < _UNWRAPPED and self._chance(0.45):
+                found = self._paged(found)
+        if self._kind == "typeset" and self._language != "zh":
+            return read_back(found, self._width, self._text("running_head"), self._rng)
+        if self._size and self._chance(0.3):  # a line in italics may measure differently
+            sizes = (row.size * self._rng.choice([1] * 5 + [0.8, 0.9, 1.15]) for row in found)
+            found = [row._replace(size=size) for row, size in zip(found, sizes, strict=True)]
+        if self._chance(0.06):  # double spacing
+            found = [row._replace(text="\n" + row.text) for row in found]
         return found
 
-    def _list(self, references: list[str], width: int) -> Pieces:
+    def _around_a_list(self, chance_of_text: float) -> Rows:
+        found = self._body() if self._chance(chance_of_text) else []
+        chatty = self._kind == "pasted" and self._chance(0.08)
+        found += self._paragraph(self._text("remark"), _EITHER) if chatty else []
+        if self._chance(0.85 if found else 0.25):
+            found += self._heading(self._text("heading"))
+        style = _ListStyle(self._rng, self._size)
+        for part in range(self._rng.choice([1] * 8 + [2, 3])):
+            if part or (chatty and self._chance(0.5)):
+                found += self._heading(
+                    "### " * (chatty or self._chance(0.1)) + self._text("subheading")
+                )
+            found += self._list(style, short=bool(part))
+        found += self._paragraph(self._text("remark"), _EITHER) if chatty else []
+        for _ in range(self._rng.choice([0, 1, 1, 2]) if self._kind != "pasted" else 0):
+            found += self._paragraph(self._text("closing"), _EITHER, style.size)
+        return found + (self._body() if self._chance(chance_of_text * 0.7) else [])
+
+    def _heading(self, text: str) -> Rows:
+        space, size = "\n" * self._rng.randint(1, 2), self._size * self._rng.choice([1, 1.1, 1.3])
+        return [Row(space + " " * self._rng.choice([0, 0, 0, 25]) + text, _EITHER, size)]
+
+    def _references(self, short: bool) -> list[str]:
         rng = self._rng
-        if rng.random() < 0.08:  # terse ones, as in a list of one's own
-            references = [re.sub(r"(?: [^\W\d]+){2,}", "", text) for text in references]
-        references = self._marked(references)
-        wrapping = rng.choices(["wrapped", "whole", "run together"], [68, 26, 6])[0]
-        if wrapping == "run together":
-            return [
-                Piece((" " if i else "\n") + text.replace("\n", " "), START)
-                for i, text in enumerate(references)
-            ]
-        first, rest = rng.choices([(0, 0), (0, rng.randint(2, 8)), (3, 0), (4, 4)], [55, 37, 4, 4])[
-            0
-        ]
-        apart, hyphens = rng.choice([0, 0, 0, 0, 1, 1, 0.9, 0.1]), rng.random() < 0.5
-        ragged, found = rng.choice([0, 3, 6, 10]), []
-        for text in references:
-            lines = [text.replace("\n", " ")]
-            if wrapping == "wrapped":
-                if rng.random() < 0.2:  # a link often has a line to itself
-                    text = re.sub(r" (?=http|doi:|DOI)", "\n", text, count=1)
-                lines = [
-                    n
-                    for part in text.split("\n")
-                    for n in self._wrapped(part, width - rest, ragged, hyphens)
-                ]
-            found.append(Piece("\n" * (1 + (rng.random() < apart)) + " " * first + lines[0], START))
-            found += [Piece("\n" + " " * rest + line, MORE) for line in lines[1:]]
+        count = rng.choice([rng.randint(1, 4), rng.randint(3, 12), rng.randint(10, 24)])
+        found = self._stock.references(self._language, min(count, 6) if short else count)
+        if self._chance(0.06):  # terse ones, as in a list of one's own
+            found = [re.sub(r"(?: [^\W\d]+){2,}", "", text) for text in found]
+        elif self._chance(0.1):  # as physicists cite
+            found = [self._stock.text(rng.choice(["terse", "terse", "compound"])) for _ in found]
+        if self._chance(
+            0.3 if self._width == _UNWRAPPED else 0.06
+        ):  # some that are only jotted down
+            found = [self._jotted(text) if self._chance(0.2) else text for text in found]
+        if self._chance(0.08):
+            found = [f"{text} {self._text('inline_labels')}" for text in found]
+        for _ in range(rng.choice([0, 0, 0, 0, 1, 2])):
+            found.insert(rng.choice([0, len(found), rng.randint(0, len(found))]), self._text("law"))
         return found
 
-    def _wrapped(self, text: str, width: int, ragged: int, hyphens: bool) -> Iterator[str]:
-        while text:
-            room = max(12, width - self._rng.randint(0, ragged))
-            line = textwrap.wrap(text[: room + 30], room)[0]
-            if (
-                len(text) > room + 3
-                and room - len(line) > 4
-                and hyphens
-                and text[room - 4 : room + 2].isalpha()
-            ):
-                yield text[: room - 1] + "-"
+    def _jotted(self, text: str) -> str:
+        short = " ".join(text.split()[: self._rng.randint(3, 8)]).rstrip(".,;:")
+        return self._rng.choice([short, self._text("jotted")])
+
+    def _marked(self, references: list[str], style: "_ListStyle") -> list[str]:
+        if style.marker == "none":
+            return sorted(references, key=str.lower) if self._chance(0.6) else references
+        if style.marker == "key":
+            return [f"[{self._stock.text('key')}] {text}" for text in references]
+        found = []
+        for text in references:
+            found.append(style.marker.format(style.number) + text)
+            style.number += self._rng.choice(style.steps)
+        return found
+
+    def _list(self, style: "_ListStyle", short: bool) -> Rows:
+        rng, found = self._rng, Rows()
+        references = self._marked(self._references(short), style)
+        if self._kind == "pasted" and self._chance(0.04):
+            return [Row("\n" + " ".join(references), START)]
+        for text in references:
+            if self._width < _UNWRAPPED and self._chance(style.links_apart):
+                text = re.sub(r" (?=http|doi:|DOI)", "\n", text, count=1)
+            if style.by_field:
+                text = _FIELD_END.sub(lambda _: rng.choice(" \n"), text)
+            first, *rest = (n for part in text.split("\n") for n in self._wrapped(part, style.rest))
+            space = "\n" * (1 + self._chance(style.apart))
+            found.append(Row(space + " " * style.first + first, START, style.size))
+            found += [Row("\n" + " " * style.rest + line, MORE, style.size) for line in rest]
+            if style.remarks == "labels":
+                labels = (self._text("link_label") for _ in range(rng.randint(0, 3)))
+                found += [Row(f"\n{label}", FURNITURE, style.size) for label in labels]
+            elif style.remarks == "annotations" and self._chance(0.9):
+                sentences = " ".join(self._text("aside") for _ in range(rng.randint(1, 4)))
+                found += self._paragraph(sentences, BODY, style.size, style.apart)
+        return found
+
+    def _wrapped(self, text: str, indent: int = 0) -> Iterator[str]:
+        while text := text.strip():
+            room = max(12, self._width - indent - self._rng.randint(0, self._ragged))
+            line = text if len(text) <= room else textwrap.wrap(text[: room + 30], room)[0]
+            breaks_a_word = len(text) > room + 3 and text[room - 4 : room + 2].isalpha()
+            if self._hyphens and breaks_a_word and room - len(line) > 4:
                 line = text[: room - 1]
+                yield f"{line}-"
             else:
                 yield line
-            text = text[len(line) :].lstrip()
+            text = text[len(line) :]
 
-    def _body(self, language: str, width: int) -> Pieces:
-        found = []
-        for _ in range(self._rng.randint(1, 4)):
-            rule = self._rng.choice(
-                ["paragraph"] * 4 + ["fragment", "table", "section_title", "footnote"]
-            )
-            text = self._drawn(rule, language if language in ("de", "en") else "en")
-            lines = [
-                n
-                for part in text.split("¶")
-                if part.strip()
-                for n in self._wrapped(part.strip(), width, 4, True)
-            ]
-            found += [
-                Piece("\n" * (1 if i else self._rng.randint(1, 2)) + n, BODY)
-                for i, n in enumerate(lines)
-            ]
+    def _paragraph(self, text: str, label: str, size: float = 0, apart: float = 0.5) -> Rows:
+        lead = "\n" * (1 + self._chance(apart)) + " " * self._rng.choice([0, 0, 3])
+        lines = enumerate(self._wrapped(text))
+        return [Row(("\n" if i else lead) + line, label, size or self._size) for i, line in lines]
+
+    def _body(self) -> Rows:
+        """Prose, and perhaps something that looks like a list."""
+        found = self._prose()
+        if self._chance(0.6 if self._kind == "no list" else 0.3):
+            size, apart = self._size * self._rng.choice([1, 0.9, 0.8, 0.75]), self._chance(0.4)
+            for i, text in enumerate(self._stock.look_alikes(self._prose_language)):
+                found += self._paragraph(text, _EITHER, size, apart or not i)
+            found = found[-self._rng.randint(5, 60) :] + (self._prose()[:9] * self._chance(0.7))
         return found
 
-    def _paged(self, lines: Pieces, language: str) -> Pieces:
+    def _prose(self) -> Rows:
+        """A stretch of a real paper, with its tables and formulas, or invented text."""
+        rng, found = self._rng, Rows()
+        if self._language == "de" or self._chance(0.15):
+            for _ in range(rng.randint(1, 4)):
+                rule = rng.choice(["aside"] * 6 + ["paragraph", "fragment", "section_title"])
+                text = " ".join(self._text(rule) for _ in range(3 if rule == "aside" else 1))
+                found += self._paragraph(text, BODY)
+            return found
+        paper = [text for text, label in rng.choice(self._stock.papers) if label == BODY] or ["1"]
+        near_the_end = max(0, len(paper) - rng.randint(10, 80))
+        first = rng.choice([0, rng.randrange(len(paper)), rng.randrange(len(paper)), near_the_end])
+        size = self._size * rng.choice([1, 1, 1, 0.9, 0.8])
+        for is_prose, run in groupby(
+            paper[first : first + rng.randint(5, 40)], lambda t: len(t) > 40
+        ):
+            texts = list(run)
+            if is_prose and (
+                self._width == _UNWRAPPED or self._kind == "typeset" or self._chance(0.5)
+            ):
+                found += self._paragraph(" ".join(texts), BODY, size)
+            else:
+                leads = (
+                    "\n" * rng.choice([1] * 5 + [2]) + " " * rng.choice([0, 0, 0, 3, 14])
+                    for _ in texts
+                )
+                leads = leads if self._size else ("\n" for _ in texts)
+                found += [Row(lead + t, BODY, size) for lead, t in zip(leads, texts, strict=True)]
+        return found
+
+    def _pages_with_notes(self) -> Rows:
+        rng, found = self._rng, Rows()
+        self._language = rng.choice(["de", "en"])
+        number, form = rng.randint(1, 80), rng.choice(["{} "] * 5 + ["{}", "{}. ", "{}) ", "{}\n"])
+        size, hang = self._size * rng.choice([0.75, 0.8, 0.85, 0.9, 1]), rng.choice([0, 0, 2, 4])
+        at_the_end, apart = self._chance(0.2), rng.choice([0, 0, 0, 1])
+        for page in range(1 if at_the_end else rng.randint(2, 3)):
+            body = self._body()
+            if page and self._size:
+                body[0] = body[0]._replace(text="\n\f" + body[0].text.lstrip("\n"))
+            found += body + (
+                self._heading(rng.choice(["Notes", "Anmerkungen"])) if at_the_end else []
+            )
+            if at_the_end and not self._size and self._chance(0.6):  # the notes alone, pasted
+                found, self._width = [], rng.choice([self._width, _UNWRAPPED])
+            for i in range(rng.randint(3, 16) if at_the_end else rng.randint(1, 5)):
+                text, number = form.format(number) + self._text("note_body"), number + 1
+                first, *rest = (n for part in text.split("\n") for n in self._wrapped(part, hang))
+                found.append(
+                    Row("\n" * (1 + (apart or (not i and self._chance(0.8)))) + first, NOTE, size)
+                )
+                found += [Row("\n" + " " * hang + line, NOTE_MORE, size) for line in rest]
+        return found
+
+    def _paged(self, rows: Rows) -> Rows:
         rng = self._rng
         every, number = rng.randint(8, 45), rng.randint(1, 300)
-        form = rng.choice(["{}"] * 6 + ["- {} -", "Page {}", "{} of 312", "Seite {}"])
-        heads = [self._drawn("running_head", language) for _ in range(rng.choice([0, 1, 1, 2]))]
-        joined, space, feed = (
-            rng.random() < 0.4,
-            rng.choice(["\n", "\n", "\n\n"]),
-            rng.choice(["", "", "\f"]),
-        )
-        found: Pieces = []
-        for t, line in enumerate(lines, rng.randrange(every)):
-            if found and not t % every and line.text[0] == "\n":
+        form = rng.choice(["{}"] * 6 + ["- {} -", "Page {}", "{} of 312", "Seite {}", ""])
+        heads = [self._text("running_head") for _ in range(rng.choice([0, 1, 1, 2]))]
+        joined, space = self._chance(0.4), rng.choice(["\n", "\n", "\n\n"])
+        feed = "\f" if self._size or self._chance(0.3) else ""
+        if self._size and self._chance(0.6):  # the PDF's reader has taken them out
+            form, heads = "", []
+        found: Rows = []
+        for t, row in enumerate(rows, rng.randrange(every)):
+            if found and not t % every:
                 number += 1
                 texts = [form.format(number), *(heads[number % 2 :][:1] or heads)]
-                texts = texts[:: rng.choice([1, 1, -1])]
-                for text in [" ".join(texts)] if joined else texts:
-                    found.append(Piece(space + feed + text, FURNITURE))
-                line = line._replace(text=space + line.text.lstrip("\n"))
-            found.append(line)
+                texts = list(filter(None, texts[:: rng.choice([1, 1, -1])]))
+                texts = [" ".join(texts)] if joined and texts else texts
+                found += [Row(space + feed + text, FURNITURE, 0.85 * self._size) for text in texts]
+                row = row._replace(text=(space if texts else "\n" + feed) + row.text.lstrip("\n"))
+            found.append(row)
         return found
+
+
+class _ListStyle:
+    def __init__(self, rng: random.Random, size: float) -> None:
+        markers = {"none": 50, "key": 6, rng.choice(_BULLETS): 6, rng.choice(_MARKERS): 38}
+        (self.marker,) = rng.choices(list(markers), list(markers.values()))
+        self.steps = rng.choice([[1]] * 10 + [[1, 1, 2, 5], [1, 3, 11], [-1]])
+        self.number = rng.choice([1, 1, rng.randint(1, 400)]) + 80 * (self.steps == [-1])
+        indents = [(0, 0), (0, rng.randint(2, 8)), (3, 0), (4, 4)]
+        ((self.first, self.rest),) = rng.choices(indents, [20 if size else 55, 37, 4, 4])
+        self.apart = rng.choice([0] * 6 + [1] * 4 + [0.9, 0.1])  # the chance of an empty line
+        self.by_field = self.apart == 1 and not size and rng.random() < 0.25  # broken by hand
+        self.links_apart = rng.choice([0, 0.2, 0.2, 1])
+        self.size = size * rng.choice([1, 1, 0.9, 0.85, 0.8])
+        (self.remarks,) = rng.choices(["", "labels", "annotations"], [90, 4, 6])

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from elcrf_allennlp.engine.text.documents import Document
@@ -20,6 +20,18 @@ Pieces = list[Piece]
 
 def text_of(pieces: Iterable[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
+
+
+def flat_document(pieces: Sequence[Piece], tokenize: Tokenize) -> Document:
+    """Each labelled piece is a span of its own, even beside one of the same label."""
+    text = text_of(pieces)
+    offsets, ends = tokenize(text), list(accumulate(len(piece.text) for piece in pieces))
+    owners = [bisect_right(ends, start) for start, _ in offsets]
+    tags = []
+    for before, index in pairwise([-1, *owners]):
+        prefix, names = "I" if index == before else "B", pieces[index].label.split("|")
+        tags.append("|".join(f"{prefix}-{name}" if name else "O" for name in names))
+    return Document(text, offsets, tags)
 
 
 def document(pieces: Sequence[Piece], tokenize: Tokenize) -> Document:

@@ -104,7 +104,7 @@ def _people(pieces: Pieces, last_marks: str) -> str:
 
 
 def _person(parts: dict[str, str]) -> str:
-    inner = []
+    inner: list[str] = []
     for part, text in parts.items():
         if part == "given":
             first, middle = re.findall(r"(\S+?(?:\.(?!-)|\s|$)[\s,;:]*)(.*)", text)[0]

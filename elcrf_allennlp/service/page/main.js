@@ -111,12 +111,14 @@ async function replace(index, count, fresh) {
   change(entries.toSpliced(index, count, ...made), made[0]);
 }
 
-function load({ results, warnings }) {
-  $("notices").hidden = !warnings.length;
-  $("notices").firstChild.textContent = `Notes on reading this (${warnings.length})`;
-  $("notices").lastChild.replaceChildren(...warnings.map((warning) => element("li", {}, warning)));
-  if (!results.length) throw new Error("No text was found. Paste some, or open a file.");
+function load({ results, warnings, left_out: leftOut = [] }) {
   const place = ({ page, line }) => (page ? `page ${page}, ` : "") + `line ${line}`;
+  const notes = [...warnings, ...leftOut.map((one) => `Left out, ${place(one)} (${one.reason}): ${one.text}`)];
+  $("notices").hidden = !notes.length;
+  $("notices").firstChild.textContent = `Warnings: ${warnings.length}. Lines left out: ${leftOut.length}.`;
+  $("notices").lastChild.replaceChildren();
+  for (const note of notes) $("notices").lastChild.append(element("li", {}, note));
+  if (!results.length) throw new Error("No text was found. Paste some, or open a file.");
   change(results.map((result) => ({ text: result.text ?? "", fixed: [], checked: false, place: place(result), result })));
 }
 

@@ -1,10 +1,12 @@
+import gzip
+import json
 import random
 import re
 
 import pytest
 
 from elcrf_allennlp import load
-from elcrf_allennlp.references.recipe import corpora, csl, grammar, lists
+from elcrf_allennlp.references.recipe import corpora, csl, grammar, lists, pmc, sections
 from elcrf_allennlp.references.recipe.damage import damaged
 from elcrf_allennlp.references.recipe.harmony import harmonised
 from elcrf_allennlp.references.recipe.invention import Writer
@@ -50,7 +52,7 @@ def test_every_grammar_gives_text_that_the_parsers_labels_can_spell():
         }
         assert {c for c in called if not c[0].isdigit()} <= {
             *one.rules,
-            *one._functions,
+            *one.functions,
             *grammar._LITERALS,
         }
         for _ in range(150):
@@ -68,7 +70,7 @@ def test_a_csl_style_becomes_templates():
 
 
 @pytest.fixture
-def tiny_corpora(tmp_path, monkeypatch):
+def tiny_corpora(tmp_path, monkeypatch, request):
     names = {corpora.part_of(f"{i}.xml"): f"{i}.xml" for i in range(40)}
     topics = dict(zip(names, ("Elm dust", "Tide mills", "Salt roads", "Bee law"), strict=True))
     for part, name in names.items():
@@ -83,6 +85,18 @@ def tiny_corpora(tmp_path, monkeypatch):
             tmp_path / name,
             f"<dataset><sequence><author>Wu, C.</author><title>Ports {i}.</title></sequence></dataset>",
         )
+    prose = f"The ports of the north grew slowly in {'those ' * 4}years. Trade was small.<lb/>" * 3
+    for part in ("train", "dev"):
+        written(tmp_path / "grobid/documents" / names[part], f"<tei><body>{prose}</body></tei>")
+    article = {
+        "publisher": "a",
+        "references": ["<ref><mixed-citation>Wu C. Tides. 2001.</mixed-citation></ref>"],
+    }
+    written(tmp_path / "pmc/tagged.jsonl.gz", gzip.compress(json.dumps(article).encode()))
+    rows = "Vedi o o o\nRossi a b b-r\nVenezia t b e-r\n" * 60
+    written(tmp_path / "linkedbooks/train.conll.gz", gzip.compress(rows.encode()))
+    for cached in (sections.papers, pmc.pmc_lists):
+        request.addfinalizer(cached.cache_clear)
     monkeypatch.setenv("ELCRF_DATA", str(tmp_path))
     monkeypatch.setattr(csl, "templates", lambda: [["en", "book", "{authors}. {book}. {date}."]])
 
@@ -90,17 +104,16 @@ def tiny_corpora(tmp_path, monkeypatch):
 def test_training_holds_out_whole_files_and_their_near_duplicates(tiny_corpora):
     texts = " ".join(text_of(one.pieces) for one in corpora.references(["train"]))
     assert "Oftrain" in texts and not re.search("Ofdev|Oftest|Ofunused|Same", texts)
-    assert [lists.labelled_lines(one).tags for one in lists.lists(["dev"], 0, 0, 0)] == [
-        ["start", "start"]
-    ]
+    rows = next(lists.lists(["dev"], 0, 0, 0))
+    assert [row.label for row in rows] == ["start", "start"] and "Ofdev" in rows[0].text
 
 
-@pytest.mark.parametrize("name", ["parser", "cutter"])
+@pytest.mark.parametrize("name", ["parser", "cutter", "splitter"])
 def test_the_shipped_recipes_train_and_export(tiny_corpora, tmp_path, name):
     archive = train(config(name, "invented:: 40, copies:: 1"), tmp_path / "run")
     assert elcrf("export", archive, "-o", tmp_path / "a.elcrf") == 0
     (result,) = load(tmp_path / "a.elcrf").many(["Li, B.\n  Ports, 1999."])
-    assert len(result["tags"]) == {"parser": 7, "cutter": 2}[name]
+    assert len(result["tags"]) == (2 if name == "cutter" else 7)
 
 
 def test_missing_corpora_are_named(tmp_path, monkeypatch, capsys):

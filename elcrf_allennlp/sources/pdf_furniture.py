@@ -1,0 +1,110 @@
+"""What a PDF prints around its text, told by where it stands: heads, feet and line numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from elcrf_allennlp.sources.pdf_layout import grouped, joined
+from elcrf_allennlp.sources.pdf_words import Run
+
+Page = list[Run]
+Aside = list[tuple[str, str]]  # a text, and why it is no part of the document's own
+
+_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page |seite )?\d{1,4}(?: (?:of|von) \d+)?[^\w.)]*")
+_VARYING = re.compile(r"[\d\s]")
+_OUTERMOST = 3  # rows at each end of a page that may be furniture
+_BAND = 6  # points; heads within this of each other are at one height
+_APART = 1.45  # a head stands this many heights of its type from the text, or more
+_WATERMARK = 3  # times the size of the running text
+_LEADING_NUMBER = re.compile(r"(\d{1,5})(?: |$)")
+_NUMBERED_PAGES = 0.5  # line numbers run down more than this share of a manuscript's pages
+
+
+def set_aside(pages: list[Page], usual_size: float) -> list[tuple[Page, Aside]]:
+    found: list[tuple[Page, Aside]] = []
+    for runs in pages:
+        huge = [run for run in runs if run.size > _WATERMARK * usual_size and len(run.text) > 1]
+        found.append((_without(runs, huge), [(run.text, "a watermark") for run in huge]))
+    return _without_heads(_without_line_numbers(found))
+
+
+def _without(runs: Page, gone: Page) -> Page:
+    return [run for run in runs if run not in gone] if gone else runs
+
+
+def _without_heads(pages: list[tuple[Page, Aside]]) -> list[tuple[Page, Aside]]:
+    """From each end of a page, the rows that are a number, or that other pages have there too."""
+    rows = [grouped(runs) for runs, _ in pages]
+
+    def key(row: Page, shift: int = 0) -> tuple[str, int]:
+        whole = joined(row)
+        return _VARYING.sub("", whole.text), round(whole.base / _BAND) + shift
+
+    seen = Counter(k for page in rows for k in {*map(key, page[:_OUTERMOST] + page[-_OUTERMOST:])})
+    least = 2 if len(pages) < 8 else 3
+
+    def is_furniture(row: Page) -> bool:
+        repeats = sum(seen[key(row, shift)] for shift in (-1, 0, 1))
+        is_head = repeats >= least and len(key(row)[0]) > 3
+        return is_head or bool(_PAGE_NUMBER.fullmatch(joined(row).text[:90]))
+
+    found = []
+    for page, (runs, aside) in zip(rows, pages, strict=True):
+        gone: list[Page] = []
+        for inwards in (page, page[::-1]):
+            for depth, row in enumerate(inwards[:_OUTERMOST]):
+                if not is_furniture(row):
+                    break
+                inner = inwards[depth + 1 : depth + 2]
+                if not inner or abs(inner[0][0].base - row[0].base) > _APART * row[0].size:
+                    gone += [one for one in inwards[: depth + 1] if one not in gone]
+        heads = [(joined(row).text, "a running head, a footer or a page number") for row in gone]
+        found.append((_without(runs, [run for row in gone for run in row]), aside + heads))
+    return found
+
+
+def _without_line_numbers(pages: list[tuple[Page, Aside]]) -> list[tuple[Page, Aside]]:
+    """A list may have bare numbers too, but not beside most pages, nor at an even pace."""
+    numbered = [max(_in_a_margin(runs), key=len) for runs, _ in pages]
+    even = sum(_go_evenly(some) for some in numbered)
+    if even <= _NUMBERED_PAGES * sum(bool(runs) for runs, _ in pages):
+        return pages
+    found = []
+    for (runs, aside), numbers in zip(pages, numbered, strict=True):
+        rests = (_less_its_number(run) if run in numbers else run for run in runs)
+        taken = " ".join(run.text.partition(" ")[0] for run in numbers)
+        found.append(
+            ([r for r in rests if r.text], aside + [(taken, "line numbers")] * bool(taken))
+        )
+    return found
+
+
+def _in_a_margin(runs: Page) -> Iterator[Page]:
+    """The runs that start with a number left of all the text, and the numbers right of it."""
+    text = [run for run in runs if len(run.text) > 20 and not _LEADING_NUMBER.match(run.text)]
+    numbers = sorted((r for r in runs if _LEADING_NUMBER.match(r.text)), key=lambda r: r.base)
+    lefts = sorted(run.left for run in text) or [float("inf")]
+    margin = lefts[len(lefts) // 4] if len(text) > len(numbers) / 4 else float("inf")
+    edge = min((run.left + 2 * run.size for run in numbers), default=0)
+    yield [run for run in numbers if run.left < min(margin - run.size / 2, edge)]
+    right = max((run.right for run in text), default=float("inf"))
+    yield [run for run in numbers if run.left > right and run.text.isdecimal()]
+
+
+def _go_evenly(numbers: Page) -> bool:
+    steps = Counter(
+        (
+            int(b.text.partition(" ")[0]) - int(a.text.partition(" ")[0]),
+            round((b.base - a.base) / 3),
+        )
+        for a, b in pairwise(numbers)
+    )
+    return any(
+        step in (1, 5) and n >= max(3, 0.6 * steps.total()) for (step, _), n in steps.items()
+    )
+
+
+def _less_its_number(run: Run) -> Run:
+    number, _, rest = run.text.partition(" ")
+    return run._replace(left=run.left + (len(number) + 1) * run.size / 2, text=rest)
