@@ -17,7 +17,7 @@ pyenv_python = $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(1).*/bin
 PYTHON ?= $(call find_python,python3.11 python3.12 $(call pyenv_python,3.11) $(call pyenv_python,3.12))
 CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 
-.PHONY: train test lint umass parse parser cutter splitter hyphens handover bench reproduce check-wheel test-classic classic-python lock
+.PHONY: train test lint umass parse parser cutter splitter hyphens matcher handover bench reproduce check-wheel test-classic classic-python lock
 
 train: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN)
@@ -29,6 +29,7 @@ test: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy elcrf_allennlp
 
@@ -45,10 +46,15 @@ parse: .venv-parse/.installed
 parser cutter splitter: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/$@.jsonnet -s runs/$@ --force $(PLUGIN)
 	$(BIN)/elcrf export runs/$@/model.tar.gz -o runs/$@/$@.elcrf
+	test $@ != parser || $(BIN)/python -m elcrf_allennlp.references.recipe.kind_weights runs/$@/$@.elcrf runs/$@/kinds.npy
 
 hyphens: $(READY)
 	mkdir -p runs
 	$(BIN)/python -m elcrf_allennlp.references.recipe.hyphen_weights runs/hyphens.npy
+
+matcher: $(READY)
+	mkdir -p runs
+	$(BIN)/python -m elcrf_allennlp.references.recipe.match_weights runs/matcher.json
 
 handover: $(READY)
 	@test -d "$(NOTES)" || { echo "$(NOTES) is missing. docs/handover.md says where to get it."; exit 1; }

@@ -1,7 +1,7 @@
 """The Embedded-State Latent CRF tagger. Importing this package alone does not load AllenNLP."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from elcrf_allennlp.errors import InputError
@@ -9,7 +9,7 @@ from elcrf_allennlp.errors import InputError
 if TYPE_CHECKING:
     from elcrf_allennlp.parser import Parser
 
-__all__ = ["InputError", "load"]
+__all__ = ["InputError", "fit", "load"]
 
 
 def load(
@@ -47,3 +47,22 @@ def load(
     from elcrf_allennlp.predictors.archived import LoadedArchive
 
     return Parser(LoadedArchive(path, cuda_device, rules))
+
+
+def fit(
+    examples: Iterable[Any],
+    dev: Iterable[Any] | None = None,
+    seed: int = 1,
+    tag_names: Iterable[str] = (),
+) -> "Parser":
+    """Trains a tagger, and gives it as `load` would. Its `save` writes a `.elcrf` file.
+
+    An example is `(text, [(start, end, label), ...])`, `(tokens, tags)`, or an object in any shape
+    that the `spans` reader takes. Without `dev`, a fifth of them is held out.
+    """
+    from elcrf_allennlp.integration.imports import load_plugin
+
+    load_plugin()
+    from elcrf_allennlp.fitting import examples as from_examples
+
+    return from_examples.fit(examples, dev, seed, tag_names)

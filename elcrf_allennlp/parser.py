@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import IO, Any
 
+from elcrf_allennlp.engine.runtime import model_file
+from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.tagging.requests import OPTIONS
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.task import Format, Prediction
 from elcrf_allennlp.engine.text.lines import lines_of, paged
 from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.entries import Entries, Joiner
+from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.sources.reading import Reading, divided, read_passages
 from elcrf_allennlp.sources.text import check_encoding
@@ -97,12 +100,14 @@ class Parser:
         """
         path = os.fspath(to) if isinstance(to, str | os.PathLike) else ""
         name = choose_format(format, path, self.task)
-        chosen = self.task.formats[name]
+        if self.task.formats[name].with_columns:
+            results = list(results)
+        chosen = self.format(name, (one.get("columns") for one in results))
         opened: Any = replacing(path) if path else nullcontext(to)
         with opened as file:
             file.write(chosen.head())
             join = Joiner(chosen)
-            for number, result in enumerate(results, 1):
+            for number, result in enumerate(chosen.arranged(results), 1):
                 written = Entries([], [])
                 try:
                     if "error" in result and name not in ("jsonl", "json"):
@@ -113,7 +118,58 @@ class Parser:
                 file.write(join(written))
             file.write(chosen.foot)
 
+    def save(self, path: Path) -> None:
+        """Writes an exported model, such as one from `fit`, as a `.elcrf` file."""
+        if not isinstance(self.model, ExportedModel):
+            raise InputError("only an exported model can be saved; an archive has `elcrf export`")
+        with replacing(path, "wb") as file:
+            model_file.write(self.model.with_its_rules(), file)
+
+    def compare(self, first: Prediction, second: Prediction) -> dict[str, Any]:
+        """The `probability` that two results, or records, are one work, and their `differences`."""
+        from elcrf_allennlp.references.matching.comparison import compared
+
+        self.require_references()
+        return compared(first, second)
+
+    def merge(self, results: Iterable[Prediction]) -> list[Prediction]:
+        """One result for each work, with the `sources` that cite it."""
+        from elcrf_allennlp.references.matching.merging import merged
+
+        self.require_references()
+        return merged(results)
+
+    def match(
+        self,
+        results: Iterable[Prediction],
+        library: Path,
+        mailto: str | None = None,
+        address: str | None = None,
+    ) -> list[Prediction]:
+        """Each result with its `match` in a library file. The name "crossref" sends each
+        reference to that service, or to the one at `address`."""
+        from elcrf_allennlp.references.matching.catalogues import opened
+        from elcrf_allennlp.references.matching.matches import matched
+
+        self.require_references()
+        catalogue = opened(library, mailto, address)
+        return [matched(result, catalogue) for result in results]
+
     # The rest is for our own commands and service.
+
+    def require_references(self) -> None:
+        if self.task is not REFERENCES:
+            raise InputError(
+                "only references can be merged or matched, and this model tags other text"
+            )
+
+    def format(self, name: str, rows: Iterable[Mapping[str, Any] | None]) -> Format:
+        """`rows` are those of the input, and are read only if the format keeps their columns."""
+        chosen = self.task.formats[name]
+        if not chosen.with_columns:
+            return chosen
+        columns = {key: None for row in rows for key in row or ("file", "line", "text")}
+        return chosen.with_columns(self.model.space.fields, list(columns))
 
     def passages(self, text: str, layout: str) -> Iterator[Passage]:
         lines = paged(lines_of([text], "text"))
@@ -133,7 +189,11 @@ class Parser:
                 continue
             if passage.above or passage.known:
                 result = self.task.amend(result, passage, above.get(passage.above, {}))
-            yield {**passage.place, **result}
+            yield {
+                **passage.place,
+                **result,
+                **({"columns": passage.columns} if passage.columns else {}),
+            }
 
     def _predict(self, items: Sequence[Any], options: Mapping[str, Any]) -> list[Prediction]:
         return predict(self.model, items, options, self.task.record)

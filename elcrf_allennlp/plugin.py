@@ -14,6 +14,7 @@ for _module in (
     "dataset_readers.columns",
     "dataset_readers.nursing_handover",
     "dataset_readers.open_references",
+    "dataset_readers.spans",
     "models.hmm",
     "models.latent_crf_tagger",
     "models.local_taggers",

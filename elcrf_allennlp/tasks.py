@@ -12,7 +12,9 @@ from elcrf_allennlp.sources.layouts import common_layouts
 
 logger = logging.getLogger(__name__)
 
-PLAIN = Task(None, "Tagged text", common_layouts("lines"), common_formats("Tagged text"))
+PLAIN = Task(
+    None, "Tagged text", common_layouts("lines"), common_formats("Tagged text"), keeps_columns=True
+)
 TASKS = {task.name: task for task in (REFERENCES, HANDOVER, PLAIN)}
 
 # Any model may be given any task's layout.

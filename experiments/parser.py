@@ -12,11 +12,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from lxml import etree
 
 import elcrf_allennlp
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.outputs.tables import percent, text_table
-from elcrf_allennlp.references.recipe import corpora
+from elcrf_allennlp.references.recipe import corpora, mix
 
 FIELDS = (
     *("author", "editor", "title", "container-title", "issued", "volume", "issue", "page"),
@@ -31,11 +32,13 @@ _OF_TAG = {
     **{"location": "publisher-place"},
     **{field: field for field in ("editor", "title", "volume", "issue")},
 }
-_PEOPLE = r"and|und|et|al|y|in|eds?|editors?|edited|by|hrsg|hg|dir|others|with"
+_OF_JATS = dict.fromkeys(("article-title", "chapter-title", "part-title"), "title")
+_OF_JATS |= {"publisher-name": "publisher", "publisher-loc": "location", "conf-name": "source"}
+# In their own case, since Y and ED may be initials.
+_PEOPLE = r"\b(?:y|et|al|by|dir|ET AL|[iI]n|[eE]ds?|[hH]g|(?i:and|und|editors?|edited|hrsg|others|with))\b"
 _FILLERS = {
-    "author": rf"\b(?:{_PEOPLE})\b",
-    "editor": rf"\b(?:{_PEOPLE})\b",
-    "container-title": r"^\W*in\b",
+    "title": r"\[internet\]",
+    "container-title": r"^\W*in\b|\[internet\]",
     "page": r"(?<![a-z])(?:pp?|pages?|s)(?![a-z\d])|^\W*pp",
     **dict.fromkeys(
         ("volume", "issue"), r"(?<![a-z])(?:vols?|volume|v|n[or]?|issue|bd|jg|heft)(?![a-z])"
@@ -46,17 +49,35 @@ _SETS = {
     "gold": "AnyStyle gold",
     "good": "AnyStyle good",
     "core": "AnyStyle core",
+    "journal": "PMC articles",
+    "pmc": "PMC others",
+    "venice": "Venice",
 }
+# A publisher's type, and those of CSL that it covers. Publishers call a thesis, a report
+# and any part of a book a book.
+_KINDS = {
+    "journal": ["article-journal"],
+    "book": ["book", "thesis", "report"],
+    "part of a book": ["chapter", "paper-conference"],
+    "confproc": ["paper-conference"],
+    "newspaper": ["article-newspaper"],
+    "legal-doc": ["legislation", "legal_case"],
+    **{kind: [kind] for kind in ("thesis", "report", "patent", "software", "webpage")},
+}
+_FEWEST_OF_A_KIND = 5
 
 
 class Case(NamedTuple):
     text: str
     gold: dict[str, str]
     fields: Sequence[str] = FIELDS  # those that its corpus tags
+    kind: str = ""
+    people: Sequence[tuple[str, str]] = ()  # the authors' family and given names
 
 
 def essence(field: str, text: str) -> str:
     """Its letters and digits. People's are sorted, since a record turns names round."""
+    text = re.sub(_PEOPLE, "", text) if field in ("author", "editor") else text
     plain = "".join(
         c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c)
     )
@@ -71,7 +92,7 @@ def _gold(tagged: Iterable[tuple[str, str]]) -> dict[str, str]:
     for text, tag in tagged:
         if tag == "lpage" and texts["page"]:
             texts["page"][-1] += text
-        texts[_OF_TAG.get(tag, "")].append(text)
+        texts[_OF_TAG.get(tag.partition("/")[0], "")].append(text)
     gathered = ("author", "editor")
     return {
         f: " ".join(found if f in gathered else found[:1]) for f, found in texts.items() if found
@@ -80,14 +101,53 @@ def _gold(tagged: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 def cases(part: str) -> dict[str, list[Case]]:
     found: dict[str, list[Case]] = {name: [] for name in _SETS.values()}
-    for source, _, pieces in corpora.references([part]):
+    for source, _, pieces, kind in mix.split([part])[0]:
         text = "".join(text for text, _ in pieces).strip()
-        if source == "grobid":
+        if source == "pmc":
+            name, gold = _SETS.get(kind, _SETS[source]), _gold(pieces)
+            found[name].append(Case(text, gold, FIELDS, _kind(kind, gold), _people(pieces)))
+        elif source in ("grobid", "venice"):
             found[_SETS[source]].append(Case(text, _gold(pieces)))
         else:  # AnyStyle's volume holds the issue, and its source is a database
             gold = _gold(piece for piece in pieces if piece.label != "source")
             found[_SETS[source]].append(Case(text, gold, [f for f in FIELDS if f != "issue"]))
-    return {**found, "EXCITE": list(_excite(part))}
+    return {**found, "EXCITE": list(_excite(part)), "SciELO": list(_scielo(part))}
+
+
+def _kind(publishers: str, gold: Mapping[str, str]) -> str:
+    is_part = publishers == "book" and {"title", "container-title"} <= gold.keys()
+    return "part of a book" if is_part else {"web": "webpage"}.get(publishers, publishers)
+
+
+def _people(pieces: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    family, given = ([t for t, tag in pieces if tag == f"author/{p}"] for p in ("family", "given"))
+    return list(zip(family, given, strict=True)) if len(family) == len(given) else []
+
+
+def _scielo(part: str) -> Iterator[Case]:
+    """Every other article is for development. Its page ranges are rewritten, so none is scored."""
+    for article in list(corpora.json_lines("scielo/references.jsonl.gz"))[part == "test" :: 2]:
+        for ref in map(_parsed, article["references"]):
+            printed, fields = ref.find("mixed-citation"), ref.find("element-citation")
+            if printed is not None and fields is not None:
+                gold = _gold((" ".join(e.itertext()), _jats_tag(e)) for e in fields.iter())
+                if "title" not in gold and fields.get("publication-type") != "journal":
+                    gold["title"] = gold.pop("container-title", "")
+                text = " ".join("".join(printed.itertext()).split())
+                if text.startswith("___"):  # its gold has the authors of the entry above
+                    gold.pop("author", "")
+                yield Case(text, gold, [field for field in FIELDS if field != "page"])
+
+
+def _parsed(xml: str) -> Any:
+    return etree.fromstring(xml, etree.XMLParser(recover=True, remove_comments=True))
+
+
+def _jats_tag(element: Any) -> str:
+    if element.tag in ("name", "collab"):
+        role = element.getparent().get("person-group-type", "author")
+        return {"compiler": "editor"}.get(role, role)
+    return _OF_JATS.get(element.tag, element.tag)
 
 
 def papers(part: str) -> list[Any]:
@@ -136,6 +196,23 @@ def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> fl
     return np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(bins)
 
 
+def names_and_kinds(parser: Any, sets: Mapping[str, Sequence[Case]]) -> str:
+    """The shares of references whose names are all right, and whose type is."""
+    some = [case for cases in sets.values() for case in cases if case.kind]
+    right: dict[str, list[bool]] = defaultdict(list)
+    for case, result in zip(some, parser.many(case.text for case in some), strict=True):
+        people = [name for name in result["record"].get("author", ()) if "family" in name]
+        for i, part in enumerate(("family", "given") if case.people else ()):
+            ours = [essence("", name.get(part, "")) for name in people]
+            right[f"Every {part} name"].append(ours == [essence("", p[i]) for p in case.people])
+        if case.kind in _KINDS:
+            right[case.kind].append(result["record"]["type"] in _KINDS[case.kind])
+    shares = {name: np.mean(r) for name, r in sorted(right.items()) if len(r) >= _FEWEST_OF_A_KIND}
+    rows = [[name, len(right[name]), percent(share)] for name, share in shares.items()]
+    mean = np.mean([share for name, share in shares.items() if name in _KINDS])
+    return text_table(["", "References", "Right"], [*rows, ["Mean over types", "", percent(mean)]])
+
+
 def report(parser: Any, part: str) -> str:
     sets, counts, sure = cases(part), Counter[tuple[str, str, int]](), defaultdict(list)
     for name, some in sets.items():
@@ -155,7 +232,8 @@ def report(parser: Any, part: str) -> str:
         key: f"{calibration_error(*zip(*pairs, strict=True)):.3f}" for key, pairs in sure.items()
     }
     rows.append(["Calibration error", *(errors.get(name, "") for name in sets)])
-    return text_table(["", *sets], rows) + f"\n\nThe calibration error over all is {errors['All']}."
+    overall = f"The calibration error over all is {errors['All']}."
+    return "\n\n".join([text_table(["", *sets], rows), overall, names_and_kinds(parser, sets)])
 
 
 if __name__ == "__main__":

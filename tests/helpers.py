@@ -131,25 +131,37 @@ def serving(*arguments):
 
 
 @contextmanager
-def browser_page(address):
+def browser_page(address, browser="chromium"):
     """The page at this address. It must raise no error, and ask for nothing from elsewhere."""
     playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
+    names = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+    if not (program := next(filter(None, map(shutil.which, names[browser])), None)):
+        pytest.skip(f"{browser} is not installed")
+    flags = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    options = {"args": flags} if browser == "chromium" else {"channel": "moz-firefox"}
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=chromium,
-            args=[
-                "--disable-gpu",
-                "--disable-quic",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            ],
+        launched = getattr(driver, browser).launch(executable_path=program, **options)
+        unset = dict.fromkeys(
+            ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
         )
-        page, wrong = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+        page = launched.new_context(viewport={"width": 1280, "height": 900}, **unset).new_page()
+        wrong = []
         page.on("pageerror", lambda error: wrong.append(error))
-        page.on("request", lambda asked: address in asked.url or wrong.append(asked.url))
-        playwright.expect.set_options(timeout=20_000)
+        page.on(
+            "request",
+            lambda asked: (
+                address in asked.url or asked.url[:5] == "data:" or wrong.append(asked.url)
+            ),
+        )
+        page.on("dialog", lambda dialog: dialog.accept())
+        playwright.expect.set_options(timeout=8_000)
+        page.set_default_timeout(8000)
         page.goto(address)
         playwright.expect(page.locator("body")).to_have_attribute("aria-busy", "false")
         yield page
+        launched.close()
         assert not wrong

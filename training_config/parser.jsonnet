@@ -1,9 +1,9 @@
 // The shipped reference parser. docs/references/parser.md has its data, and `make parser` exports it.
 (import 'common.libsonnet') + (import 'window.libsonnet') + {
-  parts:: ['train', 'test'],  // of the open corpora. With ['train'], the test part can be scored.
-  copies:: 2,  // of each real reference, damaged or refilled
-  invented:: 50000,
-  num_states:: 160,
+  parts:: ['train', 'dev'],  // of the open corpora. Settings were chosen with 'train' alone.
+  copies:: 3,  // of each real reference, damaged or refilled
+  invented:: 90000,
+  num_states:: 128,
   reach:: null,
   hidden_size:: 80,
   word_dim:: 48,
@@ -12,14 +12,14 @@
   batch_size:: 64,
   learning_rate:: 0.007,
   weight_decay:: 0.2,
-  num_epochs:: 3,
+  num_epochs:: 4,
 
   dataset_reader+: { type: 'open_references' },
   train_data_path: { parts: $.parts, copies: $.copies, invented: $.invented },
-  validation_data_path: { parts: ['dev'] },
-  vocabulary+: { allocation+: { outside_states: 24 } },
+  validation_data_path: if std.member($.parts, 'dev') then null else { parts: ['dev'] },
+  vocabulary+: { allocation+: { outside_states: 20 } },
   model+: {
     temperature: 1.15,  // calibrates the confidences on development data
-    text_field_embedder+: { token_embedders+: { tokens+: { num_buckets: 36000 } } },
+    text_field_embedder+: { token_embedders+: { tokens+: { num_buckets: 120000, rounded: true } } },
   },
 }

@@ -16,6 +16,7 @@ COMMANDS = (
     "parse",
     "extract",
     "serve",
+    "fit",
     "export",
     "finetune",
     "init",

@@ -5,12 +5,14 @@ writes to a file is killed, the same command resumes it.
 """
 
 import argparse
+import gc
+import json
 import os
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from elcrf_allennlp import load
 from elcrf_allennlp.commands import base
@@ -19,6 +21,7 @@ from elcrf_allennlp.jobs.job import Job, run_job
 from elcrf_allennlp.jobs.journal import journalled
 from elcrf_allennlp.jobs.workers import cores, dask_client, raise_on_sigterm
 from elcrf_allennlp.outputs.formats import as_json
+from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.text import check_encoding
 from elcrf_allennlp.tasks import FORMATS, LAYOUTS, choose_format
@@ -47,6 +50,14 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=float, help="a handover value that is less sure goes to review"
     )
+    parser.add_argument("--merge", action="store_true", help="give one result for each work")
+    parser.add_argument(
+        "--match",
+        metavar="LIBRARY",
+        help="check each reference against a BibTeX, RIS or CSL-JSON file; "
+        "or `crossref`, which sends each one to that service",
+    )
+    base.add_crossref(parser)
     base.add_encoding(parser)
     base.add_rules(parser)
     base.add_workers(parser, jobs=1)
@@ -56,10 +67,11 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     target = "" if arguments.output in (None, "-") else arguments.output
     files = [f for p in arguments.files or ["-"] for f in (["-"] if p == "-" else find_files(p))]
-    base.refuse_overwriting(target, [*files, arguments.archive])
+    inputs = [*files, arguments.archive, *filter(None, [arguments.match])]
+    base.refuse_overwriting(target, inputs)
     base.check_writable(target)
     if arguments.left_out:
-        base.refuse_overwriting(arguments.left_out, [*files, arguments.archive])
+        base.refuse_overwriting(arguments.left_out, inputs)
         if os.path.realpath(arguments.left_out) == os.path.realpath(target or "-"):
             raise InputError("--left-out needs a file of its own", arguments.left_out)
     reading = arguments.layout, arguments.column, check_encoding(arguments.encoding)
@@ -83,18 +95,52 @@ def run(arguments: argparse.Namespace) -> None:
         report = None
         if arguments.left_out:
             report = partial(_write_line, stack.enter_context(base.output(arguments.left_out)))
-        is_file = target and (os.path.isfile(target) or not os.path.exists(target))
-        write: Callable[..., object]
-        if is_file and (fingerprint := job.fingerprint()):
-            journal = stack.enter_context(journalled(target, fingerprint))
-            write, earlier = journal.append, journal.replay()
+        start = partial(run_job, jobs=arguments.jobs, client=client, on_left_out=report)
+        if arguments.merge or arguments.match:
+            failures = _run_whole(start, job, parser, arguments, target)
         else:
-            file = stack.enter_context(base.output(target))
-            write, earlier = lambda text, **note: file.write(text), iter(())
-        failures = run_job(job, parser, write, earlier, arguments.jobs, client, report)
+            failures = start(job, parser, *stack.enter_context(_writing(target, job)))
     if failures:
         print(f"{failures} could not be read; the others were written", file=sys.stderr)
         raise SystemExit(1)
+
+
+@contextmanager
+def _writing(target: str, job: Job) -> Iterator[tuple[Callable[..., object], Iterable[Any]]]:
+    """How to write a part, and the notes of the parts that an earlier run wrote."""
+    is_file = target and (os.path.isfile(target) or not os.path.exists(target))
+    if is_file and (fingerprint := job.fingerprint()):
+        with journalled(target, fingerprint) as journal:
+            yield journal.append, journal.replay()
+    else:
+        with base.output(target) as file:
+            yield lambda text, **note: file.write(text), ()
+
+
+def _run_whole(
+    start: Callable[..., int], job: Job, parser: Parser, arguments: argparse.Namespace, target: str
+) -> int:
+    """Merging and matching need every result before any is written."""
+    from elcrf_allennlp.jobs.matching import finished
+    from elcrf_allennlp.references.matching.catalogues import opened
+
+    parser.require_references()
+    catalogue = None
+    if arguments.match:
+        catalogue = opened(arguments.match, arguments.mailto, arguments.crossref_url)
+    parts: list[str] = []
+    failures = start(job._replace(format="jsonl"), parser, lambda text, **_: parts.append(text), ())
+    gc.disable()  # the results form no cycle, and each sweep over them all would take seconds
+    try:
+        lines = (line for part in parts for line in part.split("\n") if line)
+        results = finished(map(json.loads, lines), arguments.merge, catalogue)
+    finally:
+        gc.enable()
+    with base.output(target) as file:
+        parser.write(results, file, job.format)
+    if not failures and any(one.get("match", {}).get("status") == "failed" for one in results):
+        raise SystemExit(1)
+    return failures
 
 
 def _write_line(file: IO[str], value: object) -> None:

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.integration.imports import starter
 
-_PACKAGE = Path(__file__).parent.parent
 _PATTERNS = (
     "training_config/**/*.*sonnet",
     "fixtures/*/synthetic*",
@@ -21,10 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # A wheel carries them inside the package (see setup.py), and a checkout beside it.
-    root = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
-    if not (root / "training_config").is_dir():
-        raise InputError("the configs and samples come with the full install of elcrf_allennlp")
+    root = starter()
     sources = (path for pattern in _PATTERNS for path in root.glob(pattern) if path.is_file())
     files = {path.relative_to(root): path.read_bytes() for path in sources}
     files[Path(".allennlp_plugins")] = b"elcrf_allennlp.plugin\n"

@@ -10,11 +10,15 @@ import socket
 import sys
 from typing import Any
 
-from elcrf_allennlp import load
-from elcrf_allennlp.commands.base import add_rules, positive
+from elcrf_allennlp.commands.base import add_crossref, add_rules, positive
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import included
 from elcrf_allennlp.jobs.workers import deaf_children
+
+_PASSED_ON = (
+    *("model", "labels", "rules", "match", "mailto", "crossref_url"),
+    *("host", "allow_host", "allow_origin"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,18 +40,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-origin", action="append", default=[], metavar="URL", help="a site that may call it"
     )
+    parser.add_argument(
+        "--labels",
+        type=lambda text: [label.strip() for label in text.split(",")],
+        metavar="A,B,C",
+        help="in place of a model, to label text from the start",
+    )
+    parser.add_argument(
+        "--match", choices=["crossref"], help="let users send references to Crossref"
+    )
+    add_crossref(parser)
     add_rules(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     import uvicorn
 
-    from elcrf_allennlp.service.app import SETTINGS, application
+    from elcrf_allennlp.service.app import SETTINGS, as_set
 
-    parser, hosts = (
-        load(arguments.model, rules=arguments.rules),
-        [arguments.host, *arguments.allow_host],
-    )
+    if arguments.labels and arguments.model:
+        raise InputError("a model has its own labels; give either a model or --labels")
+    settings = {name: getattr(arguments, name) for name in _PASSED_ON} | {
+        "packages": list(included)
+    }
+    app = as_set(settings)
     listener = _listening(arguments.host, arguments.port)
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
     print(f"Serving on http://{host}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
@@ -57,13 +73,10 @@ def run(arguments: argparse.Namespace) -> None:
         "timeout_graceful_shutdown": 90,
     }
     if arguments.workers == 1:
-        app = application(parser, hosts, arguments.allow_origin)
         uvicorn.Server(uvicorn.Config(app, **options)).run([listener])
         return
-    del parser
-    os.environ[SETTINGS] = json.dumps(
-        [arguments.model, arguments.rules, list(included), hosts, arguments.allow_origin]
-    )
+    del app
+    os.environ[SETTINGS] = json.dumps(settings)
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     factory = "elcrf_allennlp.service.app:from_environment"
     if sys.platform == "win32":  # where uvicorn can't take a socket over, and must open its own

@@ -36,7 +36,7 @@ from elcrf_allennlp.integration.stand_ins import take_their_places
 from elcrf_allennlp.modules.pieces import mended
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.sources.files import find_files
-from elcrf_allennlp.sources.kinds import LOOKAHEAD, foreign_kind
+from elcrf_allennlp.sources.kinds import BRAT, JSON, LOOKAHEAD, foreign_kind
 from elcrf_allennlp.sources.text import check_encoding, read_lines
 
 SCHEME_NAMESPACE = "scheme_labels"
@@ -118,7 +118,8 @@ class TaggingReader(DatasetReader):
         head = list(islice(lines, LOOKAHEAD))
         if found := foreign_kind(head):
             kind, line = found
-            cause = f"this is {kind}, which this reader can't take; see docs/reference/data.md"
+            remedy = "the `spans` reader takes" if kind in (JSON, BRAT) else "no reader takes"
+            cause = f"this is {kind}, which {remedy}; see docs/reference/data.md"
             raise InputError(cause, line.where)
         return chain(head, lines)
 
@@ -197,7 +198,9 @@ class TaggingReader(DatasetReader):
 
 def tagging_reader(reader: DatasetReader) -> TaggingReader:
     if not isinstance(reader, TaggingReader):
-        raise InputError("this needs the `citation`, `nursing_handover` or `columns` reader")
+        raise InputError(
+            "this needs the `citation`, `nursing_handover`, `columns` or `spans` reader"
+        )
     return reader
 
 

@@ -9,6 +9,7 @@ from overrides import overrides
 from elcrf_allennlp.engine.text.documents import locate
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
 
+PLAIN_TOKENIZERS = ("running_text", "citation", "reference")
 _TOLERATED = 0.01  # the share of a corpus's tokens that its tokenizer may divide
 _COMPARED = 5000  # sentences
 
@@ -55,6 +56,14 @@ def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
     return locate((token.text for token in tokenizer.tokenize(text)), text)
 
 
+def best_tokenizer(sentences: Sequence[list[str]]) -> str:
+    """The first that keeps nearly all of a corpus's tokens whole, or else the one that does best."""
+    sentences = sentences[:_COMPARED]
+    few = _TOLERATED * sum(map(len, sentences))
+    names = (*PLAIN_TOKENIZERS, "whitespace")
+    return min(names, key=lambda n: max(len(_divided(partial(find_tokens, n), sentences)), few))
+
+
 def mismatch(tokenizer: Tokenizer, sentences: Sequence[list[str]]) -> tuple[int, int, str] | None:
     """If raw text would reach a model in other tokens than this corpus has: the sentence and the
     token of an example, and what to tell the user."""
@@ -65,13 +74,8 @@ def mismatch(tokenizer: Tokenizer, sentences: Sequence[list[str]]) -> tuple[int,
     )
     if len(divided) <= _TOLERATED * total:
         return None
-    counts = {
-        name: len(_divided(partial(find_tokens, name), sentences))
-        for name in ("running_text", "citation", "reference", "whitespace")
-    }
-    best = min(counts, key=lambda name: max(counts[name], _TOLERATED * total))
-    remedy = "Divide the corpus's tokens likewise"
-    if counts[best] <= _TOLERATED * total:
+    best, remedy = best_tokenizer(sentences), "Divide the corpus's tokens likewise"
+    if len(_divided(partial(find_tokens, best), sentences)) <= _TOLERATED * total:
         remedy += f", or set dataset_reader.tokenizer to {{type: '{best}'}}, which keeps them whole"
     sentence, token = divided[0]
     word = sentences[sentence][token]

@@ -9,8 +9,8 @@ from elcrf_allennlp.engine.text.passages import Passage
 
 Prediction = dict[str, Any]
 Layout = Callable[[Iterable[Line]], Iterator[Passage]]  # one way to divide lines into texts to tag
-# From the spans, the text and a threshold, what a prediction gains: `record`, and more.
-MakeRecord = Callable[[list[dict[str, Any]], str, float | None], Prediction]
+# From the spans, the text, a threshold and the model's fields, what a prediction gains.
+MakeRecord = Callable[[list[dict[str, Any]], str, float | None, list[str]], Prediction]
 KEY = "\0"  # in an entry, stands for its key, which depends on the entries before. No text has one.
 
 
@@ -24,6 +24,9 @@ class Format(NamedTuple):
     separator: str = ""
     foot: str = ""
     key: Callable[[Prediction], str] | None = None  # if its entries have one
+    arranged: Callable[[Iterable[Prediction]], Iterable[Prediction]] = iter
+    # For a table whose columns depend on the model's fields and on the input's own columns.
+    with_columns: Callable[[list[str], list[str]], Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Task:
     short_name: Callable[[str], str] = str  # of a label, to show beside its text
     caution: str = ""  # to show with every result
     takes_threshold: bool = False
+    keeps_columns: bool = False  # whether a result has the `columns` of its row in a table
     # In place of `auto`, for a PDF or a Word file, most of which may be other text.
     find: Layout | None = None
     # For a text that leans on others: `link` notes on which, and `amend` is then given its result,

@@ -60,7 +60,7 @@ class _Graph:
 
     def _constant(self, value: Any) -> str:
         array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
-        array = array.astype(np.int64) if array.dtype.kind == "i" else array
+        array = array.astype(np.int64) if array.dtype == np.int32 else array
         name = self.names.pop(id(value), f"constant_{len(self.constants)}")
         self.constants.append(numpy_helper.from_array(array, name))
         return self.constants[-1].name
@@ -92,8 +92,15 @@ def _words(g: _Graph, module: Any, ids: str) -> str:
 def _hashed(g: _Graph, module: HashedEmbedder, ids: str) -> str:
     buckets = g("Mod", ids, len(module.weight))
     columns = (g("Gather", buckets, i, axis=2) for i in range(HASHED_WIDTH))
-    table = g("Identity", module.weight)
-    return g("Sum", *(g("Gather", table, column) for column in columns))
+    if not module.rounded:
+        table = g("Identity", module.weight)
+        return g("Sum", *(g("Gather", table, column) for column in columns))
+    step = module.step()
+    levels, name = (module.weight / step).round().to(torch.int8), g.names[id(module.weight)]
+    g.names.update({id(levels): f"{name}.levels", id(step): f"{name}.step"})
+    table = g("Identity", levels)
+    vectors = (g("Cast", g("Gather", table, column), to=TensorProto.FLOAT) for column in columns)
+    return g("Mul", g("Sum", *vectors), step)
 
 
 def _line(g: _Graph, module: LineEmbedder, ids: str) -> str:

@@ -19,6 +19,8 @@ from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hashed import HashedEmbedder, HashedIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 
+_TABLE = "text_field_embedder.token_embedder_tokens.weight"
+
 
 def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
     stored = model_file.read(path)
@@ -30,7 +32,10 @@ def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
         for one in graph.initializer
         if "." in one.name
     }
-    table = weights.get("text_field_embedder.token_embedder_tokens.weight")
+    rounded = f"{_TABLE}.levels" in weights
+    if rounded:
+        weights[_TABLE] = weights.pop(f"{_TABLE}.levels") * weights.pop(f"{_TABLE}.step")
+    table = weights.get(_TABLE)
     fits = (
         manifest["inputs"] == {"ids/tokens": {"type": "hashed"}} and manifest["task"] == "citation"
     )
@@ -42,7 +47,8 @@ def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
         )
     settings: dict[str, Any] = dict(manifest["encoder"], input_size=table.shape[1])
     kind: Any = {"window": WindowEncoder, "bilstm": BiLstm}[settings.pop("type")]
-    embedder = BasicTextFieldEmbedder({"tokens": HashedEmbedder(table.shape[1], len(table), 0.15)})
+    hashed = HashedEmbedder(table.shape[1], len(table), 0.15, rounded)
+    embedder = BasicTextFieldEmbedder({"tokens": hashed})
     model = LatentCrfTagger(
         _vocabulary(manifest), text_field_embedder=embedder, encoder=kind(**settings)
     )

@@ -1,7 +1,7 @@
 """Whether the words around a value deny it, after NegEx (Chapman et al., 2001).
 
 The libraries that do this need spaCy, which the parse-only install lacks. A value that holds its
-own "no" reads rightly as it stands, so only a denial outside it counts.
+own "no" reads rightly as it stands, so only a denial outside it counts. `orders.py` has medicines.
 """
 
 import re
@@ -46,16 +46,20 @@ _JOINS = re.compile(r"(?i),|\band\b")
 _GOES_ON = re.compile(r"(?i)[^.;:!?\n]{0,60}?\b(?:or|nor)\b")
 _CLAUSE_OPENERS = r"is|was|are|has|had|have|on|for|with|needs?|will|now|in|to|came|\w+ing|\w+ed"
 _NEW_CLAUSE = re.compile(rf"(?i)(?:,|\band)\s*(?:{_CLAUSE_OPENERS})\b")
+_STOP = re.compile(r"(?i)\b(?:stop|cease|discontinue|withhold|remove|omit|miss)\b")
+_STOPPED = re.compile(r"(?i)stopped|ceased|discontinued|withheld|refused|declined")
+# It says what to do about an allergy, and doesn't deny one.
+_ORDER = re.compile(r"(?i)\b(?:giv(?:e|en)|administer(?:ed)?|prescribed?|take|used?|for)\b")
 _REACH, _LOOK_BACK = 7, 120  # how far before a value its cue may stand: in words, and characters
 
 
-def is_negated(text: str, start: int, end: int, listed: bool) -> bool:
+def is_negated(text: str, start: int, end: int, listed: bool, is_allergy: bool = False) -> bool:
     """`listed` says that the value before it is of the same field, so a list may run on."""
     own = _BEFORE.search(text, start, end)
     if own and not text[start : own.start()].strip():
         return False
-    if not own and _AFTER.match(text, end):
-        return True
+    if not own and (after := _AFTER.match(text, end)):
+        return not (is_allergy and (_ORDER.search(after[0]) or _STOPPED.search(after[0])))
     lead = max(0, start - _LOOK_BACK)
     cues = [
         cue
@@ -65,6 +69,9 @@ def is_negated(text: str, start: int, end: int, listed: bool) -> bool:
     if not cues:
         return False
     between = text[cues[-1].end() : start]
+    is_order = _ORDER.search(between) or _STOPPED.fullmatch(cues[-1][0])
+    if _STOP.search(between) or (is_allergy and is_order):
+        return False
     first_word = "" if listed else text[start:end].partition(" ")[0]
     if _ENDS.search(between + text[start : start + 1]) or _NEW_CLAUSE.search(between + first_word):
         return False

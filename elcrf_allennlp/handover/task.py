@@ -11,6 +11,7 @@ from elcrf_allennlp.outputs import formats, marked_text, spreadsheet
 from elcrf_allennlp.sources.layouts import common_layouts
 
 _FIELDS = LABELS[1:]
+_MARKS = ("check", "conflict", "review", "shown")
 _REVIEW, _NOTICES = "For review", ("warning", "caution")
 
 
@@ -29,6 +30,17 @@ def _wide_row(one: Prediction) -> list[dict[str, str]]:
     others = (*one["review"], *(value for value in values if value["label"] not in LABELS))
     row[_REVIEW] = "; ".join(f"{full_title(value['label'])}: {value['shown']}" for value in others)
     return [row]
+
+
+def _span_rows(one: Prediction) -> list[dict[str, Any]]:
+    """Each with the wording of its value, and whether that is under review."""
+    values = [v for fields in one["record"].values() for some in fields.values() for v in some]
+    of_place = {
+        tuple(place): {"shown": value["shown"], "review": value in one["review"] or ""}
+        for value in (*values, *one["review"])
+        for place in value["mentions"]
+    }
+    return [span | of_place[span["start"], span["end"]] for span in one["spans"]] or [{}]
 
 
 def _section(one: Prediction) -> str:
@@ -51,7 +63,7 @@ _FORMATS = {
     "jsonl": formats.JSONL,
     "records": formats.records_alone(["id", "review", *_NOTICES]),
     "json": formats.JSON,
-    "csv": spreadsheet.table((*formats.SPAN_COLUMNS, "negated", *_NOTICES), formats.span_rows),
+    "csv": spreadsheet.table((*formats.SPAN_COLUMNS, "negated", *_NOTICES, *_MARKS), _span_rows),
     "wide-csv": spreadsheet.table((*map(full_title, _FIELDS), _REVIEW, *_NOTICES), _wide_row),
     "fhir": Format(_fhir, "application/fhir+ndjson", (".ndjson",)),
     "html": formats.html_page("Handover notes", _section),
@@ -62,7 +74,7 @@ HANDOVER = Task(
     "Handover notes",
     layouts={**common_layouts("file"), "patients": by_patient},
     formats=_FORMATS,
-    record=filled,
+    record=lambda spans, text, threshold, _: filled(spans, text, threshold),
     short_name=_title,
     caution=CAUTION,
     takes_threshold=True,

@@ -11,10 +11,11 @@ _NUMBERS = {
     **{word: n for n, word in enumerate(_UNITS)},
     **{word: 10 * n for n, word in enumerate(_TENS, 2)},
 }
-_HUNDRED = "(?:(?:one|a) )?hundred(?: and)?[ -]"
-_FROM_TWENTY = f"(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_UNITS[1:10])}))?"
-_UNDER_TWENTY = "|".join(reversed(_UNITS))
-NUMBER = rf"(?:\d{{1,4}}|(?:{_HUNDRED})?(?:{_FROM_TWENTY}|{_UNDER_TWENTY})\b)"
+_DIGIT = "|".join(_UNITS[1:10])
+_FROM_TWENTY = f"(?:{'|'.join(_TENS)})(?:[ -](?:{_DIGIT}))?"
+_UNDER_100 = f"(?:{_FROM_TWENTY}|{'|'.join(reversed(_UNITS))})"
+_HUNDREDS = rf"(?:(?:{_DIGIT}|a)[ -])?hundred(?:(?:[ -]and)?[ -]{_UNDER_100}\b)?"
+NUMBER = rf"(?:\d{{1,4}}(?!\d)|(?:{_HUNDREDS}|{_UNDER_100})\b(?![ -]thousand))"
 _OLDEST = 125  # years
 _NUMBER = re.compile(rf"(?i)(?<![a-z\d]){NUMBER}")
 _GENDERED = {
@@ -30,8 +31,12 @@ _TITLE = re.compile(
 def _number(text: str) -> int:
     if text.isdecimal():
         return int(text)
-    words = re.split("[ -]", text.lower().rpartition("hundred")[2])
-    return 100 * ("hundred" in text.lower()) + sum(_NUMBERS.get(word, 0) for word in words)
+    hundreds, word, rest = text.lower().rpartition("hundred")
+    return 100 * (_sum(hundreds) or bool(word)) + _sum(rest)
+
+
+def _sum(words: str) -> int:
+    return sum(_NUMBERS.get(word, 0) for word in re.split("[ -]", words))
 
 
 def age(text: str) -> int | None:
@@ -47,7 +52,7 @@ def place(text: str) -> int | str | None:
     if lettered := re.search(r"(?i)\b(?:[a-z]\d+|\d+[a-z])\b", text):
         return lettered[0].upper()
     found = _NUMBER.findall(text)
-    return _number(found[0]) if len(found) == 1 else None
+    return _number(found[0]) if len(found) == 1 and "thousand" not in text.lower() else None
 
 
 def gender(text: str) -> str | None:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from importlib.machinery import FileFinder
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from elcrf_allennlp.errors import InputError
@@ -77,3 +78,13 @@ def version() -> str:
 
     name = "elcrf_parse" if list(metadata.distributions(name="elcrf_parse")) else "elcrf_allennlp"
     return metadata.version(name)
+
+
+def starter() -> Path:
+    """The folder of the configs and samples. A wheel carries them inside the package (see
+    setup.py), and a checkout beside it."""
+    package = Path(__file__).parent.parent
+    root = package / "starter" if (package / "starter").is_dir() else package.parent
+    if not (root / "training_config").is_dir():
+        raise InputError("the configs and samples come with the full install of elcrf_allennlp")
+    return root

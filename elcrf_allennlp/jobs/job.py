@@ -17,6 +17,7 @@ from elcrf_allennlp.jobs.workers import ordered_map
 from elcrf_allennlp.outputs.entries import Entries, Joiner
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.sources.reading import Reading, read_passages
+from elcrf_allennlp.sources.tables import HEADER
 from elcrf_allennlp.tasks import choose_layout
 
 _WARNINGS_SHOWN = 5  # each result keeps its own
@@ -39,15 +40,16 @@ class Job(NamedTuple):
 
 
 def _render(
-    job: Job, parser: Parser, window: list[Passage]
+    job: Job, columns: list[dict[str, Any] | None], parser: Parser, window: list[Passage]
 ) -> tuple[Entries, list[str], list[str]]:
     """The entries, and the errors and warnings for the user."""
     written, errors, warnings = Entries([], []), [], []
+    kind = parser.format(job.format, columns)
     for passage, one in zip(window, parser.tag(window, job.options), strict=True):
         try:
             if isinstance(one, InputError):
                 raise one
-            written.add(one, parser.task.formats[job.format], passage.where)
+            written.add(one, kind, passage.where)
             if "warning" in one:
                 warnings.append(f"WARNING: {passage.where}: {one['warning']}")
         except InputError as error:
@@ -61,7 +63,7 @@ def _summed_up(passages: Iterable[Passage]) -> Iterator[Passage]:
         found = others = 0
         for passage in some:
             found += not (passage.left_out or passage.problem)
-            others += bool(passage.left_out)
+            others += bool(passage.left_out) and passage.left_out != HEADER
             yield passage
         if found and others:
             summary = f"{name}: found {found:,}; --left-out lists the other {others:,} lines"
@@ -87,7 +89,16 @@ def run_job(
 ) -> int:
     """Gives the number of failures. Each part is written with a note, and `earlier` holds the
     notes of a run that was cut short."""
-    kind = parser.task.formats[job.format]
+    layout, column, encoding = job.reading
+    reading = Reading(choose_layout(layout, parser.task), column, encoding)
+    found: Iterable[Passage]
+    found = kept(_summed_up(read_passages(job.files, reading, parser.task)), on_left_out)
+    columns: list[dict[str, Any] | None] = []  # an empty row of each kind
+    if parser.task.formats[job.format].with_columns:
+        found = list(found)
+        kinds = dict.fromkeys(tuple(one.columns or ()) for one in found if not one.problem)
+        columns = list(map(dict.fromkeys, kinds))
+    kind = parser.format(job.format, columns)
     join, failures, finished = Joiner(kind), 0, False
     for note in earlier:
         join(Entries([""] * note["count"], note["keys"]))
@@ -96,13 +107,10 @@ def run_job(
     if done:
         print(f"Resuming after {done:,} records", file=sys.stderr)
 
-    layout, column, encoding = job.reading
-    reading = Reading(choose_layout(layout, parser.task), column, encoding)
-    found = kept(_summed_up(read_passages(job.files, reading, parser.task)), on_left_out)
     tasks, warned = _after(done, windows(found)), 0
     with tqdm(unit=" records", initial=done, disable=None) as progress:
         for made, errors, warnings in ordered_map(
-            partial(_render, job._replace(files=[])), parser, tasks, jobs, client
+            partial(_render, job._replace(files=[]), columns), parser, tasks, jobs, client
         ):
             for message in (*errors, *warnings[: max(0, _WARNINGS_SHOWN - warned)]):
                 tqdm.write(message, file=sys.stderr)

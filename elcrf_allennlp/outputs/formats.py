@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from elcrf_allennlp.engine.task import Format, Prediction
 from elcrf_allennlp.outputs import marked_text, spreadsheet
@@ -43,6 +44,18 @@ def _conll(one: Prediction) -> str:
     return "".join(f"{' '.join(token.split())}\t{tag}\n" for token, tag in rows) + "\n"
 
 
+def _doccano(one: Prediction) -> str:
+    """A nested span has its own name, since its place says what it lies in."""
+    labels, around = [], list[dict[str, Any]]()
+    for span in one["spans"]:
+        around = [outer for outer in around if span["start"] < outer["end"]]
+        name = span["label"].removeprefix(around[-1]["label"] + "/") if around else span["label"]
+        labels.append([span["start"], span["end"], name])
+        around.append(span)
+    given = one.get("columns", {}) | {key: one[key] for key in ("id",) if key in one}
+    return as_json(given | {"text": one["text"], "label": labels}) + "\n"
+
+
 def span_rows(one: Prediction) -> list[Prediction]:
     return one["spans"] or [{}]
 
@@ -52,6 +65,7 @@ JSON = json_list(as_json)
 FOR_TRAINING = {
     "markup": Format(markup, "text/plain", (".docs",)),
     "conll": Format(_conll, "text/plain", (".conll",)),
+    "doccano": Format(_doccano, _LINES, (".jsonl",)),
 }
 
 
@@ -61,6 +75,7 @@ def common_formats(title: str) -> dict[str, Format]:
         "jsonl": JSONL,
         "json": JSON,
         "csv": spreadsheet.table(SPAN_COLUMNS, span_rows),
+        "wide-csv": spreadsheet.wide([], [])._replace(with_columns=spreadsheet.wide),
         "html": html_page(title, marked_text.section),
         **FOR_TRAINING,
     }

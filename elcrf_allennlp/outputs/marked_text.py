@@ -19,10 +19,14 @@ def section(
     short_name: Callable[[str], str] = str,
     form: Sequence[Any] = (),
     review: Sequence[Any] = (),
+    remarks: Sequence[tuple[str, bool]] = (),
 ) -> str:
-    """`form` is a table to set beside the text, in titled parts, and `review` one to set below."""
+    """`form` is a table to set beside the text, in titled parts, and `review` one to set below.
+    Each of the `remarks` is a sentence, and whether it needs attention."""
     pieces = page.pieces(one["text"], [_mark(span, short_name) for span in one["spans"]])
-    return page.render("section.html", one=one, pieces=pieces, form=form, review=review)
+    return page.render(
+        "section.html", one=one, pieces=pieces, form=form, review=review, remarks=remarks
+    )
 
 
 def percent(confidence: float) -> str:
@@ -32,6 +36,6 @@ def percent(confidence: float) -> str:
 
 def _mark(span: dict[str, Any], short_name: Callable[[str], str]) -> page.Mark:
     label, doubtful = span["label"], span["confidence"] < DOUBTFUL
-    note = ", NEGATED" if span.get("negated") else ""
+    note = "".join(f", {mark.upper()}" for mark in ("negated", "check", "conflict") if mark in span)
     note += f" {percent(span['confidence'])}" if doubtful else ""
     return page.Mark(span["start"], span["end"], label, short_name(label), doubtful, note)

@@ -2,12 +2,15 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.sources.tables import distinct
 
 _BYTE_ORDER_MARK = "\ufeff"  # how Excel knows UTF-8
+_NEGATIVE = re.compile(r"-[0-9]+(?:[.,][0-9]+)?")
 _OF_PREDICTION = ("file", "line", "warning", "caution")  # these are the same in each of its rows
 
 
@@ -23,6 +26,20 @@ def table(columns: Sequence[str], rows: Callable[[Prediction], Iterable[Mapping]
     return Format(entry, "text/csv", (".csv",), lambda: _BYTE_ORDER_MARK + _written([columns]))
 
 
+def wide(fields: list[str], given: list[str]) -> Format:
+    """A row for each text: the input's own columns, and then one for each field."""
+    own = given or ["file", "line", "text"]
+    headings = list(map(_cell, distinct([*own, *fields, "confidence"])))
+
+    def entry(one: Prediction) -> str:
+        row = one.get("columns") or one
+        kept = ("" if row.get(name) is None else str(row[name]) for name in own)
+        found = ("; ".join(s["text"] for s in one["spans"] if s["label"] == f) for f in fields)
+        return _written([map(_cell, (*kept, *found, float(one["probability"])))])
+
+    return Format(entry, "text/csv", (".csv",), lambda: _BYTE_ORDER_MARK + _written([headings]))
+
+
 def _written(rows: Iterable[Iterable[str]]) -> str:
     text = io.StringIO(newline="")
     csv.writer(text).writerows(rows)
@@ -32,4 +49,4 @@ def _written(rows: Iterable[Iterable[str]]) -> str:
 def _cell(value: Any) -> str:
     text = f"{value:.4f}" if isinstance(value, float) else str(value)
     formula = text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] in ("\t", "\r")
-    return "'" + text if formula else text
+    return "'" + text if formula and not _NEGATIVE.fullmatch(text) else text

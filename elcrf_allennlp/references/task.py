@@ -1,46 +1,61 @@
 """References as a task."""
 
-from functools import partial
+import re
 
 from elcrf_allennlp.engine.task import KEY, Format, Prediction, Task
 from elcrf_allennlp.outputs import formats, marked_text
-from elcrf_allennlp.references.fields.record import (
-    described,
-    shortened_roles,
-)
+from elcrf_allennlp.references.fields.record import described
 from elcrf_allennlp.references.finding.links import amended, linked
 from elcrf_allennlp.references.finding.lists import (
     cut,
     in_document,
     rejoined_lines,
 )
-from elcrf_allennlp.references.writers import tei
+from elcrf_allennlp.references.writers import jats, report, tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
 from elcrf_allennlp.references.writers.latex import stand_ins
 from elcrf_allennlp.references.writers.ris import ris_entry
 from elcrf_allennlp.references.writers.spreadsheet import CSV
 from elcrf_allennlp.sources.layouts import common_layouts
 
+_UNSAFE = re.compile(r"[^\w:./+*!?-]")
+
 
 def _key(one: Prediction) -> str:
-    return citation_key(one["record"])
+    """A library's own, less what a format can't hold, or else the author and the year."""
+    known = ((one.get("match") or {}).get("record") or {}).get("id")
+    return _UNSAFE.sub("_", known) if known else citation_key(one["record"])
+
+
+def _xml_key(one: Prediction) -> str:
+    return re.sub(r"^(?![^\W\d])|[^\w.-]", "_", _key(one))
+
+
+def _section(one: Prediction) -> str:
+    return marked_text.section(one, _short_name, remarks=list(report.remarks(one)))
 
 
 def _csl(one: Prediction) -> str:
-    return formats.as_json({**one["record"], "id": KEY}).replace('"\\u0000"', f'"{KEY}"')
+    custom = {"custom": {"et-al": one["et_al"]}} if "et_al" in one else {}
+    return formats.as_json({**one["record"], **custom, "id": KEY}).replace('"\\u0000"', f'"{KEY}"')
 
 
 def _bibtex(one: Prediction) -> str:
-    entry = bibtex_entry(one["record"], KEY, shortened_roles(one))
+    entry = bibtex_entry(one["record"], KEY, one.get("et_al", ()))
     return stand_ins(entry) + entry + "\n"
 
 
 def _tei(one: Prediction) -> str:
-    return tei.bibl_struct(one["record"], "key", one["text"]).replace('"key"', f'"{KEY}"', 1)
+    entry = tei.bibl_struct(one["record"], "key", one["text"], one.get("et_al", ()))
+    return entry.replace('"key"', f'"{KEY}"', 1)
+
+
+def _jats(one: Prediction) -> str:
+    return jats.ref(one["record"], "key", one.get("et_al", ())).replace('"key"', f'"{KEY}"', 1)
 
 
 def _ris(one: Prediction) -> str:
-    return ris_entry(one["record"], KEY)
+    return ris_entry(one["record"], KEY, one.get("et_al", ()))
 
 
 def _short_name(label: str) -> str:
@@ -49,14 +64,19 @@ def _short_name(label: str) -> str:
 
 _FORMATS = {
     "jsonl": formats.JSONL,
-    "records": formats.records_alone(["id"]),
+    "records": formats.records_alone(["id", "et_al", "sources", "match"]),
     "csl": formats.json_list(_csl)._replace(key=_key),
     "json": formats.JSON,
     "bibtex": Format(_bibtex, "application/x-bibtex", (".bib",), key=_key),
     "ris": Format(_ris, "application/x-research-info-systems", (".ris",), key=_key),
-    "tei": Format(_tei, "application/xml", (".xml", ".tei"), lambda: tei.HEAD, "", tei.FOOT, _key),
+    "tei": Format(
+        _tei, "application/xml", (".xml", ".tei"), lambda: tei.HEAD, "", tei.FOOT, _xml_key
+    ),
+    "jats": Format(
+        _jats, "application/xml", (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key
+    ),
     "csv": CSV,
-    "html": formats.html_page("References", partial(marked_text.section, short_name=_short_name)),
+    "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
     **formats.FOR_TRAINING,
 }
 REFERENCES = Task(
@@ -64,7 +84,7 @@ REFERENCES = Task(
     "References",
     layouts={**common_layouts("lines", rejoined_lines), "auto": cut},
     formats=_FORMATS,
-    record=lambda spans, text, threshold: described(spans, text),
+    record=lambda spans, text, threshold, fields: described(spans, text, fields),
     short_name=_short_name,
     find=in_document,
     link=linked,

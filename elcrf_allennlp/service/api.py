@@ -1,6 +1,7 @@
 """Our own routes."""
 
 import io
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
@@ -42,10 +43,21 @@ class Parse(BaseModel):
     )
 
 
-def json_response(value: Any) -> Response:
-    return Response(
-        as_json(value).encode("utf-8", "backslashreplace"), media_type="application/json"
-    )
+def json_response(value: Any, results: list[Prediction] | None = None) -> Response:
+    """`results` go before the other keys. Encoded one by one, they let other threads in."""
+    text = as_json(value)
+    if results is not None:
+        text = f'{{"results": [{", ".join(map(as_json, results))}]{", " * bool(value)}{text[1:]}'
+    return Response(text.encode("utf-8", "backslashreplace"), media_type="application/json")
+
+
+def text_response(engine: Engine, results: list[Prediction], format: str) -> Response:
+    text = io.StringIO(newline="")
+    engine.parser.write(results, text, format)
+    failed = [str(i) for i, one in enumerate(results) if "error" in one]
+    headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
+    body = text.getvalue().encode("utf-8", "backslashreplace")
+    return Response(body, 200, headers, f"{engine.task.formats[format].media_type}; charset=utf-8")
 
 
 def routes(engine: Engine) -> APIRouter:
@@ -54,14 +66,9 @@ def routes(engine: Engine) -> APIRouter:
     def reply(
         results: list[Prediction], warnings: list[str], left_out: list[Any], format: str | None
     ) -> Response:
-        if not format:
-            return json_response({"results": results, "warnings": warnings, "left_out": left_out})
-        text = io.StringIO(newline="")
-        engine.parser.write(results, text, format)
-        failed = [str(i) for i, one in enumerate(results) if "error" in one]
-        headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
-        body = text.getvalue().encode("utf-8", "backslashreplace")
-        return Response(body, 200, headers, f"{task.formats[format].media_type}; charset=utf-8")
+        if format:
+            return text_response(engine, results, format)
+        return json_response({"warnings": warnings, "left_out": left_out}, results)
 
     def check(layout: str, format: str | None) -> None:
         choose_layout(layout, task)
@@ -83,18 +90,17 @@ def routes(engine: Engine) -> APIRouter:
             {**wanted, **item} if isinstance(item, dict) else wanted for item in items
         )
 
+        if asked.text is None and not (asked.consecutive and task.link is not iter):
+            return await engine.answer(
+                items, wanted, partial(reply, left_out=[], format=asked.format)
+            )
+
         def work(warnings: list[str]) -> Response:
             left_out: list[Any] = []
+            found = task.link(map(_passage, range(1, len(items) + 1), items))
             if asked.text is not None:
-                results = engine.tagged(
-                    engine.parser.passages(asked.text, asked.layout), wanted, left_out
-                )
-            elif asked.consecutive and task.link is not iter:
-                numbered = map(_passage, range(1, len(items) + 1), items)
-                results = engine.tagged(task.link(numbered), wanted)
-            else:
-                results = list(engine.parser.many(items, **wanted))
-            return reply(results, warnings, left_out, asked.format)
+                found = engine.parser.passages(asked.text, asked.layout)
+            return reply(engine.tagged(found, wanted, left_out), warnings, left_out, asked.format)
 
         return await engine.run(work)
 
@@ -103,9 +109,10 @@ def routes(engine: Engine) -> APIRouter:
         file: Annotated[UploadFile, File(description="The file itself.")],
         layout: Annotated[str, Form(description=_LAYOUT)] = "auto",
         format: Annotated[str | None, Form(description=_FORMAT)] = None,
+        column: Annotated[str | None, Form(description="A table's column with the text.")] = None,
     ) -> Response:
         check(layout, format)
-        found, notes = await engine.read(file, layout)
+        found, notes = await engine.read(file, layout, column or None)
         read = [passage for passage in found if not passage.left_out]
         if read and all(passage.problem for passage in read):
             raise Refusal(422, f"{read[0].where}: {read[0].problem}")
@@ -128,6 +135,7 @@ def routes(engine: Engine) -> APIRouter:
                 "outside": None if space.outside is None else space.scheme.outside,
                 "formats": formats,
                 "form": TITLES if task is HANDOVER else None,
+                "crossref": engine.crossref is not None,
             }
         )
 

@@ -16,11 +16,12 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 
 from elcrf_allennlp import load
+from elcrf_allennlp.engine.runtime.blank import BlankModel
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import include, version
 from elcrf_allennlp.outputs.page import render
 from elcrf_allennlp.parser import Parser
-from elcrf_allennlp.service import api, grobid, limits, notices
+from elcrf_allennlp.service import api, grobid, limits, notices, stored
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.guard import Guard
 
@@ -31,9 +32,24 @@ MultiPartParser.spool_max_size = limits.FILE_BYTES  # or a large upload would go
 
 
 def from_environment() -> FastAPI:
-    model, rules, packages, hosts, origins = json.loads(os.environ[SETTINGS])
-    include(packages)
-    return application(load(model, rules=rules), hosts, origins)
+    return as_set(json.loads(os.environ[SETTINGS]))
+
+
+def as_set(settings: dict[str, Any]) -> FastAPI:
+    """By the flags of `elcrf serve`."""
+    include(settings["packages"])
+    if settings["labels"]:
+        parser = Parser(BlankModel(settings["labels"]))
+    else:
+        parser = load(settings["model"], rules=settings["rules"])
+    crossref = None
+    if settings["match"]:
+        from elcrf_allennlp.references.matching.crossref import Crossref
+
+        parser.require_references()
+        crossref = Crossref(settings["crossref_url"], settings["mailto"], keep=False)
+    hosts = [settings["host"], *settings["allow_host"]]
+    return application(parser, hosts, settings["allow_origin"], crossref)
 
 
 @asynccontextmanager
@@ -42,7 +58,9 @@ async def _without_logs(_: FastAPI) -> AsyncIterator[None]:
         yield
 
 
-def application(parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str] = ()) -> FastAPI:
+def application(
+    parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str] = (), crossref: Any = None
+) -> FastAPI:
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(
         title="elcrf",
@@ -52,8 +70,9 @@ def application(parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str
         lifespan=_without_logs,
         telemetry=_NO_TELEMETRY,
     )
-    engine = Engine(parser)
+    engine = Engine(parser, crossref)
     app.include_router(api.routes(engine))
+    app.include_router(stored.routes(engine))
     app.include_router(grobid.routes(engine, app.version))
 
     @app.get("/docs", include_in_schema=False)

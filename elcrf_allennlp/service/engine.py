@@ -2,27 +2,41 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from starlette.datastructures import UploadFile
 
-from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.engine.runtime.model import ExportedModel
+from elcrf_allennlp.engine.tagging.predictions import Prediction, predict
 from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.service import limits, notices, uploads
 from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.service.turns import Batcher, Yielding
 
 T = TypeVar("T")
+Reply = Callable[[list[Prediction], list[str]], T]
+_FEW_ITEMS, _FEW_CHARACTERS = 8, 2000  # a request of no more takes a few milliseconds
 
 
 class Engine:
-    def __init__(self, parser: Parser) -> None:
-        self.parser, self.task = parser, parser.task
-        self._threads = ThreadPoolExecutor(2)  # so that a long list doesn't hold up the short ones
+    def __init__(self, parser: Parser, crossref: Any = None) -> None:
+        self.task, self.crossref = parser.task, crossref
+        self._batcher = Batcher(lambda texts: predict(parser.model, texts, {}, self.task.record))
+        self._is_quick = isinstance(parser.model, ExportedModel)  # an archive may take seconds
+        self.parser = Parser(Yielding(parser.model, self._batcher.idle))
+        self._threads = ThreadPoolExecutor(limits.THREADS)
         self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)
+
+    async def answer(self, items: Sequence[Any], options: Mapping[str, Any], reply: Reply[T]) -> T:
+        """What `reply` makes of the items' results, and of the warnings."""
+        is_plain = self._is_quick and not options and all(type(item) is str for item in items)
+        if is_plain and len(items) <= _FEW_ITEMS and sum(map(len, items)) <= _FEW_CHARACTERS:
+            return reply(await self._batcher(items), [])
+        return await self.run(lambda notes: reply(list(self.parser.many(items, **options)), notes))
 
     async def run(self, work: Callable[[list[str]], T]) -> T:
         """`work` is given the list that its warnings go to."""
@@ -33,10 +47,12 @@ class Engine:
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, task)
 
-    async def read(self, file: UploadFile, layout: str) -> tuple[list[Passage], list[str]]:
+    async def read(
+        self, file: UploadFile, layout: str, column: str | None = None
+    ) -> tuple[list[Passage], list[str]]:
         async with self._files:
             name = (file.filename or "the file")[-100:]
-            return await uploads.passages_of(await file.read(), name, layout, self.task)
+            return await uploads.passages_of(await file.read(), name, layout, column, self.task)
 
     def tagged(
         self,

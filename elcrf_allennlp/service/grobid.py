@@ -1,6 +1,6 @@
 """GROBID's citation routes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -8,7 +8,6 @@ from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
 from elcrf_allennlp.engine.tagging.predictions import Prediction
-from elcrf_allennlp.references.fields.record import shortened_roles
 from elcrf_allennlp.references.finding.lists import NO_REFERENCES
 from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.references.writers import tei
@@ -19,9 +18,13 @@ from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.limits import Refusal
 
 _BIBTEX = "application/x-bibtex"
+_CONSOLIDATIONS = {
+    **dict.fromkeys(("1", "TRUE", "WITH_METADATA"), "all"),
+    **dict.fromkeys(("2", "WITH_DOI_ONLY"), "DOI"),
+}
 _MAX_FIELDS = limits.ITEMS + 20
 _HELP = f"""With `Accept: {_BIBTEX}` the reply is BibTeX, and else TEI. `includeRawCitations=1` adds
-the text. `consolidateCitations` is accepted, and nothing is looked up."""
+the text. `consolidateCitations` asks Crossref only if the server was started to do so."""
 
 
 def _reply(
@@ -36,15 +39,30 @@ def _reply(
         record, raw = one.get("record", {}), one.get("text", "") if with_raw else None
         if "error" in one:
             record = {"note": one["error"]}
+        roles = one.get("et_al", ())
         if as_bibtex:
-            roles = shortened_roles(one) if "spans" in one else ()
             entries.append(bibtex_entry(record, "-1" if single else str(i), roles, raw or ""))
         else:
-            entries.append(tei.bibl_struct(record, "" if single else f"b{i}", raw))
+            entries.append(tei.bibl_struct(record, "" if single else f"b{i}", raw, roles))
     text = "".join(entries if single or as_bibtex else (tei.HEAD, *entries, tei.FOOT))
     return Response(
         text, media_type=f"{_BIBTEX if as_bibtex else 'application/xml'}; charset=UTF-8"
     )
+
+
+def _consolidation(engine: Engine, form: FormData) -> str:
+    asked = str(form.get("consolidateCitations")).upper()
+    return _CONSOLIDATIONS.get(asked, "") if engine.crossref else ""
+
+
+def _consolidated(engine: Engine, form: FormData, result: Prediction) -> Prediction:
+    if not (wanted := _consolidation(engine, form)) or "error" in result:
+        return result
+    from elcrf_allennlp.references.matching.matches import matched
+
+    record = matched(result, engine.crossref)["record"]
+    gained = {name: value for name, value in record.items() if wanted in ("all", name)}
+    return {**result, "record": result["record"] | gained}
 
 
 async def _form(request: Request) -> FormData:
@@ -78,10 +96,15 @@ def routes(engine: Engine, version: str) -> APIRouter:
         if not texts or not all(isinstance(text, str) for text in texts):
             raise Refusal(400, "the form needs a field `citations`")
         limits.check_count(len(texts))
-        items: Any = texts
-        return await engine.run(
-            lambda _: _reply(request, form, list(engine.parser.many(items)), single)
-        )
+        if _consolidation(engine, form):
+            many: Any = engine.parser.many(texts)  # type: ignore[arg-type]
+            return await engine.run(lambda _: answer(request, form, many, single))
+        return await engine.answer(texts, {}, lambda found, _: _reply(request, form, found, single))
+
+    def answer(
+        request: Request, form: FormData, results: Iterable[Prediction], single: bool
+    ) -> Response:
+        return _reply(request, form, [_consolidated(engine, form, one) for one in results], single)
 
     async def citation(request: Request) -> Response:
         return await citations(request, single=True)
@@ -99,7 +122,7 @@ def routes(engine: Engine, version: str) -> APIRouter:
             if found[0].problem == NO_REFERENCES:
                 return Response(status_code=204)
             raise Refusal(400, found[0].problem)
-        return await engine.run(lambda _: _reply(request, form, engine.tagged(found, {}), False))
+        return await engine.run(lambda _: answer(request, form, engine.tagged(found, {}), False))
 
     every = (
         ("processCitation", citation, "a form with `citations`"),

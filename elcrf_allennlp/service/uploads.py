@@ -6,6 +6,7 @@ Run as a program, this is that process: a file on standard input, its passages o
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -19,17 +20,18 @@ from elcrf_allennlp.sources.reading import Reading, file_passages
 from elcrf_allennlp.tasks import TASKS, choose_layout
 
 COMMAND = [sys.executable, "-m", __name__]
+_QUICK = 1.0  # seconds of processor time
 
 
 async def passages_of(
-    data: bytes, name: str, layout: str, task: Task
+    data: bytes, name: str, layout: str, column: str | None, task: Task
 ) -> tuple[list[Passage], list[str]]:
     """The passages, and the warnings."""
     try:
         # On a thread: under Windows with several workers, asyncio can't start a process.
         process = await asyncio.to_thread(
             subprocess.run,
-            [*COMMAND, json.dumps([name, layout, task.name])],
+            [*COMMAND, json.dumps([name, layout, column, task.name])],
             input=data,
             capture_output=True,
             timeout=limits.FILE_SECONDS,
@@ -53,8 +55,10 @@ def _main() -> None:
 
         resource.setrlimit(resource.RLIMIT_AS, (limits.FILE_MEMORY,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (limits.FILE_SECONDS + 5,) * 2)
-    name, layout, task = json.loads(sys.argv[1])
-    reading = Reading(choose_layout(layout, TASKS[task]))
+        signal.signal(signal.SIGVTALRM, lambda *_: os.nice(10))  # a slow file gives way to others
+        signal.setitimer(signal.ITIMER_VIRTUAL, _QUICK)
+    name, layout, column, task = json.loads(sys.argv[1])
+    reading = Reading(choose_layout(layout, TASKS[task]), column)
     with notices.diverted(), notices.collected() as warnings:
         found, count, size = [], 0, 0
         for passage in file_passages("-", reading, TASKS[task], name):

@@ -17,7 +17,8 @@ _STYLE = {"i", "b", "u", "em", "strong", "sub", "sup", "p", "li", "span", "br"}
 _LABEL = re.compile(r'"?(O|NA|[BIESLUM]([-_]\S+)?|[A-Z][\w/]+_[A-Z]\S*)"?')
 _CONLLU = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 
-JSON = "JSON"
+COLUMNS = "a corpus with its labels in columns"
+JSON, BRAT = "JSON", "a brat annotation file"
 _STRING = r'"(?:[^"\\]|\\.)*"'
 # What opens the first key, or spaCy's `["text", {`. A corpus may start with the token `[` or `{`.
 _JSON_START = re.compile(rf"[\s\[]*(?:\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*,\s*[\[{{\"])")
@@ -29,7 +30,7 @@ _ENTRIES = {
     "a PubMed export": re.compile(r"PMID-\s\d+\s*$"),
     "a RefWorks export": re.compile(r"RT (?:Journal|Book|Generic|Report|Conference|Web|Diss)"),
     "a Web of Science export": re.compile(r"FN (?:Clarivate|Thomson|ISI)"),
-    "a brat annotation file": re.compile(r"T\d+\s+\S+ \d+ \d+[;\s]"),
+    BRAT: re.compile(r"T\d+\s+\S+ \d+ \d+[;\s]"),
 }
 
 
@@ -54,7 +55,7 @@ def corpus_kind(lines: Sequence[Line]) -> str:
     if sum(map(_has_label_tags, texts)) > len(texts) / 2:
         return "a corpus with its labels as tags"
     in_columns = sum(map(_is_labelled_token, texts)) > max(1, 0.8 * len(texts))
-    return "a corpus with its labels in columns" if in_columns else ""
+    return COLUMNS if in_columns else ""
 
 
 def _has_label_tags(text: str) -> bool:

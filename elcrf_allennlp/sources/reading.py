@@ -118,7 +118,8 @@ def _passages(
         return divided(lines, None, task)
     opening = filled[0].text.lstrip()
     if ending in (".jsonl", ".ndjson") or opening.startswith('{"'):
-        return (json_row(n, reading.column) for n in lines if n.text.strip() or n.problem)
+        rows = (line for line in lines if line.text.strip() or line.problem)
+        return (json_row(line, reading.column, task.keeps_columns) for line in rows)
     foreign = foreign_kind(filled)
     if (ending == ".json" and opening[0] in "[{") or (foreign and foreign[0] == JSON):
         raise InputError(f"this is JSON; give an object a line (JSONL), {AS_TEXT}", filled[0].path)
@@ -129,7 +130,7 @@ def _passages(
             filled[0].where,
         )
     if header := find_header(filled, reading.column, ending):
-        return table_rows(lines, header)
+        return table_rows(lines, header, task.keeps_columns)
     if foreign:
         cause = f"this is {foreign[0]}, which is in fields already. Give plain text, {AS_TEXT}"
         raise InputError(cause, foreign[1].where)

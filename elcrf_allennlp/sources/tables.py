@@ -5,15 +5,17 @@ import itertools
 import json
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from elcrf_allennlp.engine.tagging.requests import OPTIONS
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import MAX_LINE_BYTES, InputError
 
 TEXT_COLUMNS = ("text", "reference", "references", "citation", "raw", "note", "sentence")
 AS_TEXT = "or to tag it as it stands, give --layout"
+HEADER = "the header"
 _DELIMITERS = ",;\t"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -30,10 +32,11 @@ def find_header(head: list[Line], column: str | None, ending: str) -> Header | N
     is_table = bool(column) or ending in (".csv", ".tsv")
     wanted = [column.strip().lower()] if column else TEXT_COLUMNS
     for line, delimiter in itertools.product(head if is_table else head[:1], _DELIMITERS):
-        names = [cell.strip().lower() for cell in _cells(line.text, delimiter)]
+        headings = [cell.strip() for cell in _cells(line.text, delimiter)]
+        names = [heading.lower() for heading in headings]
         found = next((names.index(name) for name in wanted if name in names), None)
         if found is not None and (is_table or len(names) > 1):
-            return Header(line.number, delimiter, names, found)
+            return Header(line.number, delimiter, distinct(headings), found)
     if not is_table:
         return None
     delimiter = "\t" if ending == ".tsv" else ","
@@ -46,14 +49,24 @@ def find_header(head: list[Line], column: str | None, ending: str) -> Header | N
     )
 
 
+def distinct(headings: Iterable[str]) -> list[str]:
+    """One that repeats gets a number."""
+    found: dict[str, None] = {}
+    for heading in headings:
+        numbered = (f"{heading} ({n})" if n > 1 else heading for n in itertools.count(1))
+        found[next(name for name in numbered if name not in found)] = None
+    return list(found)
+
+
 def _cells(text: str, delimiter: str) -> list[str]:
     return next(csv.reader([text[:10_000]], delimiter=delimiter))
 
 
-def table_rows(lines: Iterator[Line], header: Header) -> Iterator[Passage]:
+def table_rows(lines: Iterator[Line], header: Header, keep: bool) -> Iterator[Passage]:
+    """With `keep`, each has its `columns`, and a row with no text is no error."""
     for line in itertools.islice(lines, header.line):
         if not line.is_blank:
-            yield left_out(line, "the header" if line.number == header.line else "above the header")
+            yield left_out(line, HEADER if line.number == header.line else "above the header")
     for line, cells in _rows(lines, header):
         text, problem = "".join(cells[header.column : header.column + 1]), line.problem
         if any(map(str.strip, cells[len(header.names) :])):
@@ -61,10 +74,14 @@ def table_rows(lines: Iterator[Line], header: Header) -> Iterator[Passage]:
         elif not text.strip() and not problem:
             if not any(map(str.strip, cells)):
                 continue
-            problem = f"its {header.names[header.column]!r} is empty"
-        given = dict(zip(header.names, cells, strict=False))
-        request = {"id": given["id"], "text": text} if "id" in given else None
-        yield Passage(line.path, line.number, text, problem, request)
+            problem = "" if keep else f"its {header.names[header.column].lower()!r} is empty"
+        given = dict(zip(header.names, [*cells, *[""] * len(header.names)], strict=False))
+        ids = [
+            cell for name, cell in zip(header.names, cells, strict=False) if name.lower() == "id"
+        ]
+        request = {"id": ids[0], "text": text} if ids else None
+        columns = given if keep and header.line else None
+        yield Passage(line.path, line.number, text, problem, request, columns=columns)
 
 
 def _rows(lines: Iterator[Line], header: Header) -> Iterator[tuple[Line, list[str]]]:
@@ -106,7 +123,7 @@ def _are_rows(lines: list[Line], header: Header) -> bool:
     return header.delimiter == "\t" and len(lines) > 1 and tabs > 0 and all(whole)
 
 
-def json_row(line: Line, column: str | None) -> Passage:
+def json_row(line: Line, column: str | None, keep: bool) -> Passage:
     def refused(problem: str) -> Passage:
         return Passage(line.path, line.number, "", line.problem or problem)
 
@@ -119,8 +136,12 @@ def json_row(line: Line, column: str | None) -> Passage:
     name = next((name for name in names if name in request), None)
     if name is None and names:
         return refused(f"it has no {names[0]!r}, only {list(request)[:9]}; name one with --column")
+    columns = None
     if name is not None:
+        if keep:
+            columns = {key: value for key, value in request.items() if key not in OPTIONS}
+            request = {key: request[key] for key in (name, "id", *OPTIONS) if key in request}
         request["text"] = request.pop(name)
     if half := _SURROGATE.search(str(request.get("text"))):
         return refused(f"the text holds {ascii(half[0])}, half of a character such as an emoji")
-    return Passage(line.path, line.number, line.text, "", request)
+    return Passage(line.path, line.number, line.text, "", request, columns=columns)

@@ -61,7 +61,7 @@ def read_lines(
     """
     name, number = name or ("standard input" if path == "-" else path), 0
     try:
-        for line in lines_of(_decoded(_blocks(path, name), encoding, name), name):
+        for line in lines_of(decoded(_blocks(path, name), encoding, name), name):
             if line.problem and not keep_going:
                 raise InputError(line.problem, line.where)
             number = line.number
@@ -83,7 +83,7 @@ def _blocks(path: str, name: str) -> Iterator[bytes]:
             yield block + data.readline(_BLOCK)
 
 
-def _decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[str]:
+def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[str]:
     """The first block that isn't ASCII settles the encoding of the rest."""
     decoder = None
     for block in blocks:

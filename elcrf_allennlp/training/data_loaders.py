@@ -41,7 +41,7 @@ class FieldSwappingLoader(ResizableLoader):
         if not isinstance(reader, TaggingReader) or copies < 0:
             raise ConfigurationError(
                 "field_swapping needs `copies` of 0 or more, and the `citation`, "
-                "`nursing_handover` or `columns` reader"
+                "`nursing_handover`, `columns` or `spans` reader"
             )
         source: Any = Swapped(data_path, copies)
         super().__init__(reader, source, **kwargs)

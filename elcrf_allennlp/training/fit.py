@@ -2,6 +2,7 @@
 
 import copy
 import io
+import sys
 import tempfile
 from contextlib import redirect_stderr
 from typing import Any
@@ -19,13 +20,16 @@ def reader_of(config: dict[str, Any]) -> TaggingReader:
     return tagging_reader(DatasetReader.from_params(params))
 
 
-def fit(config: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The trained model and the Trainer's metrics."""
+def fit(config: dict[str, Any], quiet: bool = True) -> tuple[Any, dict[str, Any]]:
+    """The trained model and the Trainer's metrics. Unless `quiet`, each epoch prints its line."""
     params = Params(copy.deepcopy(config))
     for key in ("distributed", "evaluation", "include_in_archive"):
         params.pop(key, None)
     params["trainer"]["checkpointer"] = None
     prepare_environment(params)
-    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        redirect_stderr(io.StringIO() if quiet else sys.stderr),
+    ):
         training = TrainModel.from_params(params=params, serialization_dir=folder, local_rank=0)
         return training.model, training.run()

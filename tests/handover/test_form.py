@@ -60,6 +60,13 @@ def test_values_are_typed_and_repeats_merged():
     [
         ("[sixty-seven yrs|years]", 67),
         ("[a hundred and two|years]", 102),
+        ("[One hundred years old|years]", 100),
+        ("[one hundred and four|years]", 104),
+        ("[hundred|years]", 100),
+        ("[room two hundred and twenty-one|Room]", 221),
+        ("[room three hundred|Room]", 300),
+        ("[room one thousand and two|Room]", None),
+        ("[room 12345|Room]", None),
         ("[71yo|years]", 71),
         ("[6 months old|years]", None),
         ("[room 12b|Room]", "12B"),
@@ -94,6 +101,9 @@ def test_conflicts_are_flagged():
         ("[Nil pain|Observation] today.", [False]),
         ("[Pneumonia|Diagnosis] was ruled out.", [True]),
         ("[Warfarin|Medicine] [5 mg|Dosage] not given.", [True, True]),
+        ("Do not give [penicillin|Allergy], she came out in a rash.", [False]),
+        ("Do not remove the [drain|Contraption].", [False]),
+        ("Do not [stop warfarin|ExpectedOutcome].", [True]),
         ("No change in her [cough|Observation].", [False]),
         ("Not eating, [she|Gender] has a [drain|Contraption].", [False, False]),
     ],
@@ -102,9 +112,88 @@ def test_negation(marked, expected):
     assert [value["negated"] for value in values(marked)] == expected
 
 
+ORDERS = """
+    Do not stop [+].
+    Don't ever cease her [+].
+    [+] must not be stopped.
+    [+] was not withheld.
+    There is no need to stop [+].
+    She refused to stop [+].
+    Don't forget to give [+].
+    Never miss a dose of [+].
+    No pain on [+].
+    No nausea since the [+].
+    Denies pain with [+].
+    No pain, [+] given.
+    Nil pain and is on [+].
+    No change to her [+].
+    She stopped vomiting after [+].
+    [+] is not helping.
+    Not eating, on [+] and [+].
+    No allergies. [+] continues.
+    Stopped [-] and started [+].
+    Do not give [-], give [+].
+    [-] ceased, [+] commenced.
+    [+] given, [-] withheld.
+    Give [+] instead of [-].
+    Do not give [-].
+    Do not give [-] as she is allergic.
+    Do not give [-] or [-].
+    Do not give her any more [-] and [-].
+    Please never administer IV [-] to this patient.
+    Do not under any circumstances give [-].
+    She must not be given [-].
+    [-] must not be given.
+    [-] is not to be given.
+    [-] is contraindicated.
+    Not for [-].
+    Avoid [-].
+    Hold [-] until the review.
+    [-] is on hold.
+    She is no longer on [-].
+    No [-] given.
+    No [-], [-] or [-].
+    [-] and [-] were stopped.
+    She refused her [-].
+    Has not needed [-] overnight.
+    Hold [?] if the pulse is under 50.
+    [?] may be stopped.
+    She can't sleep without [?].
+    She is allergic to [?].
+    Do not crush [?].
+    [?] stopped the pain.
+    No [-], [?] daily.
+"""
+
+
+@pytest.mark.parametrize("order", ORDERS.strip().split("\n    "))
+def test_a_medicine_is_stated_denied_or_to_be_checked(order):
+    names = iter(("warfarin", "aspirin", "heparin"))
+    found = values(re.sub(r"\[.\]", lambda _: f"[{next(names)}|Medicine]", order))
+    marks = ["?" if v["check"] else "-" if v["negated"] else "+" for v in found]
+    assert marks == re.findall(r"\[(.)\]", order)
+
+
+def test_a_denied_dose_leaves_its_medicine_and_an_order_in_no_field_is_a_warning():
+    found = values("[Warfarin|Medicine] [5 mg|Dosage], not [10 mg|Dosage].")
+    assert [value["negated"] for value in found] == [False, False, True]
+    assert "“Do not give penicillin”" in result("Quiet night. Do not give penicillin.")["warning"]
+    assert "warning" not in result("Do not give [penicillin|Medicine].")
+
+
 @pytest.mark.parametrize(
     ("marked", "expected"),
     [
+        ("[1 g|Dosage] [A|Medicine] [2 g|Dosage] [B|Medicine]", ["A", "B"]),
+        ("[A|Medicine] [1 g|Dosage] [B|Medicine] [2 g|Dosage]", ["A", "B"]),
+        ("[A|Medicine] [1 g|Dosage] [B|Medicine]", [None]),
+        ("[A|Medicine] and [B|Medicine] [1 g|Dosage] and [2 g|Dosage]", [None, None]),
+        ("[A|Medicine] and Endone [5 mg|Dosage]", [None]),
+        ("[A|Medicine], [5 mg|Dosage] Endone", [None]),
+        ("[A|Medicine] then [5 mg|Dosage] of Endone", [None]),
+        ("[A|Medicine], [5 mg|Dosage] daily", ["A"]),
+        ("[A|Medicine] was [increased|n_Status] to [5 mg|Dosage]", ["A", "A"]),
+        ("[A|Medicine] continues and Endone [ceased|n_Status]", [None]),
         (
             "[A|Medicine] [1 g|Dosage] [given|n_Status] and [B|Medicine] [2 g|Dosage]",
             ["A", "A", "B"],
@@ -184,3 +273,11 @@ def test_fhir_is_valid_and_answers_its_questionnaire(marked):
         question = questions[item["linkId"]]
         assert all(list(answer) == [kinds[question["type"]]] for answer in item["answer"])
         assert len(item["answer"]) == 1 or question["repeats"]
+
+
+def test_the_csv_marks_negation_conflict_and_review():
+    marked = "Has [pain|Observation]. No [pain|Observation]. Hold [x|Medicine] if low. [a|Diet|0.1]"
+    rows = list(csv.DictReader(io.StringIO(written_as("csv", marked))))
+    marks = [[m for m in ("negated", "conflict", "check", "review") if row[m]] for row in rows]
+    assert marks == [["conflict"], ["negated", "conflict"], ["check"], ["review"]]
+    assert rows[1]["shown"] == "NEGATED: pain (CONFLICT)"

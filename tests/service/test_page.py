@@ -1,99 +1,306 @@
-"""The page, in Chromium."""
+"""The page with the shipped parser, in real browsers."""
+
+import csv
+import io
+import json
+import random
+import re
 
 import pytest
 
-from tests.helpers import browser_page, references, written
+from elcrf_allennlp.references.fields.kinds import KINDS
+from elcrf_allennlp.references.fields.variables import ORDER
+from elcrf_allennlp.tasks import FORMATS
+from tests.helpers import FIXTURES, browser_page, references, written
 from tests.references.test_finding import as_word
+from tests.service.browsing import (
+    answer,
+    downloaded,
+    drag,
+    expect,
+    field,
+    idle,
+    mark,
+    paste,
+    press,
+    reload,
+    results,
+    texts,
+    type_in,
+)
 
-expect = pytest.importorskip("playwright.sync_api").expect
 PORTS = "😀 Li, B. (1999). Small <img src=x> ports. London: Sage."
-SOME = references(3)
+DASH = "———. (2003). Tides and trade. Oxford: Blackwell."
+SOME = references(4)
 
 
-@pytest.fixture
-def page(address):
-    with browser_page(address) as found:
+@pytest.fixture(params=["chromium", "firefox"])
+def page(address, request):
+    with browser_page(address, request.param) as found:
         yield found
 
 
-def paste(page, texts):
-    page.get_by_label("Paste text here").fill("\n".join(texts))
-    page.get_by_label("Divide by").select_option("lines")
-    page.get_by_role("button", name="Parse").click()
-    rows = page.locator("#list > li")
-    expect(rows).to_have_count(len(texts), timeout=60_000)
-    return rows
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value.path().read_text("utf-8")
+@pytest.fixture
+def chromium(address):
+    with browser_page(address) as found:
+        yield found
 
 
 def test_a_correction_by_mouse_is_kept_undone_and_saved(page):
     expect(page.get_by_text("Nothing here yet")).to_be_visible()
     row = paste(page, [PORTS, *SOME]).first
-    assert row.locator(".text").text_content() == PORTS and not page.locator("img").count()
-    row.locator(".text .field", has_text="Sage").dblclick(position={"x": 12, "y": 8})
-    expect(page.locator("#hint")).to_have_text("Selected: “Sage”")
-    page.get_by_label("The selection is").select_option("collection-title")
-    press(page, "Apply")
-    expect(row.locator("dl")).to_contain_text("collection-titleSage")
-    assert "series = {Sage}" in downloaded(page, "Download")
-    press(page, "Copy")
-    assert "series = {Sage}" in page.evaluate("navigator.clipboard.readText()")
-    markup = downloaded(page, "Save for training")
+    assert texts(page)[0] == PORTS and not page.locator("img").count()
+    mark(page, row, "Sage", "collection-title")
+    expect(field(page, "collection-title")).to_have_value("Sage")
+    assert "series = {Sage}" in downloaded(page)
+    markup = downloaded(page, button="Save for training")
     assert "<collection-title>Sage</collection-title>" in markup and markup.count("\n") == 1
+    reload(page)
     press(page, "Undo")
-    expect(row.locator("dl")).to_contain_text("publisherSage")
-    row.locator(".text").click()
+    expect(field(page, "publisher")).to_have_value("Sage")
+    press(page, "Redo")
+    expect(field(page, "collection-title")).to_have_value("Sage")
+    press(page, "Undo")
     press(page, "Other readings")
-    press(page, "Use")
+    page.get_by_role("button", name="Use (").first.click()
     expect(row).to_contain_text("corrected")
-    before = row.locator("dl").text_content()
-    page.reload()
-    expect(row.locator("dl")).to_have_text(before)
 
 
-def test_the_keyboard_selects_corrects_splits_and_joins(page):
+def test_a_link_and_a_later_span_can_be_corrected(page):
+    row = paste(page, [f"{SOME[0]} doi:10.1000/one. See 10.1000/two and Tidal notes"]).first
+    mark(page, row, "10.1000/two", "identifier")
+    mark(page, row, "Tidal notes", "title")
+    record = results(page)[0]["record"]
+    assert (record["DOI"], record["title"]) == ("10.1000/two", "Tidal notes")
+
+
+def test_values_names_the_type_and_the_text_can_be_typed(page):
+    row = paste(page, [SOME[0], DASH], "auto").first
+    mark(page, row, "Journal of Trade History", "container-title")
+    type_in(page, page.get_by_label("Given names of author 2"), "Tove")
+    type_in(page, field(page, "volume"), "")
+    field(page, "type").select_option("dataset")
+    page.get_by_label("Add a field").select_option("DOI")
+    type_in(page, field(page, "DOI"), "10.1000/x")
+    type_in(page, field(page, "issued"), "last year")
+    expect(page.get_by_role("alert")).to_contain_text("Write a date as")
+    type_in(page, field(page, "issued"), "1951-02")
+    answer(page, "Edit text", SOME[0].replace("Salt", "Silk and salt"))
+    first = results(page)[0]
+    assert first["record"]["title"].startswith("Silk and salt") and "volume" not in first["record"]
+    assert first["record"]["author"][1] == {"family": "Berg", "given": "Tove"}
+    assert [first["record"][key] for key in ("type", "DOI", "issued")] == [
+        "dataset",
+        "10.1000/x",
+        {"date-parts": [[1951, 2]]},
+    ]
+    assert [s["text"] for s in first["spans"] if "corrected" in s] == ["Journal of Trade History"]
+
+    page.get_by_role("button", name="Remove", exact=True).dblclick(delay=150)
+    idle(page)
+    mark(page, row, "Blackwell", "collection-title")
+    (left,) = results(page)
+    assert left["record"]["author"][0]["family"] == "Aalson"
+    assert (left["file"], left["line"]) == ("Paste 1", 2)
+
+
+def test_splitting_and_joining_keep_corrections_and_words(page):
+    rows = paste(
+        page, [f"{SOME[0]} {SOME[1]}", "Li, B. (1999). Small har-", "bours. London: Sage."]
+    )
+    mark(page, rows.first, "Salt and credit", "note")
+    mark(page, rows.first, "grain and timber", "genre")
+    drag(page, rows.first, "Ablson")
+    press(page, "Split here")
+    assert texts(page)[:2] == SOME[:2]
+    corrected = [[s["text"] for s in one["spans"] if "corrected" in s] for one in results(page)[:2]]
+    assert corrected == [["Salt and credit"], ["grain and timber"]]
+    press(page, "Join with next")
+    record = results(page)[0]["record"]
+    assert texts(page)[0] == f"{SOME[0]} {SOME[1]}" and record["genre"] == "grain and timber"
+    rows.nth(1).locator(".text").click()
+    press(page, "Join with next")
+    drag(page, rows.nth(1), "1999")
+    press(page, "Split here")
+    press(page, "Join with next")
+    assert texts(page)[1] == "Li, B. (1999). Small harbours. London: Sage."
+
+
+def test_files_add_up_and_lines_can_be_put_back(page, tmp_path):
+    paste(page, ["References", *SOME[:2]], "auto")
+    files = {
+        "a.docx": as_word(SOME[2:]),
+        "b.png": b"\x89PNG....",
+        "c.txt": "Thank you for the invoice.",
+        "d.ris": "TY  - JOUR\nER  -",
+    }
+    page.locator("#files").set_input_files(
+        [written(tmp_path / name, data) for name, data in files.items()]
+    )
+    alert = page.get_by_role("alert")
+    expect(alert).to_contain_text(
+        re.compile("b.png: this is a picture.*d.ris.*c.txt: no reference", re.S)
+    )
+    assert texts(page) == SOME and "--" not in alert.text_content()
+    expect(page.locator("#list > li").last).to_contain_text("a.docx, line")
+    page.get_by_text("Paste 1: 2 references, 1 line left out").click()
+    press(page, "Put back")
+    expect(alert).to_be_empty()
+    answer(page, "Insert below", PORTS)
+    assert texts(page) == ["References", PORTS, *SOME]
+
+
+def test_two_tabs_share_the_work(page, address):
     rows = paste(page, SOME)
-    rows.nth(0).locator(".text").focus()
+    other = page.context.new_page()
+    other.goto(address)
+    idle(other)
+    mark(other, other.locator("#list > li").nth(1), "grain", "note")
+    page.bring_to_front()
+    mark(page, rows.first, "Salt", "note")
+    reload(other)
+    for tab in (page, other):
+        tab.bring_to_front()
+        assert [one["record"].get("note") for one in results(tab)] == ["Salt", "grain", None, None]
+
+
+def test_the_keyboard_and_a_narrow_window(page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    press(page, "Add")
+    expect(page.get_by_role("alert")).to_contain_text("Paste some")
+    rows = paste(page, [*SOME, "Please find attached the invoice."])
+    rows.first.locator(".text").focus()
     for key in ("ArrowDown", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#hint")).to_have_text("Selected: “Ablson, K.”")
     page.keyboard.type("note")
     page.keyboard.press("Enter")
-    expect(rows.nth(1).locator("dl")).to_contain_text("noteAblson, K.")
-    press(page, "Join with next")
-    expect(rows.nth(1)).to_contain_text("two references")
-    rows.nth(1).locator(".text .field", has_text="Aclson").first.dblclick(
-        position={"x": 12, "y": 8}
-    )
-    press(page, "Split before it")
-    expect(page.locator("#list .text")).to_have_text(SOME)
-
-
-def test_files_errors_doubts_and_a_narrow_window(page, tmp_path):
-    page.set_viewport_size({"width": 340, "height": 700})
-    press(page, "Parse")
-    expect(page.get_by_role("alert")).to_contain_text("Paste some")
-    page.get_by_label("or open").set_input_files(written(tmp_path / "a.pdf", "%PDF"))
-    expect(page.get_by_role("alert")).to_contain_text("damaged", timeout=60_000)
-    drop = """(bytes) => { const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], "a.docx"));
-        document.dispatchEvent(new DragEvent("drop", { dataTransfer })); }"""
-    page.evaluate(drop, list(as_word(SOME)))
-    expect(page.locator("#list .text")).to_have_text(SOME, timeout=60_000)
-    paste(page, [*references(999), "Please find attached the invoice."])
-    page.get_by_label("Only doubtful").check()
-    expect(page.locator("#list > li").last).to_contain_text("⚠ this does not look like a reference")
-    press(page, "Next doubtful")
+    expect(field(page, "note")).to_have_value("Ablson, K.")
+    idle(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
-    unlabelled = "[...document.querySelectorAll('input, select, textarea')].filter((c) => !c.labels.length).length"
-    assert page.evaluate(unlabelled) == 0
+    nameless = "[...document.querySelectorAll('input, select, textarea')].filter((c) => !c.labels.length && !c.ariaLabel)"
+    assert page.evaluate(f"{nameless}.length") == 0
+    page.keyboard.press("Control+z")
+    page.keyboard.press("n")
+    expect(rows.last).to_have_class("active")
+    expect(rows.last).to_contain_text("⚠ this does not look like a reference")
+    page.get_by_label("Least sure first").check()
+    assert texts(page)[0] == results(page)[0]["text"] == "Please find attached the invoice."
+
+
+def test_the_work_of_the_released_page_opens(page):
+    stored = json.loads((FIXTURES / "released/page_1/citation.json").read_text("utf-8"))
+    page.evaluate("(stored) => Object.assign(localStorage, stored) && 0", stored)
+    (entries,) = map(json.loads, stored.values())
+    for _ in range(2):
+        reload(page)
+        assert texts(page) == [entry["text"] for entry in entries]
+    assert results(page)[0]["record"]["collection-title"] == "Sage"
+    assert downloaded(page, button="Save for training").count("\n") == 2
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_repeats_are_merged_and_a_library_is_checked(chromium, tmp_path):
+    page = chromium
+    paste(page, SOME[:2])
+    rows = paste(page, [SOME[0].replace("Journal of Trade History", "J. Trade Hist.")])
+    press(page, "Merge repeats")
+    expect(rows.first).to_contain_text("cited 2 times")
+    entry = "@article{mine, author={Aalson, K.}, year=1950, volume=7, pages={100--120}, title={Salt and credit in the ports of the northern coast}}"
+    page.locator("#library").set_input_files(written(tmp_path / "a.bib", entry))
+    expect(rows.first).to_contain_text("found, but it differs")
+    rows.first.locator(".text").click()
+    press(page, "Use that")
+    assert re.search(r"(?s)@article\{mine,.*volume = \{7\}", downloaded(page, "bibtex"))
+    for _ in range(3):
+        press(page, "Undo")
+    assert len(texts(page)) == 3
+
+
+def test_the_page_has_words_for_every_name(chromium):
+    words = chromium.evaluate("import('./words.js').then((w) => [w.FORMATS, w.VARIABLES, w.TYPES])")
+    assert (set(words[0]), list(words[1])) == (set(FORMATS), ORDER[2:]) and set(KINDS) < set(
+        words[2]
+    )
+
+
+def on_the_screen(page):
+    found = []
+    for row in page.locator("#list > li").all():
+        row.locator(".text").focus()
+        found.append(
+            page.evaluate(
+                """(row) => ({
+            text: row.querySelector(".text").textContent,
+            where: row.querySelector(".where").textContent,
+            spans: [...row.querySelectorAll(".text span")].map((span) => span.textContent),
+            record: Object.fromEntries([...document.querySelectorAll("#record .row > [name]")].map((one) => [one.name, one.value])),
+            families: [...document.querySelectorAll("[data-role=author] :is([data-part=family], [data-part=literal])")].map((one) => one.value),
+        })""",
+                row.element_handle(),
+            )
+        )
+    return found
+
+
+def test_after_random_edits_every_download_equals_the_screen(page):
+    rng, rows = random.Random(4), paste(page, [SOME[0], DASH, *SOME[1:]], "auto")
+    states = [texts(page)]  # before each step that can be undone
+    for step in range(40):
+        row = rows.nth(rng.randrange(rows.count()))
+        words = re.findall(
+            r"(?<!\S)[A-Za-z]{4,}(?=[ .,])", text := row.locator(".text").text_content()
+        )
+        word = rng.choice(
+            [one for one in words if text.count(one) == 1 and text.index(one)] or [""]
+        )
+        move = rng.choice("mark mark type retype split join remove paste undo undo reload".split())
+        row.locator(".text").focus()
+        if move == "reload":
+            reload(page)
+        elif move == "undo" and len(states) > 1:
+            press(page, "Undo")
+            states.pop()
+        else:
+            if move == "mark" and word:
+                mark(page, row, word, rng.choice(["title", "publisher", "note", "O"]))
+            elif move == "split" and word:
+                drag(page, row, word)
+                press(page, "Split here")
+            elif move == "retype":
+                answer(page, "Edit text", f"{text} Vol. {step}.")
+            elif move == "join" and text != texts(page)[-1]:
+                press(page, "Join with next")
+            elif move == "remove" and rows.count() > 2:
+                press(page, "Remove")
+            elif move == "type" and field(page, "title").count():
+                type_in(page, field(page, "title"), f"Typed {step}")
+            else:
+                paste(page, [references(60)[10 + step]])
+            states.append(texts(page))
+        expect(page.get_by_role("alert")).to_be_empty()
+        assert texts(page) == states[-1], (step, move)
+
+    screen, found = on_the_screen(page), results(page)
+    table = list(csv.DictReader(io.StringIO(downloaded(page, "csv"))))
+    items = json.loads(downloaded(page, "csl"))
+    for shown, result, row, item in zip(screen, found, table, items, strict=True):
+        assert shown["text"] == result["text"] == row["text"].removeprefix("'")
+        assert shown["where"].startswith(f"{row['file']}, line {row['line']}")
+        assert shown["spans"] == [span["text"] for span in result["spans"]]
+        assert shown["families"] == [
+            name.get("family") or name["literal"] for name in item.get("author", ())
+        ]
+        plain = {
+            key: value for key, value in item.items() if isinstance(value, str) and key != "id"
+        }
+        assert plain == {
+            key: shown["record"][key]
+            for key in shown["record"]
+            if key not in ("issued", "accessed", "original-date")
+        }
+        assert shown["record"].get("issued", "") == row["issued"]
+    typed = re.findall(r"Typed \d+", str([shown["record"] for shown in screen]))
+    for format in ("bibtex", "ris", "tei", "jats", "records"):
+        assert re.findall(r"Typed \d+", downloaded(page, format)) == typed
+    assert typed

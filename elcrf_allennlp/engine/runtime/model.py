@@ -48,6 +48,11 @@ class ExportedModel:
     def __reduce__(self) -> tuple[Any, ...]:
         return ExportedModel, self._source
 
+    def with_its_rules(self) -> ModelFile:
+        stored, _, added = self._source
+        rules = {"rules": [*stored.manifest.get("rules", ()), *added]} if added else {}
+        return stored._replace(manifest=stored.manifest | rules)
+
     def _prepare(self, manifest: dict[str, Any]) -> None:
         self.task_name = manifest["task"]
         self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))

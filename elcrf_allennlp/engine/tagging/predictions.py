@@ -111,6 +111,10 @@ def _prediction(
                 "confidence": confidence,
             }
         )
+    if query.corrections:
+        numbers = {one[:3]: n for n, one in enumerate(query.corrections, 1) if one.fixed}
+        for span, found in zip(spans, tagging.spans, strict=True):
+            span.update({"corrected": numbers[found[:3]]} if found[:3] in numbers else {})
     output: Prediction = {
         "text": text,
         "tokens": [text[start:end] for start, end in given] if given else words,
@@ -118,7 +122,10 @@ def _prediction(
         "probability": tagging.probability,
         "spans": spans,
     }
-    output.update(_record(record, spans, text, query.threshold))
+    try:
+        output.update(record(spans, text, query.threshold, model.space.fields) if record else ())
+    except Exception as error:  # one odd text must not end a run of millions
+        output["error"] = f"no record could be made of it ({error!r:.200}); please report this"
     if tagging.approximate:
         output["approximate"] = True
     if query.nbest:
@@ -131,15 +138,6 @@ def _prediction(
     if query.entropy:
         output["entropy"] = tagging.entropy
     return output
-
-
-def _record(
-    make: MakeRecord | None, spans: list[dict[str, Any]], text: str, threshold: float | None
-) -> Prediction:
-    try:
-        return make(spans, text, threshold) if make else {}
-    except Exception as error:  # one odd text must not end a run of millions
-        return {"error": f"no record could be made of it ({error!r:.200}); please report this"}
 
 
 def _reading(tags: list[str], request: Request, scheme: Scheme) -> Prediction:

@@ -20,6 +20,7 @@ class Passage(NamedTuple):
     is_repeat: bool = False  # it stands for an earlier text as a whole, as "Ibid." does
     known: dict[str, Any] | None = None  # its record, where the file itself holds that
     left_out: str = ""  # why this text is in no result; then it is not tagged
+    columns: dict[str, Any] | None = None  # its whole row, if that is to be kept
 
     @property
     def place(self) -> dict[str, Any]:

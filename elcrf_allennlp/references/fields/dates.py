@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
-from typing import Any
 
 from elcrf_allennlp.references.fields import words
-
-Spans = list[dict[str, Any]]
+from elcrf_allennlp.references.fields.variables import Spans
 
 _YEAR = r"(?<!\d)(?P<year>1\d{3}|2[01]\d\d)(?!\d)"
-_ANY_YEAR = re.compile(_YEAR)
+_ANY_YEAR, _SUFFIX = re.compile(_YEAR), re.compile(r"(?<!\d)\d{4}([a-z])(?!\w)")
 # Day and month with slashes are in one order in Europe and another in America, so they are left.
 _NUMERIC = (
     re.compile(rf"{_YEAR}([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)"),
@@ -43,6 +41,12 @@ def date_parts(text: str) -> tuple[int, ...]:
     return _real(int(year[0]), month, int(day[0]) if day else 0)
 
 
+def year_suffix(text: str) -> str:
+    """The letter that tells apart one author's works of a year."""
+    found = None if text.isdigit() else _SUFFIX.search(text)
+    return found[1] if found else ""
+
+
 def _real(year: int, month: int, day: int = 0) -> tuple[int, ...]:
     try:
         return date(year, month, day).timetuple()[:3]
@@ -68,8 +72,11 @@ def labelled_dates(
     seen = found.get("accessed", [])
     for span in found.get("issued", ()):
         lead = text[max(0, span["start"] - 16) : span["start"]]
-        (seen if _says_accessed(lead) else issued).append(span)
+        (seen if _says_accessed(lead) and "corrected" not in span else issued).append(span)
     if issued:
+        issued = (
+            issued[:1] if "corrected" in issued[0] and date_parts(issued[0]["text"]) else issued
+        )
         date, original = _issued_and_original([span["text"] for span in issued])
         yield "issued", date, issued[:1]
         yield "original-date", original, issued

@@ -7,8 +7,10 @@ from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.text import trimmed, without
 
 _WORDS = words.pattern("volume", "issue", "page")
-# Not a letter that is part of a number: the P of P123, or the v of i-v.
-_AROUND = re.compile(rf"(?![A-Z]\d|[vV]\.$)(?<![-–]){_WORDS}\.?\s*:?|\bof\b|[第卷期页]")
+# Only at an end, and never a letter that is part of a number: the P of P123, or the v of i-v.
+_BEFORE = rf"^(?![A-Z]\d|[vV]\.?$|[vVsS]\d*[-–]){_WORDS}\.?\s*:?"
+_AFTER = rf"(?<=[\s.,]){_WORDS}\.?$"
+_AROUND = re.compile(rf"{_BEFORE}|{_AFTER}|\bof$|[第卷期页]")
 _EDITION = re.compile(rf"{words.pattern('edition')}\.?")
 _ISSUE = re.compile(words.pattern("issue"))
 _BETWEEN = re.compile(
@@ -32,6 +34,17 @@ def volume_and_issue(text: str) -> tuple[str, str]:
         return "", number(text)
     volume, *issue = _BETWEEN.split(text, maxsplit=1)
     return number(volume), number(issue[0]) if issue else ""
+
+
+def first_and_last(pages: str) -> tuple[str, str]:
+    """In full, so `1245-49` ends on page 1249. The last is empty unless there is one range."""
+    first, _, last = pages.partition("-")
+    if "-" in last or "," in pages:
+        return pages, ""
+    digits = len(first) - len(first.rstrip("0123456789"))
+    if last.isdecimal() and len(last) <= digits:
+        last = first[: -len(last)] + last
+    return first, last
 
 
 def edition(text: str) -> str:

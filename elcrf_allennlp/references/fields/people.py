@@ -5,8 +5,7 @@ from typing import Any
 
 from elcrf_allennlp.references.fields import names, words
 from elcrf_allennlp.references.fields.text import trimmed
-
-Spans = list[dict[str, Any]]
+from elcrf_allennlp.references.fields.variables import Spans
 
 _PARTS = ("family", "given", "organisation")
 _APART = re.compile(rf"[;&/、]|{words.pattern('and')}")

@@ -1,220 +1,258 @@
-"""A reference's spans as a CSL-JSON item, for UMass, Cora and AnyStyle labels alike."""
+"""A reference's spans as a CSL-JSON item."""
 
 import hashlib
 import re
-from functools import lru_cache
+from collections.abc import Container, Iterator
+from operator import itemgetter
 from typing import Any
 
-from elcrf_allennlp.references.fields import dates, locators, names, titles, words
-from elcrf_allennlp.references.fields.identifiers import identifiers, isbn, other_number
-from elcrf_allennlp.references.fields.kinds import kind_of_work
+from elcrf_allennlp.references.fields import (
+    dates,
+    identifiers,
+    kinds,
+    locators,
+    names,
+    titles,
+    words,
+)
 from elcrf_allennlp.references.fields.people import people_of, repeats_author
 from elcrf_allennlp.references.fields.text import is_tidy, tidied, trimmed
+from elcrf_allennlp.references.fields.unused import spare_words, unused
+from elcrf_allennlp.references.fields.variables import (
+    NO_REFERENCE,
+    ROLES,
+    Record,
+    Spans,
+    in_order,
+    variable_of,
+)
 
-Spans = list[dict[str, Any]]
-Record = dict[str, Any]
-NO_REFERENCE = "no-reference"  # the label of text that is none
-
-# The last part of a label, to the CSL variable that it feeds.
-_VARIABLES = {
-    label: variable
-    for variable, labels in {
-        "author": "authors author collaboration",
-        "editor": "editor",
-        "translator": "translator",
-        "director": "director",
-        "producer": "producer",
-        "title": "title",
-        "subtitle": "subtitle",
-        "journal": "journal",
-        "container-title": "booktitle container-title",
-        "collection-title": "series collection-title",
-        "volume": "volume",
-        "issue": "number issue",
-        "page": "pages",
-        "issued": "date",
-        "accessed": "accessed",
-        "original-date": "original-date",
-        NO_REFERENCE: NO_REFERENCE,
-        "publisher": "publisher",
-        "institution": "institution school organization",
-        "publisher-place": "address location",
-        "edition": "edition",
-        "genre": "thesis tech genre",
-        "status": "status",
-        "medium": "medium",
-        "source": "source",
-        "note": "note",
-        "ISBN": "isbn",
-        "number": "reference_id identifier",
-        "citation-number": "ref-marker citation-number",
-    }.items()
-    for label in labels.split()
-}
-_ROLES = ("author", "editor", "translator", "director", "producer")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")
+_OTHERS_WORDS = frozenset(("al", "others", "u", "др", "等"))
 _OTHERS_REACH = len(", and others. ")  # how far past its list "et al." may end
-_LONGEST_LOCATOR = 200  # characters
+_STATUS = re.compile(rf"\W*({words.pattern('status')})\W*")
+_LONGEST_STATUS, _LONGEST_LOCATOR = 40, 200  # characters
+_BY_FORM = 0.9  # the confidence in an identifier that a model has no label for
 
 _IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID", "number"))
-_SOURCES = frozenset((*_ROLES, "journal", "container-title", "publisher", "institution", "volume"))
+_SOURCES = frozenset((*ROLES, "journal", "container-title", "publisher", "institution", "volume"))
 _ASIDES = frozenset(("citation-number", "note"))
 _PREFERRED = ("journal", "publisher")  # over the other label that feeds the same variable
+_MAY_END_SHORT = ("title", "journal", "container-title", "publisher")
+_AS_PRINTED = (
+    *("collection-title", "publisher-place", "publisher", "genre", "version", "medium", "source"),
+    "citation-number",
+)
 _NORMALISERS = {
+    **{variable: (variable, trimmed) for variable in _AS_PRINTED},
     "title": ("title", titles.title),
-    "journal": ("container-title", titles.container),
+    "journal": ("container-title", titles.journal),
     "container-title": ("container-title", titles.container),
     "issue": ("issue", locators.number),
     "page": ("page", locators.number),
-    "publisher": ("publisher", trimmed),
     "institution": ("publisher", trimmed),
     "edition": ("edition", locators.edition),
-    **{
-        variable: (variable, trimmed)
-        for variable in ("collection-title", "publisher-place", "genre", "status", "medium")
-    },
-    "source": ("source", trimmed),
-    "number": ("number", other_number),
-    "ISBN": ("ISBN", isbn),
-    "citation-number": ("citation-number", trimmed),
+    "status": ("status", lambda text: trimmed(text).lower()),
+    "ISBN": ("ISBN", identifiers.isbn),
 }
-_ORDER = f"""id type {" ".join(_ROLES)} title container-title volume issue page issued original-date
-    accessed publisher edition collection-title publisher-place genre status medium source note
-    number ISBN ISSN PMID PMCID DOI URL citation-number"""
-_RANK = {variable: rank for rank, variable in enumerate(_ORDER.split())}
 
 
-@lru_cache(maxsize=1024)
-def _variable(label: str) -> str:
-    path = label.lower().split("/")
-    return "" if len(path) > 1 and path[0] == "authors" else _VARIABLES.get(path[-1], "")
+class Draft:
+    """A record, and the confidence in each of its fields. Where a field occurs twice the first
+    counts, or else the one that was corrected last. People, dates and notes are gathered."""
 
+    def __init__(self, spans: Spans, text: str, labels: Container[str]) -> None:
+        self.text, self.whole = text, text.strip()
+        if not is_tidy(text):
+            spans = [{**span, "text": tidied(span["text"])} for span in spans]
+            self.whole = tidied(text)
+        self.found: dict[str, Spans] = {}
+        for span in spans:
+            self.found.setdefault(_kind(span), []).append(span)
+        corrected = sorted((s for s in spans if "corrected" in s), key=itemgetter("corrected"))
+        for span in (span for span in corrected if _kind(span) not in (*ROLES, "note")):
+            self.found[_kind(span)].remove(span)
+            self.found[_kind(span)].insert(0, span)
+        self.record: Record = {}
+        self.sure: dict[str, float] = {}
+        consumed = list(self._identifiers("identifier" in labels))
+        self._plain_fields(corrected)
+        self._people(spans)
+        self._joined_fields()
+        self._dates()
+        self._settle()
+        self.spare = spare_words(self.whole, self.record, consumed)
 
-def described(spans: Spans, text: str) -> dict[str, Any]:
-    """The `record`, the `confidence` of each of its fields, and whether it `is_reference`.
-
-    Where a field occurs twice the first counts, but people, dates and notes are gathered.
-    """
-    whole = text.strip()
-    if not whole:
-        return {"record": {}, "confidence": {}, "is_reference": False}
-    if not is_tidy(text):
-        spans = [{**span, "text": tidied(span["text"])} for span in spans]
-        whole = tidied(text)
-    found: dict[str, Spans] = {}
-    for span in spans:
-        found.setdefault(_variable(span["label"]), []).append(span)
-
-    record: Record = identifiers(whole)
-    sure = dict.fromkeys(record, 1.0)  # these are found by their form, not by the model
-
-    def put(variable: str, value: Any, sources: Spans) -> None:
+    def _put(self, variable: str, value: Any, sources: Spans) -> None:
         if value:
-            record[variable] = value
-            sure[variable] = min([source.get("confidence", 1.0) for source in sources])
+            self.record[variable] = value
+            self.sure[variable] = min([source.get("confidence", 1.0) for source in sources])
 
-    for kind, group in found.items():
-        if kind in _NORMALISERS:
-            variable, normalise = _NORMALISERS[kind]
-            for span in group:
-                if variable not in record or (kind in _PREFERRED and span is group[0]):
-                    put(variable, normalise(_with_own_stops(span, kind, text)), [span])
-        elif kind in _ROLES:
-            for span in group:
+    def _identifiers(self, are_labelled: bool) -> Iterator[str]:
+        """Yields the texts of the links, whose escapes and dashes may have changed."""
+        if not are_labelled:
+            for variable, value in identifiers.identifiers(self.whole).items():
+                self._put(variable, value, [{"confidence": _BY_FORM}])
+        for span in self.found.get("number", ()):
+            values = identifiers.of_span(span["text"], self.text[: span["start"]])
+            for variable, value in values.items():
+                if variable not in self.record:
+                    self._put(variable, value, [span])
+                    yield span["text"] if "%" in span["text"] and variable == "DOI" else ""
+        for variable, value in self.record.items():
+            if identifiers.fails_its_check(variable, value):
+                self.sure[variable] = 0.0
+
+    def _plain_fields(self, corrected: Spans) -> None:
+        for kind, group in self.found.items():
+            for span in group if kind in _NORMALISERS else ():
+                is_preferred = kind in _PREFERRED and span is group[0]
+                if is_preferred or _NORMALISERS[kind][0] not in self.record:
+                    self._normalise(span, kind)
+        for span in corrected:
+            if _kind(span) in _NORMALISERS:
+                self._normalise(span, _kind(span))
+
+    def _normalise(self, span: dict[str, Any], kind: str) -> None:
+        variable, normalise = _NORMALISERS[kind]
+        self._put(variable, normalise(_as_printed(span, kind, self.text)), [span])
+
+    def _people(self, spans: Spans) -> None:
+        record, editors = self.record, self.found.get("editor")
+        for kind in ROLES:
+            for span in (group := self.found.get(kind, [])):
                 translated = kind == "editor" and names.are_translators(span["text"])
                 role = "translator" if translated else kind
-                put(role, record.get(role, []) + people_of(span, spans, text), group)
-    if "editor" not in record and "editor" in found and repeats_author(found["editor"][0]["text"]):
-        put("editor", record.get("author"), found["editor"])
-    if "subtitle" in found:
-        parts = record.get("title"), trimmed(found["subtitle"][0]["text"])
-        put("title", ": ".join(filter(None, parts)), [*found.get("title", ()), *found["subtitle"]])
-    if "volume" in found:
-        volume, issue = locators.volume_and_issue(found["volume"][0]["text"][:_LONGEST_LOCATOR])
-        put("volume", volume, found["volume"][:1])
-        put("issue", "issue" not in record and issue, found["volume"][:1])
-    if "note" in found:
-        notes = (trimmed(span["text"]) for span in found["note"])
-        links = ("", record.get("DOI"), record.get("URL"))
-        put("note", "; ".join(note for note in notes if note not in links), found["note"])
-    for variable, date, sources in dates.labelled_dates(found, text):
-        put(variable, date and {"date-parts": [list(date)]}, sources)
+                self._put(role, record.get(role, []) + people_of(span, spans, self.text), group)
+        if editors and "editor" not in record and repeats_author(editors[0]["text"]):
+            self._put("editor", record.get("author"), editors)
 
-    _settle(record, sure, found)
+    def _joined_fields(self) -> None:
+        record, found = self.record, self.found
+        if subtitles := found.get("subtitle"):
+            parts = record.get("title"), trimmed(subtitles[0]["text"])
+            self._put("title", ": ".join(filter(None, parts)), found.get("title", []) + subtitles)
+        if volumes := found.get("volume"):
+            volume, issue = locators.volume_and_issue(volumes[0]["text"][:_LONGEST_LOCATOR])
+            self._put("volume", volume, volumes[:1])
+            self._put("issue", "issue" not in record and issue, volumes[:1])
+        if notes := found.get("note"):
+            texts, links = (
+                (trimmed(s["text"]) for s in notes),
+                (record.get("DOI"), record.get("URL")),
+            )
+            self._put("note", "; ".join(t for t in texts if t and t not in links), notes)
 
-    is_reference = _is_reference(record, found)
-    if not is_reference and (NO_REFERENCE in found or not record):
-        record, sure, found = {"note": whole}, {}, {}
-    record["id"] = "ref-" + hashlib.sha256(whole.encode("utf-8", "replace")).hexdigest()[:10]
-    record["type"] = kind_of_work(record, found)
-    output = {"record": in_order(record), "confidence": sure, "is_reference": is_reference}
+    def _dates(self) -> None:
+        for variable, date, sources in dates.labelled_dates(self.found, self.text):
+            self._put(variable, date and {"date-parts": [list(date)]}, sources)
+            if variable == "issued" and date:
+                self._put("year-suffix", dates.year_suffix(sources[0]["text"]), sources)
+
+    def _settle(self) -> None:
+        """What follows from the fields together."""
+        record = self.record
+        is_edited_book = self.found.keys().isdisjoint(("title", "author", "journal"))
+        if is_edited_book and "editor" in record and "container-title" in record:
+            self.move("container-title", "title")
+        issued, original = record.get("issued"), record.get("original-date")
+        if issued and original and issued["date-parts"] < original["date-parts"]:
+            record["issued"], record["original-date"] = original, issued
+
+    def move(self, variable: str, to: str) -> None:
+        self.record[to], self.sure[to] = self.record.pop(variable), self.sure.pop(variable)
+
+    def is_reference(self) -> bool:
+        """It takes an identifier to point to a work; or two fields, one saying who or where."""
+        if NO_REFERENCE in self.found:
+            return False
+        sourced = not _SOURCES.isdisjoint(self.found) and len(self.record.keys() - _ASIDES) > 1
+        return sourced or not _IDENTIFIERS.isdisjoint(self.record)
+
+    def holds_two(self) -> bool:
+        """Beside a second date, a second title, or authors who come after a whole reference."""
+        found = self.found
+        if len(found.get("issued", ())) < 2:
+            return False
+        ends = [group[0]["end"] for kind in ("title", "journal") if (group := found.get(kind))]
+        late = any(span["start"] > max(ends) for span in found.get("author", ())[1:] if ends)
+        return late or len(found.get("title", ())) > 1
+
+    def shortened_roles(self) -> list[str]:
+        """The roles whose list of people ends in "et al.", which CSL has no place for."""
+        if self.spare.isdisjoint(_OTHERS_WORDS):
+            return []
+        return [
+            role
+            for role in ROLES
+            if role in self.record
+            and any(
+                _OTHERS.search(self.text, span["start"], span["end"] + _OTHERS_REACH)
+                for span in self.found.get(role, ())
+            )
+        ]
+
+
+def described(spans: Spans, text: str, labels: Container[str] = ()) -> dict[str, Any]:
+    """The `record`, the `confidence` of each of its fields, the `unused` words, and whether it
+    `is_reference`. `labels` are all those that the model has."""
+    if not text.strip():
+        return {"record": {}, "confidence": {}, "unused": [], "is_reference": False}
+    draft = Draft(spans, text, labels)
+    record, sure, kind = draft.record, draft.sure, "document"
+    is_reference, left = draft.is_reference(), unused(draft.whole, draft.spare)
+    is_corrected = any("corrected" in span and span["label"] != NO_REFERENCE for span in spans)
+    if not is_reference and ((NO_REFERENCE in draft.found and not is_corrected) or not record):
+        record, sure, left = {"note": draft.whole}, {}, []
+    else:
+        kind, sure["type"] = kinds.kind_of_work(kinds.features(record, draft.found, draft.spare))
+        is_reference |= kind == "legislation" and "issued" in record  # an act has no author
+        if kind == "legal_case" and "publisher" in record:
+            draft.move("publisher", "authority")
+    record["id"] = "ref-" + hashlib.sha256(draft.whole.encode("utf-8", "replace")).hexdigest()[:10]
+    record["type"] = kind
+    output: dict[str, Any] = {"record": in_order(record), "confidence": sure, "unused": left}
+    output["is_reference"] = is_reference
+    if shortened := draft.shortened_roles():
+        output["et_al"] = shortened
     if not is_reference:
         output["warning"] = "this does not look like a reference"
-    elif len(found.get("issued", ())) > 1 and _holds_two(found):
+    elif draft.holds_two():
         output["warning"] = "this seems to hold two references"
     return output
 
 
-def in_order(record: Record) -> Record:
-    return {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
+def _kind(span: dict[str, Any]) -> str:
+    """Models that have no label for a status give it that of a date or a note."""
+    kind = variable_of(span["label"])
+    may_be_status = kind in ("issued", "note") and 7 < len(span["text"]) < _LONGEST_STATUS
+    may_be_status = may_be_status and "corrected" not in span
+    return "status" if may_be_status and _STATUS.fullmatch(span["text"]) else kind
 
 
-def _with_own_stops(span: dict[str, Any], kind: str, text: str) -> str:
-    """A model may leave out the stop that ends `J. Joint Med.`, or the one that starts `.NET`."""
-    if kind == "journal":
-        return span["text"] + "." * text.startswith(".", span["end"])
-    dotted = (
-        kind == "title" and text.endswith(" .", 0, span["start"]) and span["text"][:3].isupper()
-    )
-    return "." * dotted + span["text"]
-
-
-def _settle(record: Record, sure: dict[str, float], found: dict[str, Spans]) -> None:
-    """What follows from the fields together."""
-    if {"container-title", "editor"} <= record.keys() and not (
-        {"title", "author", "journal"} & found.keys()
-    ):
-        record["title"], sure["title"] = record.pop("container-title"), sure.pop("container-title")
-    years = [record[key]["date-parts"] for key in ("issued", "original-date") if key in record]
-    if len(years) == 2 and years[0] < years[1]:
-        record["issued"], record["original-date"] = record["original-date"], record["issued"]
-
-
-def _holds_two(found: dict[str, Spans]) -> bool:
-    """Beside a second date, a second title, or authors who come after a whole reference."""
-    ends = [group[0]["end"] for kind in ("title", "journal") if (group := found.get(kind))]
-    late = any(span["start"] > max(ends) for span in found.get("author", ())[1:] if ends)
-    return late or len(found.get("title", ())) > 1
+def _as_printed(span: dict[str, Any], kind: str, text: str) -> str:
+    """A model may leave out the stop that ends `J. Joint Med.`, or the one that starts `.NET`. An
+    "In" that stands before a container shows that one within it is the container's own."""
+    value, start = span["text"], span["start"]
+    if kind not in _MAY_END_SHORT:
+        return value
+    if kind == "title" and text.endswith(" .", 0, start) and value[:3].isupper():
+        value = "." + value
+    if kind == "container-title" and text.endswith(("In ", "In: ", "in ", "in: "), 0, start):
+        value = "In: " + value
+    return value + "." * text.startswith(".", span["end"])
 
 
 def with_repeated_authors(result: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
     """For a reference that starts with a dash or `idem`. Any people that it names come after."""
     record, earlier = result["record"], above.get("record", {})
     source = "author" if "author" in earlier else "editor"
-    first = next(
-        (s["label"] for s in result["spans"] if _variable(s["label"]) != "citation-number"), ""
-    )
-    role = "editor" if _variable(first) == "editor" else "author"
+    named = (variable_of(span["label"]) for span in result["spans"])
+    first = next((variable for variable in named if variable != "citation-number"), "")
+    role = "editor" if first == "editor" else "author"
     if source not in earlier or not result["is_reference"]:
         return result
     record = {**record, role: earlier[source] + record.get(role, [])}
     sure = {**result["confidence"], role: above["confidence"][source]}
-    return {**result, "record": in_order(record), "confidence": sure}
-
-
-def shortened_roles(result: dict[str, Any]) -> set[str]:
-    """The roles whose list of people ends in "et al.", which CSL has no place for."""
-    spans = [span for span in result["spans"] if _variable(span["label"]) in _ROLES]
-    return {
-        _variable(s["label"])
-        for s in spans
-        if _OTHERS.search(result["text"], s["start"], s["end"] + _OTHERS_REACH)
-    }
-
-
-def _is_reference(record: Record, found: dict[str, Spans]) -> bool:
-    """It takes an identifier to point to a work; or two fields, one saying who or where."""
-    if not _IDENTIFIERS.isdisjoint(record):
-        return NO_REFERENCE not in found
-    sourced = not _SOURCES.isdisjoint(found)
-    return NO_REFERENCE not in found and sourced and len(record.keys() - _ASIDES) > 1
+    shortened = {"et_al": [role]} if source in above.get("et_al", ()) else {}
+    return {**result, "record": in_order(record), "confidence": sure, **shortened}

@@ -1,5 +1,6 @@
 """Mends what typesetting and PDF extraction did to a value, and drops the marks around it."""
 
+import html
 import re
 import unicodedata
 
@@ -14,11 +15,14 @@ _LOOSE_SPACE = re.compile(r" (?:(?<=[(\[] )|(?=[.,;:)\]](?: |$)))")
 _UNTIDY = re.compile(
     "[\t-\r\x1c-\x1f`\x85\xa0¨\xad´¸ſˆ-\u036f\u1680\u2000-\u200b\u2028-\u205f\u3000ﬀ-ﬆ\ufeff-～]"
 )
-_LOOSE = re.compile(r" (?:[ .,;:)\]]|(?<=[(\[] ))")
+_LOOSE = re.compile(r" (?:[ .,;:)\]_]|(?<=[(\[] ))|[*<]|&[#a-z]")
 
 _PAIRS = dict(zip("([{“‘«„\"'`《「", ")]}”’»“\"''》」", strict=True))
 _QUOTES = '"“”«»„'
 _MARKS = " ,;:/。、–—"
+_STYLING = re.compile(r"</?(?:i|b|em|strong|italic|bold|sub|sup|u)>")
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]{1,500})(?<=\S)\1(?![\w*])")
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{2,5});")
 _ABBREVIATIONS = ("Inc", "Ltd", "Co", "Jr", "Sr", "etc", "al")
 _ABBREVIATION = re.compile(rf"\b(?:{'|'.join(_ABBREVIATIONS)})\.$")
 _DOTTED_NAME = re.compile(r"\.[A-Z]{3,}\b")  # .NET
@@ -33,9 +37,16 @@ def is_tidy(text: str) -> bool:
 def tidied(text: str) -> str:
     text = text.replace("\u200b", "").replace("\ufeff", "")
     text = re.sub(r"\xad\s*", "", rejoined(text.splitlines()))
+    text = _ENTITY.sub(lambda match: html.unescape(match[0]), _unstyled(text))
     text = _TYPESET.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     text = unicodedata.normalize("NFC", _DETACHED.sub(_accented, text))
     return _LOOSE_SPACE.sub("", " ".join(text.split()))
+
+
+def _unstyled(text: str) -> str:
+    """Less HTML's and Markdown's emphasis. A span may hold only the opening or the closing half."""
+    text = _EMPHASIS.sub(r"\2", _STYLING.sub("", text))
+    return re.sub(r"^\*{1,3}|(?<!\b[A-Z])\*{1,3}$", "", text)  # but A* is a name
 
 
 def _accented(match: re.Match[str]) -> str:

@@ -15,10 +15,17 @@ _BY_LANGUAGE = {
         "cited": "op._cit op.cit loc._cit art._cit supra",
         "cue": "see cf. compare but_see also e.g. generally quoted_in cited_in",
         "note": "note n",
+        "small": "a an and for in of on the der des die und fur zur de du et la le del di",
+        "notice": "erratum errata corrigendum correction retraction addendum reply comment",
         "link": "google_scholar crossref cross_ref pubmed pubmed/ncbi pubmed_central medline "
         "pmc_free_article view_article web_of_science full_text publisher_full_text scopus cas "
         "pubmed_abstract free_full_text crossref_full_text green_version find_in_library article",
         "others": "et_al et._al and_others",
+        "status": "in_press in_the_press forthcoming to_appear submitted in_preparation accepted "
+        "under_review in_review epub_ahead_of_print advance_online_publication",
+        "aside": "available at from online on last of the by with url doi https http www dx org "
+        "internet n.d no_date ed eds version ver presented paper article inventor inventors "
+        "assignee original work published abs preprint pmid pmcid isbn issn arxiv",
         "editor": "edited_by editors editor",
         "translator": "translated_by translators translator trans. transl. tr.",
         "accessed": "accessed retrieved visited viewed cited",
@@ -45,6 +52,8 @@ _BY_LANGUAGE = {
         "cue": "vgl. siehe auch dazu hierzu",
         "note": "anm fn",
         "others": "u.a. u._a.",
+        "status": "im_erscheinen im_druck",
+        "aside": "unter verfügbar abrufbar am stand letzter zuletzt geprüft hg hgg vom o.j",
         "editor": "herausgegeben_von hrsg._von hg._von hrsg._v. hg._v. herausgeber hrsg",
         "translator": "übersetzt_von übers._von übers.",
         "accessed": "abgerufen zugriff zugegriffen",
@@ -62,6 +71,8 @@ _BY_LANGUAGE = {
         "issue": "numéro n° nº n. fasc",
         "edition": "édition éd",
         "in": "dans",
+        "status": "à_paraître sous_presse",
+        "aside": "en ligne disponible sur le coll",
         "and": "et",
         "editor": "sous_la_direction_de éditeurs éditeur éds dir. dirs.",
         "translator": "traduit_par traduction_de trad.",
@@ -78,6 +89,8 @@ _BY_LANGUAGE = {
         "issue": "número núm",
         "page": "páginas págs pág",
         "edition": "edición",
+        "status": "en_prensa",
+        "aside": "y el línea s.f comp",
         "editor": "editores coord. coords.",
         "translator": "traducido_por traducción_de",
         "accessed": "consultado recuperado",
@@ -87,6 +100,38 @@ _BY_LANGUAGE = {
         "organisation": "asociación ayuntamiento instituto ministerio organización universidad",
         "months": "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre "
         "diciembre",
+    },
+    "it": {
+        "volume": "voll",
+        "issue": "fascicolo",
+        "page": "pagg pag",
+        "edition": "edizione ediz",
+        "and": "e",
+        "cue": "cfr. vedi",
+        "status": "in_corso_di_stampa",
+        "editor": "a_cura_di a_c._di",
+        "translator": "traduzione_di trad._it._di",
+        "accessed": "consultato",
+        "thesis": "tesi",
+        "masters": "laurea",
+        "meeting": "atti convegno",
+        "organisation": "associazione istituto ministero università",
+        "months": "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre "
+        "novembre dicembre",
+    },
+    "pt": {
+        "edition": "edição",
+        "status": "no_prelo",
+        "aside": "disponível em",
+        "editor": "organizado_por organizadores organizador org. orgs.",
+        "translator": "tradução_de tradução",
+        "accessed": "acesso acessado citado",
+        "thesis": "tese dissertação",
+        "masters": "mestrado",
+        "meeting": "anais congresso encontro simpósio",
+        "organisation": "associação conselho fundação ministério secretaria universidade",
+        "months": "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro "
+        "dezembro",
     },
     "ru": {
         "volume": "том т.",

@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 Record = dict[str, Any]
 _TEXTS = """type title container-title collection-title volume issue page publisher publisher-place
-    edition genre number ISBN ISSN PMID PMCID DOI URL"""
+    edition version authority status genre number ISBN ISSN PMID PMCID DOI URL"""
 _ROLES, _DATES = ("author", "editor", "translator"), ("issued", "accessed", "original-date")
 _ENDNOTE_PATHS = {
     **{"title": "titles/title", "container-title": "titles/secondary-title", "volume": "volume"},

@@ -8,7 +8,8 @@ from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.people import REPEAT
-from elcrf_allennlp.references.fields.record import in_order, with_repeated_authors
+from elcrf_allennlp.references.fields.record import with_repeated_authors
+from elcrf_allennlp.references.fields.variables import in_order
 
 _MARKER = r"\s*(?:(?:\[\w+\]|\d+[.)]?)\s*)?"
 _SAME_AUTHORS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
@@ -63,7 +64,7 @@ def _meant(short: str, works: deque[str]) -> str:
 def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:
     if passage.known:
         record = in_order({**passage.known, "id": own["record"].get("id", "")})
-        sure = dict.fromkeys(passage.known.keys() - {"type"}, 1.0)
+        sure = dict.fromkeys(passage.known, 1.0)
         return _with(own, record, sure) | {"embedded": True}
     if not passage.is_repeat:
         return with_repeated_authors(own, above)
@@ -73,10 +74,11 @@ def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:
     record["id"] = own["record"].get("id", "")
     sure = {field: chance for field, chance in above["confidence"].items() if field in record}
     found = _with(own, record, sure) | {"refers_to": above["text"]}
+    found |= {"et_al": above["et_al"]} if "et_al" in above else {}
     pages = _PAGES.search(passage.text[-40:])
     return found | ({"locator": re.sub(" ?[-–] ?", "-", pages[1])} if pages else {})
 
 
 def _with(own: Prediction, record: dict, confidence: dict[str, float]) -> Prediction:
-    rest = {key: value for key, value in own.items() if key != "warning"}
-    return rest | {"record": record, "confidence": confidence, "is_reference": True}
+    rest = {key: value for key, value in own.items() if key not in ("warning", "et_al")}
+    return rest | {"record": record, "confidence": confidence, "unused": [], "is_reference": True}

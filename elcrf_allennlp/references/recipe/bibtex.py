@@ -89,7 +89,7 @@ def _work(entry: Any, given: dict[str, str]) -> Work:
         for name, value in given.items()
     }
     fields.setdefault("year", given.get("date", "")[:4])
-    kind = _KINDS.get(entry.type, "report")
+    kind = _KINDS.get(entry.type, "article" if "eprint" in fields else "report")
     if kind == "thesis":
         fields["thesis"] = "Master's thesis" if entry.type == "mastersthesis" else "PhD thesis"
     if entry.type in ("techreport", "report"):

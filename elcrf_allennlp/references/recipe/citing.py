@@ -36,7 +36,9 @@ _RULES = {
     "eprint": "eprint",
     "note": "note_text",
 }
-_NEVER_GIVEN = "full_date old no_date isbn_text pubmed site translators series_letter archive"
+_NEVER_GIVEN = """full_date old no_date isbn_text pubmed site translators series_letter archive
+    status abs server_name unknown_server publisher_address month_year issue_word supplement
+    article_pages"""
 # For a work that no style of its kind suits.
 _PLAIN = {
     **{"author": "{authors}.", "editor": "{editors} {eds}.", "year": "({date})."},

@@ -1,12 +1,14 @@
-"""GROBID's and AnyStyle's references as their files have them, and the parts they fall in."""
+"""GROBID's and AnyStyle's references as their files have them, and the parts that corpora have."""
 
+import gzip
 import hashlib
+import json
 import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from elcrf_allennlp.engine.labels.partial import UNKNOWN
 from elcrf_allennlp.errors import InputError
@@ -19,9 +21,10 @@ _ANYSTYLE = ("anystyle/core.xml", "anystyle_more/gold.xml", "anystyle_more/good.
 
 
 class Tagged(NamedTuple):
-    source: str  # grobid, or the name of an AnyStyle set
+    source: str  # grobid, pmc, venice, or the name of an AnyStyle set
     part: str
     pieces: Pieces
+    kind: str = ""  # the publisher's type, where the corpus has one
 
 
 def data_folder() -> Path:
@@ -46,6 +49,11 @@ def part_of(name: str) -> str:
     return "train" if name == "citations.xml" else ("dev", "test", "train", "train")[digest[1] % 4]
 
 
+def json_lines(name: str) -> Iterator[Any]:
+    with gzip.open(required(name), "rt", encoding="utf-8") as file:
+        yield from map(json.loads, file)
+
+
 def far_from(held_out: Sequence[str], texts: Sequence[str]) -> list[int]:
     """The positions of the texts that are no near-duplicate of a held-out one."""
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -55,18 +63,12 @@ def far_from(held_out: Sequence[str], texts: Sequence[str]) -> list[int]:
     return [i for i, cosine in enumerate(nearest) if cosine < NEAR]
 
 
-def references(parts: Sequence[str]) -> list[Tagged]:
-    """Each text once. With `train` among the parts, none is near a reference of another part."""
-    by_letters = {_letters(one.pieces): one for one in (*_anystyle(), *_grobid())}
-    found = [one for one in by_letters.values() if one.part in parts]
-    others = [one for one in by_letters.values() if one.part not in (*parts, "unused")]
-    if "train" not in parts or not others:
-        return found
-    texts = ([text_of(one.pieces) for one in side] for side in (others, found))
-    return [found[i] for i in far_from(*texts)]
+def references() -> list[Tagged]:
+    """Each text once."""
+    return list({letters_of(one.pieces): one for one in (*_anystyle(), *_grobid())}.values())
 
 
-def _letters(pieces: Pieces) -> str:
+def letters_of(pieces: Pieces) -> str:
     return re.sub(r"[\W_]", "", text_of(pieces)).lower()
 
 
@@ -89,7 +91,7 @@ def _anystyle() -> Iterator[Tagged]:
         for read in _read(required(name)):
             fields = (Piece(text.strip(), label) for text, label in read if label)
             pieces = [piece for field in fields for piece in (Piece(" "), field)][1:]
-            digest = hashlib.sha256(_letters(pieces).encode()).digest()
+            digest = hashlib.sha256(letters_of(pieces).encode()).digest()
             part = {0: "dev", 1: "test"}.get(digest[1] % 16, "train")
             yield Tagged(Path(name).stem, part, pieces)
 
@@ -97,5 +99,5 @@ def _anystyle() -> Iterator[Tagged]:
 def _grobid() -> Iterator[Tagged]:
     for path in sorted(required("grobid/citations").glob("*.xml")):
         for pieces in _read(path):
-            if _letters(pieces):
+            if letters_of(pieces):
                 yield Tagged("grobid", part_of(path.name), pieces)

@@ -14,7 +14,7 @@ from typing import Any
 from elcrf_allennlp.references.recipe.grammar import ESCAPES
 from elcrf_allennlp.sources.files import replacing
 
-LANGUAGES = ("en", "de", "fr", "es", "ru", "zh")
+_LANGUAGES = ("en", "de", "fr", "es", "ru", "zh")
 _LOCALES = {"de": "de-DE", "fr": "fr-FR", "es": "es-ES", "ru": "ru-RU", "zh": "zh-CN"}
 _PEOPLE = {"author": "authors", "editor": "editors", "translator": "translators"}
 _NUMBERS = {"volume": "731", "issue": "952", "page": "4101-4299", "edition": "88"}
@@ -68,7 +68,7 @@ def _templates() -> list[tuple[str, str, str]]:
     ):
         own = re.search(r'default-locale="(\w\w)', path.read_text("utf-8")[:1000])
         language = own[1] if own else ("en", "en", "de", "fr", "es")[number % 5]
-        if language in LANGUAGES:
+        if language in _LANGUAGES:
             found |= {(language, kind, text) for kind, text in _of_style(path, language, number)}
     return sorted(found)
 

@@ -1,4 +1,4 @@
-"""Both corpora in the parser's labels. Marks and words such as "pp." go outside the fields, and
+"""The corpora in the parser's labels. Marks and words such as "pp." go outside the fields, and
 where a corpus says less than the labels do, a piece gets all that it may be."""
 
 import re
@@ -23,7 +23,8 @@ def _any(*kinds: str, more: str = "") -> frozenset[str]:
 
 
 _SHORT_ROLES = "ed eds edd hg hgg and with compiled comp compilador comps org orgs coordinador en"
-_ROLES = _any("in", "editor", "translator", more=_SHORT_ROLES) - {"von", "de", "la", "v"}
+_IN_NAMES = frozenset(("von", "de", "la", "v", "a", "c", "di", "it"))  # as well as in roles
+_ROLES = _any("in", "editor", "translator", more=_SHORT_ROLES) - _IN_NAMES
 _LOCATORS = _any("volume", "issue", "page", more="n nº of 제 권 호 집 쪽 第 卷 期 页 号 巻")
 _LINKS = _any("accessed", more="doi url available at from online on last retirado de le en em am")
 _EDGES = {
@@ -36,10 +37,17 @@ _EDGES = {
     "edition": _any("edition"),
 }
 _OUTSIDE = _ROLES | _LOCATORS | _LINKS | {"et", "al", "italic", "i"}
-_UNTAGGED = "|note|edition|citation-number|genre|identifier|accessed"
+_UNTAGGED = "|note|edition|citation-number|genre|identifier|accessed|status|version"
+_LOOSE = ("pmc", "venice")  # these leave whole fields untagged
+_STATUS = re.compile(rf"\W*{words.pattern('status')}\W*")
+_OWN_IN = re.compile(r"In (?:Vi[tv]r?o|Silico|Situ|Practice)\b")  # journals
 _ACCESSED, _ISSUE = re.compile(words.pattern("accessed")), _any("issue", more="n nº")
 _EDITION = re.compile(rf"\W*\w+\W* ?{words.pattern('edition')}\W*")
-_GENRE = re.compile(rf"{words.pattern('thesis')}|(?i:report|paper|manuscript|preprint)")
+_GENRE = re.compile(
+    rf"{words.pattern('thesis')}|(?i:report|paper|manuscript|preprint|patent|package)"
+)
+_NEWER = re.compile(rf"{words.pattern('status')}|(?i:version)")
+_COUNTRY = re.compile(r"\W*U\W*S\W*A\W*")  # which ends a journal's name
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _OTHERS = re.compile(rf"[^\w.]*(?:{words.pattern('others')}|et\W*al)\W*$")
 _CLOSERS = {")": "(", "]": "[", "”": "“", "»": "«", '"': '"'}
@@ -52,18 +60,27 @@ def harmonised(pieces: Pieces, source: str) -> Pieces:
         lead = "".join(piece.text for piece in found[-6:])[-20:]
         if label == "note" and _EDITION.fullmatch(text):
             label = "edition"
+        found = [piece for piece in found if piece.text]
+        if label == "location" and _COUNTRY.fullmatch(text) and _ends_in_a_journal(found):
+            text, label = found.pop(-2).text + found.pop().text + text, "journal"
         if label == "date" and _ACCESSED.search(lead):
             label = "accessed"
+        if label in ("note", "date", "pages", "volume", "") and _STATUS.fullmatch(text):
+            label = "status"
         if not label or (label == "note" and _ACCESSED.search(text)):
-            found += _by_word(text, _UNTAGGED)
+            found += _by_word(text, "?" if source in _LOOSE else _UNTAGGED)
         elif label == "note" and all(_bare(t) in _LINKS for t in _tokens(text) if _bare(t)):
             found.append(Piece(text))
-        elif label == "volume" and source != "grobid":
+        elif label == "volume" and source not in ("grobid", *_LOOSE):
             found += _locators(text)
         else:
             before, core, after = _trimmed(text, label)
             found += Piece(before), *_field(core, label), Piece(after)
     return [piece for piece in found if piece.text]
+
+
+def _ends_in_a_journal(pieces: Pieces) -> bool:
+    return len(pieces) > 1 and pieces[-2].label == "journal" and not pieces[-1].text.strip(". ")
 
 
 def _field(text: str, label: str) -> Pieces:
@@ -77,9 +94,9 @@ def _field(text: str, label: str) -> Pieces:
         others = "|genre" * bool(_GENRE.search(text)) + "|identifier|" * bool(
             re.search(r"\d", text)
         )
-        return [Piece(text, "note" + others)]
+        return [Piece(text, "note" + others + "|status|version" * bool(_NEWER.search(text)))]
     if label == "genre" and re.search(r"\d", text):
-        return list(_by_word(text, "genre|identifier|", marks="genre|identifier|"))
+        return list(_by_word(text, "genre|identifier|version|", marks="genre|identifier|version|"))
     return [Piece(text, label)]
 
 
@@ -103,6 +120,7 @@ def _by_word(text: str, label: str, marks: str = "?") -> Iterator[Piece]:
 def _trimmed(text: str, label: str) -> tuple[str, str, str]:
     split, edge = find_tokens("reference", text), _EDGES.get(label, frozenset())
     tokens, people = split.words, label in ("author", "editor", "translator")
+    edge = frozenset() if _OWN_IN.match(text) else edge
 
     def kept(token: str) -> bool:
         named = people and token in ("Ed", "ED") and token == tokens[0]
@@ -110,7 +128,12 @@ def _trimmed(text: str, label: str) -> tuple[str, str, str]:
 
     inner = [t for t, token in enumerate(tokens) if kept(token)]
     if label in ("pages", "volume", "issue") and inner and inner[0]:  # the S of S12
-        glued = split[inner[0] - 1][1] == split[inner[0]][0] and tokens[inner[0] - 1] in ("S", "P")
+        glued = split[inner[0] - 1][1] == split[inner[0]][0] and tokens[inner[0] - 1] in (
+            "S",
+            "P",
+            "s",
+            "v",
+        )
         inner = [inner[0] - 1] * glued + inner
     if not inner:  # such as the dash that repeats an author
         inner = [t for t, token in enumerate(tokens) if people and set(token) <= set("-–—_")]

@@ -3,8 +3,6 @@
 A word with a hyphen in the middle of a line has its own. Any long word could have been broken.
 """
 
-import gzip
-import json
 import random
 import re
 import sys
@@ -28,13 +26,12 @@ _STRENGTH = 0.3  # scikit-learn's C
 
 
 def _texts() -> Iterator[str]:
-    yield from (text_of(one.pieces) for one in corpora.references(["train"]))
+    yield from (text_of(one.pieces) for one in corpora.references() if one.part == "train")
     yield from (text.partition(" ")[2] for paper in papers(False) for text, _ in paper)
     for name in ("pmc/tagged", "pmc/fields", "values/dblp", "values/glottolog"):
-        with gzip.open(corpora.required(f"{name}.jsonl.gz"), "rt", encoding="utf-8") as file:
-            for row in map(json.loads, file):
-                for text in row.get("references") or [row.get("title", "")]:
-                    yield re.sub(r"<[^<>]*>", " ", text).replace("‐", "-")
+        for row in corpora.json_lines(f"{name}.jsonl.gz"):
+            for text in row.get("references") or [row.get("title", "")]:
+                yield re.sub(r"<[^<>]*>", " ", text).replace("‐", "-")
 
 
 def _filter(words: Counter[str]) -> np.ndarray:

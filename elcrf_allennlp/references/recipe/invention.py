@@ -1,72 +1,92 @@
 """Synthetic references: the grammars and CSL's styles, filled with real and invented values."""
 
+import math
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
 
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.record import NO_REFERENCE
-from elcrf_allennlp.references.recipe import csl
+from elcrf_allennlp.references.fields.variables import NO_REFERENCE
 from elcrf_allennlp.references.recipe.grammar import Grammar
 from elcrf_allennlp.references.recipe.pieces import Piece, Pieces, text_of
 
 # Each language's share, and its locale in Faker.
 _LANGUAGES = {
-    "en": (58, "en_US"),
-    "de": (22, "de_DE"),
-    "fr": (8, "fr_FR"),
-    "es": (5, "es_ES"),
-    "ru": (4, "ru_RU"),
-    "zh": (3, "zh_CN"),
+    "en": (60, "en_US"),
+    "de": (15, "de_DE"),
+    "pt": (7, "pt_BR"),
+    "fr": (6, "fr_FR"),
+    "it": (4, "it_IT"),
+    "es": (4, "es_ES"),
+    "ru": (2, "ru_RU"),
+    "zh": (2, "zh_CN"),
 }
 _FOREIGN = "it_IT nl_NL pl_PL pt_BR sv_SE tr_TR en_IN cs_CZ de_DE en_US"  # for names in any list
+# The share of each CSL type. The rarer ones have grammars in a few languages alone.
 _KINDS = {
-    "article-journal": 30,
-    "book": 22,
-    "chapter": 22,
-    "paper-conference": 8,
-    "thesis": 4,
-    "report": 7,
-    "webpage": 7,
+    **{"article-journal": 32, "book": 22, "chapter": 19, "paper-conference": 9},
+    **{"thesis": 4, "report": 6, "webpage": 6},
+}
+_RARE_KINDS = {
+    "en": {
+        **{"article": 5, "article-newspaper": 3, "dataset": 2, "software": 2.5},
+        **{"patent": 2, "standard": 2, "legal_case": 2, "legislation": 1.5},
+    },
+    "pt": {"article-newspaper": 3, "legislation": 4},
+    **dict.fromkeys(("de", "fr", "es", "it"), {"article-newspaper": 2}),
 }
 _TELLTALE = {
     "de": re.compile(r"\b(und|der|die|zur|im|für)\b"),
+    "pt": re.compile(r"ão\b|ões\b|língua|\b(dos|em|uma)\b|\b(do|da|no|na)\b.*[ãçõêá]"),
+    "it": re.compile(r"\b(di|della|delle|nel|nella|dei|degli|il)\b"),
     "fr": re.compile(r"\b(et|les|du|le|une|dans)\b|\b[dl][’']"),
     "es": re.compile(r"\b(y|los|las|del|el)\b"),
 }
 _CSL_ENGLISH, _CSL_OTHER = 0.4, 0.2  # the share of references in a CSL style, and not our own
 _MEETING = re.compile(words.pattern("meeting"))
+_POOLS = {"container-title": "collection", "collection-title": "series", "location": "place"}
+_OTHER_SCRIPT = re.compile("[\u0400-\u1dff\u2070-\uffff]")
+_OWN_STOP = re.compile(r"\w\w\.$")
+_FORENAME = re.compile(r"\w[a-zà-ÿ]{2,}")
 _FAKED = ("last_name", "first_name", "city", "company", "word", "address", "email", "phone_number")
 
 
 def _pools(real: Sequence[Pieces]) -> dict[str, list[str]]:
-    """The corpora's values by the rule that draws them. A title is in its language's pool too."""
-    found: dict[str, set[str]] = defaultdict(set)
+    """The corpora's values by the rule that draws them. A title is in its language's pool too.
+
+    A value is listed as often as the root of its count, so common ones lead and don't drown others.
+    """
+    found: dict[str, Counter[str]] = defaultdict(Counter)
     for pieces in real:
-        is_part = any(piece.label in ("journal", "container-title") for piece in pieces)
+        is_part = any(p.label in ("journal", "container-title", "proceedings") for p in pieces)
         for text, label in pieces:
-            if re.search("[\u0400-\uffff]", re.sub("[\u2000-\u206f]", "", text)):
-                continue
-            name = {
-                "title": "title" if is_part else "book",
-                "container-title": "proceedings" if _MEETING.search(text) else "collection",
-                "collection-title": "series",
-                "location": "place",
-            }.get(label, "" if "|" in label else label.rpartition("/")[2])
-            if name != "given" or re.fullmatch(r"\w[a-zà-ÿ]{2,}", text):
-                found[name].add(text)
-            if name == "journal" and "." in text:
-                found["abbreviation"].add(text)
-            if name == "place" and "," not in text:
-                found["city"].add(text)
-            if name in ("title", "book"):
-                language = next((key for key, form in _TELLTALE.items() if form.search(text)), "en")
-                found[language].add(text)
-    return {name: sorted(values) for name, values in found.items()}
+            if label and "|" not in label and not _OTHER_SCRIPT.search(text):
+                for name in _pools_of(text, label, is_part):
+                    found[name][text] += 1
+    return {
+        name: [text for text in sorted(counts) for _ in range(math.isqrt(counts[text]))]
+        for name, counts in found.items()
+    }
+
+
+def _pools_of(text: str, label: str, is_part: bool) -> Iterator[str]:
+    name = _POOLS.get(label, label.rpartition("/")[2])
+    if label == "title" and not is_part:
+        name = "book"
+    if label == "container-title" and _MEETING.search(text):
+        name = "proceedings"
+    if name != "given" or _FORENAME.fullmatch(text):
+        yield name
+    if name == "journal" and "." in text:
+        yield "abbreviation"
+    if name == "place" and "," not in text:
+        yield "city"
+    if name in ("title", "book"):
+        yield next((language for language, form in _TELLTALE.items() if form.search(text)), "en")
 
 
 class Writer:
@@ -87,8 +107,8 @@ class Writer:
         shared = {f"real_{name}": partial(rng.choice, pool) for name, pool in self._pools.items()}
         shared |= self._foreign_names() if faker else {}
         self.grammars = {}
-        for language in csl.LANGUAGES if faker else ["en"]:
-            files = list(dict.fromkeys(("words", "fields", "en", "prose", language)))
+        for language in _LANGUAGES if faker else ["en"]:
+            files = list(dict.fromkeys(("words", "fields", "en", "kinds", "prose", language)))
             files += ["notes", *["notes_de"] * (language == "de")] if notes else []
             own = self._of_titles(language) | (self._of_faker(language) if faker else {})
             functions = {"page_range": self._page_range, **shared, **own}
@@ -97,9 +117,12 @@ class Writer:
     def language(self) -> str:
         return self._rng.choices(list(_LANGUAGES), [share for share, _ in _LANGUAGES.values()])[0]
 
-    def reference(self, language: str, afresh: bool = True) -> Pieces:
-        rng = self._rng
-        (kind,) = rng.choices(list(_KINDS), list(_KINDS.values()))
+    def kind(self, language: str) -> str:
+        shares = {**_KINDS, **_RARE_KINDS.get(language, {})}
+        return self._rng.choices(list(shares), list(shares.values()))[0]
+
+    def reference(self, language: str, afresh: bool = True, kind: str = "") -> Pieces:
+        rng, kind = self._rng, kind or self.kind(language)
         styles = self._styles[language, kind]
         from_csl = styles and rng.random() < (_CSL_ENGLISH if language == "en" else _CSL_OTHER)
         template = rng.choice(styles) if from_csl else own_style(kind)
@@ -146,8 +169,9 @@ class Writer:
             plain = re.findall(r"[^\W\d]+", rng.choice(titles)) or ["notes"]
             return " ".join(plain[: rng.randint(2, most)]) if most > 1 else max(plain, key=len)
 
-        found = {"real_words": partial(some, 5), "real_word": partial(some, 1)}
-        return {"spliced_title": spliced, **found} if titles else {}
+        found: dict[str, Any] = {"real_words": partial(some, 5), "real_word": partial(some, 1)}
+        found |= {"spliced_title": spliced, "native_title": partial(rng.choice, titles)}
+        return found if titles else {}
 
     def _of_faker(self, language: str) -> dict[str, Any]:
         found = {}
@@ -178,12 +202,18 @@ def own_style(kind: str) -> str:
 
 
 def mended(pieces: Pieces) -> Iterator[Piece]:
-    """No full stop follows another or a question mark, and no space comes before a comma."""
+    """No full stop follows another or a question mark, and no space comes before a comma.
+
+    As in the corpora, a field's last stop lies outside it, unless that belongs to an initial.
+    """
     before = ""
     for label, run in groupby(pieces, lambda piece: piece.label):
         group = text_of(run)
         text = group if label else re.sub(r" +(?=,)", "", re.sub(r"\.\.(?!\.)", ".", group))
         if not label and before[-1:] in tuple(".?!") and text[:1] == ".":
             text = text[1:]
+        if label.partition("/")[0] not in ("", "author", "editor") and _OWN_STOP.search(text):
+            yield Piece(text[:-1], label)
+            text, label = ".", ""
         yield Piece(text, label)
         before = text or before

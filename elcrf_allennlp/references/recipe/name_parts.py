@@ -7,29 +7,7 @@ from elcrf_allennlp.engine.text.tokens import find_tokens
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.recipe.pieces import Piece, Pieces
 
-_PARTICLES = frozenset(
-    [
-        "van",
-        "von",
-        "der",
-        "den",
-        "de",
-        "del",
-        "della",
-        "di",
-        "da",
-        "das",
-        "do",
-        "dos",
-        "du",
-        "la",
-        "le",
-        "ten",
-        "ter",
-        "zu",
-        "el",
-    ]
-)
+_PARTICLES = re.compile("v[ao]n|de[nrl]?|della|d[iaou]|d[ao]s|l[ae]|te[nr]|zu|el")
 _JOINS = frozenset((*words.listed("and"), "&", ";", "/", "y", "with", "·", "․", "、", "，", "・"))
 _ORGANISATION = frozenset(words.listed("organisation"))
 
@@ -39,6 +17,7 @@ _INITIALS_FIRST = r"(?P<given>I[I.]*)(?P<either>W*?)(?P<family>p*W)(?:,?j\.?)?"
 _INITIALS_LAST = r"(?P<family>p*W[Wp]*)j?,?(?P<given>I(?:\.?I)*p*)\.?(?:,?j\.?)?"
 _NATURAL = r"(?P<given>WI*)(?P<either>W*?)(?P<family>p*W)(?:,?j\.?)?"
 _INVERTED = r"(?P<family>p*W+),(?P<given>W[WI]*p*)(?:,?j\.?)?"
+_CAPITALS_FIRST = r"(?P<family>W)(?P<given>WI*)"  # MARTIN Paul
 # The forms that the first person may have, and those of the others.
 _LISTS = (
     ([_INITIALS_LAST], [_INITIALS_LAST]),
@@ -56,7 +35,7 @@ def _kind(token: str) -> str:
         return "&"
     if token in ("Jr", "Sr", "III"):
         return "j"
-    if token in _PARTICLES:
+    if _PARTICLES.fullmatch(token):
         return "p"
     letters = re.sub(r"[-.]", "", token)
     if letters.isupper() and len(letters) < 4:
@@ -82,9 +61,12 @@ def _read(kinds: str, first: list[str], others: list[str]) -> list[str] | None:
 def name_parts(text: str, role: str) -> Pieces:
     split = find_tokens("reference", text)
     kinds = "".join(map(_kind, split.words))
-    parts = next(filter(None, (_read(kinds, *forms) for forms in _LISTS)), None)
+    opens_in_capitals = kinds[:2] == "WW" and split.words[0].isupper() and split.words[1].istitle()
+    lists = [([_CAPITALS_FIRST], [_CAPITALS_FIRST])] if opens_in_capitals else _LISTS
+    parts = next(filter(None, (_read(kinds, *forms) for forms in lists)), None)
     any_part = f"{role}/family|{role}/given"
-    if parts is None or set(kinds) <= set("Wp"):  # a few bare words may be an organisation
+    may_be_a_body = set(kinds) <= set("Wp") and not opens_in_capitals  # a few bare words
+    if parts is None or may_be_a_body:
         any_part += f"|{role}/organisation" * (role != "translator")
         named = (
             kind in "WIU" or (kind == "x" and token.istitle())

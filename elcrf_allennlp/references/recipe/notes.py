@@ -1,6 +1,5 @@
 """The splitter's training set: footnotes, and entries with one work, several, or remarks too."""
 
-import gzip
 import random
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from itertools import groupby
 
 from elcrf_allennlp.engine.text.line_features import MARKER
 from elcrf_allennlp.references.finding.labels import BODY, SHORT, START, WORK
-from elcrf_allennlp.references.recipe import corpora, csl
+from elcrf_allennlp.references.recipe import csl, venice
 from elcrf_allennlp.references.recipe.invention import Writer
 from elcrf_allennlp.references.recipe.mix import real
 from elcrf_allennlp.references.recipe.pieces import Piece, Pieces, text_of
@@ -182,11 +181,8 @@ def _example(stock: Stock) -> Pieces:
 
 def _venice() -> Iterator[Pieces]:
     """Stretches of the Italian footnotes of LinkedBooks, each starting where a reference does."""
-    with gzip.open(corpora.required("linkedbooks/train.conll.gz"), "rt", encoding="utf-8") as file:
-        rows = [cells for cells in map(str.split, file) if len(cells) == 4]
-    rows = [cells for cells in rows if cells[0] != "-DOCSTART-"]
     found: Pieces = []
-    for token, _, _, place in rows:
+    for token, _, _, place in venice.rows("train"):
         if place == "b-r" and len(text_of(found)) > 250:
             yield found
             found = []

@@ -25,7 +25,7 @@ _SYNONYMS = {
         "genre": "tech thesis",
         "issue": "number",
         "identifier": "doi url web isbn reference_id",
-        "note": "status medium source chapter",
+        "note": "medium source chapter",
         "": "venue",
     }.items()
     for name in names.split()

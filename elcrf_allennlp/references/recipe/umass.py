@@ -16,7 +16,7 @@ _NAMES = {
     **{"author": "authors", "translator": "editor", "container-title": "booktitle"},
     **{"collection-title": "series", "issue": "number", "location": "address", "genre": "tech"},
     **{"identifier": "reference_id", "citation-number": "ref-marker", "accessed": "date"},
-    "original-date": "date",
+    **{"original-date": "date", "version": "edition"},
 }
 _PARTS = {"family": "person-last", "affix": "person-affix", "organisation": "institution"}
 _OUTSIDE_VENUE = ("ref-marker", "authors", "title")

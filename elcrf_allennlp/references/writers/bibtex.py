@@ -6,22 +6,18 @@ from typing import Any
 from urllib.parse import quote
 
 from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.writers.kinds import iso_date, names_of
 from elcrf_allennlp.references.writers.latex import latex, with_case_kept
 
-_TYPES = {
-    "article-journal": "article",
-    "paper-conference": "inproceedings",
-    "chapter": "incollection",
-    "book": "book",
-    "thesis": "phdthesis",
-    "report": "techreport",
-}
 _FIELDS = {
     "collection-title": "series",
     "volume": "volume",
     "issue": "number",
     "publisher-place": "address",
     "edition": "edition",
+    "version": "version",
+    "authority": "institution",
+    "status": "pubstate",
     "genre": "type",
     "ISBN": "isbn",
     "ISSN": "issn",
@@ -29,6 +25,9 @@ _FIELDS = {
     "PMCID": "pmcid",
 }
 _PUBLISHERS = {"phdthesis": "school", "mastersthesis": "school", "techreport": "institution"}
+_CONTAINERS = {"article": "journal", "jurisdiction": "journal", "legislation": "journal"}
+_CONTAINERS |= dict.fromkeys(("incollection", "inproceedings", "book"), "booktitle")
+_SUBTYPES = {"article-newspaper": "newspaper", "article-magazine": "magazine"}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MASTERS = re.compile(words.pattern("masters"))
 
@@ -39,12 +38,14 @@ def citation_key(record: Mapping[str, Any]) -> str:
     people = record.get("author") or record.get("editor") or [{}]
     who = anyascii(people[0].get("family", people[0].get("literal", "")))
     year = record.get("issued", {}).get("date-parts", [[""]])[0][0]
-    return (re.sub(r"[^a-z]", "", who.lower())[:20] or "ref") + str(year)
+    return (
+        re.sub(r"[^a-z]", "", who.lower())[:20] or "ref"
+    ) + f"{year}{record.get('year-suffix', '')}"
 
 
 def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: str = "") -> str:
     """`shortened` holds the roles whose list ended in "et al."."""
-    kind = _TYPES.get(record.get("type", ""), "misc")
+    kind = names_of(record).bibtex
     if kind == "phdthesis" and _MASTERS.search(record.get("genre", "")):
         kind = "mastersthesis"
     fields = {
@@ -55,7 +56,7 @@ def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: 
     if "title" in record:
         fields["title"] = with_case_kept(record["title"])
     names = {
-        "container-title": {"article": "journal", "misc": "howpublished"}.get(kind, "booktitle"),
+        "container-title": _CONTAINERS.get(kind, "howpublished"),
         "publisher": _PUBLISHERS.get(kind, "publisher"),
     }
     fields.update(
@@ -65,11 +66,14 @@ def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: 
         fields["type"] = with_case_kept(record["genre"])
     if "page" in record:
         fields["pages"] = latex(record["page"].replace("-", "--"))
-    notes = [record["note"]] if "note" in record else []
+    if record.get("type") in _SUBTYPES:
+        fields["entrysubtype"] = _SUBTYPES[record["type"]]
+    # BibTeX's own styles print no `pubstate`, and have no field for the others.
+    notes = [record[key] for key in ("note", "status", "medium", "source") if key in record]
     if (number := record.get("number", "")).startswith("arXiv:"):
         fields.update(eprint=number[6:], eprinttype="arxiv", archiveprefix="arXiv")
         notes += [number] * (kind == "misc")  # BibTeX's own styles print no eprint
-    elif number and "number" not in fields and kind in ("techreport", "misc"):
+    elif number and "number" not in fields and kind not in ("article", "book", "incollection"):
         fields["number"] = latex(number)
     elif number:
         notes.append(number)
@@ -91,10 +95,6 @@ def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: 
     lines = [f"  {name} = {{{value}}}" for name, value in fields.items()]
     lines += [f"  month = {_MONTHS[month - 1]}" for month in date[1:2]]
     return f"@{kind}{{{key},\n" + ",\n".join(lines) + "\n}\n"
-
-
-def iso_date(date: Mapping[str, Any]) -> str:
-    return "-".join(f"{part:02}" for part in date["date-parts"][0])
 
 
 def _person(name: Mapping[str, str]) -> str:

@@ -4,26 +4,31 @@ from typing import Any
 
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.outputs.spreadsheet import table
-from elcrf_allennlp.references.writers.bibtex import iso_date
+from elcrf_allennlp.references.writers.report import cited_by, differences, flat
 
 _COLUMNS = (
     *("type", "author", "editor", "title", "container-title", "collection-title", "volume"),
     *("issue", "page", "issued", "publisher", "publisher-place", "edition", "genre", "number"),
     *("DOI", "URL", "confidence", "text", "translator", "note", "warning"),
+    *("year-suffix", "status", "version", "authority", "accessed", "original-date", "ISBN", "ISSN"),
+    *("PMID", "PMCID", "unused"),
+    *("times-cited", "cited-by", "match", "match-key", "match-differences", "match-note"),
 )
 
 
 def _rows(one: Prediction) -> list[dict[str, Any]]:
-    row = {variable: _flat(value) for variable, value in one["record"].items()}
-    return [
-        {**row, "confidence": min(one["confidence"].values(), default=0.0), "text": one["text"]}
-    ]
-
-
-def _flat(value: Any) -> Any:
-    if isinstance(value, list):
-        return "; ".join(", ".join(name.values()) for name in value)
-    return iso_date(value) if isinstance(value, dict) else value
+    row = {variable: flat(value) for variable, value in one["record"].items()}
+    row |= {role: f"{row[role]}; et al." for role in one.get("et_al", ()) if role in row}
+    row |= {"text": one["text"], "unused": "; ".join(one.get("unused", ()))}
+    if "sources" in one:
+        row |= {"times-cited": len(one["sources"]), "cited-by": cited_by(one)}
+    if match := one.get("match"):
+        row |= {"match": match["status"], "match-key": (match["record"] or {}).get("id", "")}
+        row |= {
+            "match-differences": "; ".join(differences(match)),
+            "match-note": match.get("note", ""),
+        }
+    return [{**row, "confidence": float(min(one["confidence"].values(), default=0))}]
 
 
 CSV = table(_COLUMNS, _rows)

@@ -1,247 +1,202 @@
-// The page's state is a list of entries, which are replaced and never changed, so undo keeps old lists.
+// Sets the page up for the model, and turns events into actions, which run one at a time.
 
-import { select, selectedTokens, tokenBounds } from "./selection.js";
+import { ACTIONS } from "./actions.js";
+import { $, options } from "./dom.js";
+import { typedMarks } from "./form.js";
+import { FEW_FIELDS } from "./panel.js";
+import { typedValue } from "./record.js";
+import { takeOver } from "./released.js";
+import { drawSources } from "./rows.js";
+import { Screen } from "./screen.js";
+import { selectedTokens, tokenBounds } from "./selection.js";
 import * as server from "./server.js";
-import { element, highlighted, isDoubtful, item, percent } from "./view.js";
+import { FORMATS, inPageWords, LAYOUTS, noun } from "./words.js";
 
-const $ = (id) => document.getElementById(id);
-const editor = $("editor");
-const controls = Object.fromEntries([...editor.querySelectorAll("[id]")].map((node) => [node.id, node]));
-const nodes = new WeakMap();
-const history = [];
-let model;
-let entries = [];
-let active = null; // an entry
-let chosen = null; // its first and last selected token, in the order in which they were chosen
-let busy = false;
+const NOTICE_TIME = 5000; // milliseconds
+const REPEATABLE = ["undo", "redo", "next", "previous", "cutUp", "cutDown"]; // a double click does any other once
+const KEYS = { n: "next", p: "previous", c: "check", e: "retype", Delete: "remove" };
 
-const storeKey = () => `elcrf ${Object.keys(model.fields).join(" ")}`;
-const textOf = (entry) => nodes.get(entry).querySelector(".text");
-const slice = (text, start, end) => Array.from(text).slice(start, end).join("");
+let screen;
+let queue = Promise.resolve();
+let waiting = 0;
+let fading;
 
-// One action at a time, with its failure shown.
-const action = (work) => async (event) => {
-  event?.preventDefault();
-  if (busy) return;
-  busy = document.body.ariaBusy = true;
-  $("error").textContent = "";
-  $("status").textContent = "Working…";
+function enqueue(work) {
+  document.body.ariaBusy = ++waiting > 0;
+  queue = queue.then(async () => {
+    clearTimeout(fading);
+    $("error").textContent = $("notice").textContent = "";
+    try {
+      const notice = await work();
+      if (typeof notice === "string") $("notice").textContent = notice;
+    } catch (error) {
+      $("error").textContent = inPageWords(error.message);
+      if ($("notice").textContent.endsWith("…")) $("notice").textContent = "";
+      screen?.draw(); // so that no input shows what was refused
+    }
+    fading = setTimeout(() => $("notice").replaceChildren(), NOTICE_TIME);
+    document.body.ariaBusy = --waiting > 0;
+  });
+}
+
+// It acts on the item that the control was showing, as that is once the earlier actions are done.
+function perform(name, control, more = {}) {
+  const id = control.closest("[data-id]")?.dataset.id;
+  const start = Number(control.closest("[data-start]")?.dataset.start);
+  const asked = { control: { name: control.name, value: control.value }, stretch: screen?.stretch, start, ...more };
+  enqueue(() => (!id || screen.space.get(id)) && ACTIONS[name](screen, { ...asked, item: screen.space.get(id) }));
+}
+
+function onClick({ target, detail }) {
+  const control = target.closest("[data-do]");
+  const name = control?.dataset.do;
+  if (control && (detail < 2 || REPEATABLE.includes(name)))
+    perform(name, control, { label: control.value || $("field")?.value });
+}
+
+// A value is read now, since the panel may show another entry by the time that its turn comes.
+function settled(read) {
   try {
-    await work(event);
+    const value = read();
+    return () => value;
   } catch (error) {
-    $("error").textContent = error.message;
-    $("error").scrollIntoView({ block: "center" });
-  }
-  busy = document.body.ariaBusy = false;
-  drawTools();
-};
-
-function show(next, focus = null) {
-  const kept = new Set(next);
-  activate(null);
-  for (const entry of entries) if (!kept.has(entry)) nodes.get(entry).remove();
-  let cursor = $("list").firstChild;
-  for (const entry of next) {
-    if (!nodes.has(entry)) nodes.set(entry, Object.assign(item(entry, model), { entry }));
-    if (nodes.get(entry) === cursor) cursor = cursor.nextSibling;
-    else $("list").insertBefore(nodes.get(entry), cursor);
-  }
-  entries = next;
-  if (focus) textOf(focus).focus();
-  try {
-    localStorage.setItem(storeKey(), JSON.stringify(entries.map(({ result, ...rest }) => rest)));
-  } catch {
-    throw new Error("This browser has no room to keep the list over a reload. Download it before you leave.");
+    return () => {
+      throw error;
+    };
   }
 }
 
-function change(next, focus) {
-  history.push(entries);
-  history.splice(0, history.length - 100);
-  show(next, focus);
+function onChange({ target }) {
+  const { id, files, checked: isOn } = target;
+  if (files?.length) {
+    perform(id === "library" ? "match" : "open", target, { files: [...files] });
+    target.value = "";
+  } else if (id === "keep" || id === "checked") perform(id === "keep" ? id : "check", target, { isOn });
+  else if (id === "by-doubt") screen.sortByDoubt(isOn);
+  else if (id === "field") screen.show({ field: target.value });
+  else if (id === "spare") {
+    const name = target.value;
+    screen.show({ added: [...screen.view.added, name] });
+    $("panel").querySelector(`[name="${name}"]`)?.focus();
+  } else if (target.closest("#form")) perform("setMarks", target, { marks: typedMarks(target) });
+  else if (target.closest("#record")) {
+    perform("setValue", target, {
+      read: settled(() => typedValue(target)),
+      isShortened: target.type === "checkbox" ? isOn : undefined,
+    });
+  }
 }
 
-function drawTools() {
-  const doubtful = entries.filter(isDoubtful).length;
-  $("tools").hidden = !entries.length && !history.length && !busy;
-  $("empty").hidden = entries.length > 0;
-  $("status").textContent = `${entries.length} found, ${doubtful} doubtful`;
-  $("undo").disabled = !history.length;
-  $("next").disabled = !doubtful;
-  for (const id of ["download", "copy", "clear"]) $(id).disabled = !entries.length;
-  $("teach").disabled = !entries.some((entry) => entry.fixed.length || entry.checked);
-}
-
-function selection() {
-  const bounds = tokenBounds(active);
-  return { start: bounds[Math.min(...chosen)].start, end: bounds[Math.max(...chosen)].end };
-}
-
-function choose(tokens) {
-  chosen = tokens;
-  const { start, end } = chosen ? selection() : {};
-  controls.hint.textContent = chosen
-    ? `Selected: “${slice(active.text, start, end)}”`
-    : "Select words with the mouse, or with ← → and Shift, and then Enter.";
-  controls.apply.disabled = !chosen;
-  controls.split.disabled = !chosen || !Math.min(...chosen);
-}
-
-function activate(entry) {
-  if (entry === active) return;
-  nodes.get(active)?.classList.remove("active");
-  active = entry;
-  editor.hidden = !entry;
-  controls.alternatives.replaceChildren();
-  if (!entry) return document.body.append(editor);
-  nodes.get(entry).classList.add("active");
-  textOf(entry).after(editor);
-  controls.checked.checked = entry.checked;
-  controls.join.disabled = entry === entries.at(-1);
-  choose(null);
-}
-
-// Parses some entries in place of `count` old ones. Those above go along, for a dash that repeats an author.
-async function replace(index, count, fresh) {
-  const above = model.task === "citation" ? entries.slice(Math.max(0, index - 12), index) : [];
-  const results = (await server.parseEntries([...above, ...fresh])).slice(above.length);
-  const failed = results.find((result) => result.error);
-  if (failed) throw new Error(`That can't be done: ${failed.error}. Undo an earlier correction, or select other words.`);
-  const made = fresh.map((entry, i) => ({ ...entry, result: results[i] }));
-  change(entries.toSpliced(index, count, ...made), made[0]);
-}
-
-function load({ results, warnings, left_out: leftOut = [] }) {
-  const place = ({ page, line }) => (page ? `page ${page}, ` : "") + `line ${line}`;
-  const notes = [...warnings, ...leftOut.map((one) => `Left out, ${place(one)} (${one.reason}): ${one.text}`)];
-  $("notices").hidden = !notes.length;
-  $("notices").firstChild.textContent = `Warnings: ${warnings.length}. Lines left out: ${leftOut.length}.`;
-  $("notices").lastChild.replaceChildren();
-  for (const note of notes) $("notices").lastChild.append(element("li", {}, note));
-  if (!results.length) throw new Error("No text was found. Paste some, or open a file.");
-  change(results.map((result) => ({ text: result.text ?? "", fixed: [], checked: false, place: place(result), result })));
-}
-
-function save(blob, name) {
-  const link = element("a", { href: URL.createObjectURL(blob), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-}
-
-// A whole reading as corrections: its spans, and the words outside them.
-function pinned(entry, spans) {
-  const fixed = spans.map(({ label, start, end }) => ({ label, start, end }));
-  const free = tokenBounds(entry).filter((token) => !spans.some((span) => span.start < token.end && token.start < span.end));
-  return [...fixed, ...(model.outside ? free.map((token) => ({ ...token, label: model.outside })) : [])];
-}
-
-const corrected = (fixed) => replace(entries.indexOf(active), 1, [{ ...active, fixed }]);
-const readable = () => entries.filter((entry) => !entry.result.error);
-
-$("input").onsubmit = action(async () => load(await server.parseText($("text").value, $("layout").value)));
-const openFile = (pick) => action(async (event) => {
-  const file = pick(event);
-  document.body.classList.remove("dropping");
-  if (file) load(await server.parseFile(file, $("layout").value).finally(() => ($("file").value = "")));
-});
-$("file").onchange = openFile(() => $("file").files[0]);
-const hasFile = (event) => event.dataTransfer.types.includes("Files");
-document.ondrop = (event) => void (hasFile(event) && openFile(() => event.dataTransfer.files[0])(event));
-document.ondragover = (event) => {
-  if (hasFile(event)) event.preventDefault();
-  document.body.classList.toggle("dropping", hasFile(event));
-};
-document.ondragleave = () => document.body.classList.remove("dropping");
-
-$("only").onchange = () => $("list").classList.toggle("only", $("only").checked);
-$("next").onclick = () => {
-  const from = entries.indexOf(active) + 1;
-  textOf([...entries.slice(from), ...entries].find(isDoubtful)).focus();
-};
-$("undo").onclick = action(() => show(history.pop() ?? entries));
-$("clear").onclick = action(() => change([]));
-$("download").onclick = action(async () =>
-  save(await server.written(readable(), $("format").value), `records${model.formats[$("format").value]}`));
-$("copy").onclick = action(async () => {
-  if (!navigator.clipboard) throw new Error("The browser allows copying only on localhost or https. Use Download.");
-  await navigator.clipboard.writeText(await (await server.written(readable(), $("format").value)).text());
-  $("copy").textContent = "Copied";
-  setTimeout(() => ($("copy").textContent = "Copy"), 1500);
-});
-$("teach").onclick = action(async () => {
-  const format = model.task === "citation" ? "markup" : "conll";
-  const taught = readable().filter((entry) => entry.fixed.length || entry.checked);
-  save(await server.written(taught, format), `corrections${model.formats[format]}`);
-});
-
-controls.correct.onsubmit = action(() => {
-  const added = { label: controls.field.value, ...selection() };
-  const holds = (outer, inner) => inner.label.startsWith(`${outer.label}/`) && outer.start <= inner.start && inner.end <= outer.end;
-  const fits = (old) => old.end <= added.start || added.end <= old.start || holds(old, added);
-  return corrected([...active.fixed.filter(fits), added]);
-});
-controls.field.onkeydown = (event) => void (event.key === "Enter" && chosen && controls.correct.onsubmit(event));
-controls.split.onclick = action(() => {
-  const { start } = selection();
-  const parts = [slice(active.text, 0, start).trimEnd(), slice(active.text, start)];
-  return replace(entries.indexOf(active), 1, parts.map((text) => ({ ...active, text, fixed: [], checked: false })));
-});
-controls.join.onclick = action(() => {
-  const index = entries.indexOf(active);
-  return replace(index, 2, [{ ...active, text: `${active.text} ${entries[index + 1].text}`, fixed: [], checked: false }]);
-});
-controls.remove.onclick = action(() => change(entries.filter((entry) => entry !== active), entries[entries.indexOf(active) + 1]));
-controls.checked.onchange = action(() => {
-  const marked = { ...active, checked: controls.checked.checked };
-  change(entries.with(entries.indexOf(active), marked), marked);
-});
-controls.readings.onclick = action(async () => {
-  const entry = active;
-  const [result] = await server.parseEntries([entry], { nbest: 6 });
-  const others = (result.nbest ?? []).filter((one) => one.tags.join() !== entry.result.tags.join());
-  const offer = ({ spans, probability }) => {
-    const use = element("button", { onclick: action(() => corrected(pinned(entry, spans))) }, `Use (${percent(probability)})`);
-    return element("li", {}, use, highlighted(entry.text, spans, model));
+// An entry is taken up when the mouse is let go, so that nothing changes under a drag.
+function listenForSelections() {
+  let pressed = null;
+  const takeUp = (row) => {
+    const entry = screen.space.get(row?.dataset.id);
+    if (entry) screen.activate(entry.id, { chosen: selectedTokens(screen.rows.textOf(entry.id), tokenBounds(entry)) });
   };
-  const none = element("li", {}, "Your corrections leave no other reading.");
-  if (entry === active) controls.alternatives.replaceChildren(...(others.length ? others.slice(0, 5).map(offer) : [none]));
-});
+  $("list").addEventListener("mousedown", ({ target }) => {
+    pressed = target.closest("button") ? null : target.closest("li");
+  });
+  document.addEventListener("mouseup", () => {
+    takeUp(pressed);
+    if (CSS.highlights && pressed && screen.view.chosen && !matchMedia("(hover: none)").matches)
+      getSelection().collapseToStart();
+    pressed = null;
+  });
+  $("list").addEventListener("focusin", ({ target }) => {
+    if (!pressed && target.matches(".text")) screen.activate(target.closest("li").dataset.id);
+  });
+  document.addEventListener("selectionchange", () => {
+    // as a finger moves a selection's handles
+    const { isCollapsed, anchorNode } = getSelection();
+    if (!pressed && !isCollapsed && CSS.highlights) takeUp(anchorNode?.parentElement?.closest("#list li"));
+  });
+}
 
-$("list").addEventListener("focusin", ({ target }) => activate(target.closest("#list > li").entry));
-document.onselectionchange = () => {
-  const tokens = active && selectedTokens(textOf(active), tokenBounds(active));
-  if (tokens && String(tokens) !== String(chosen?.toSorted((a, b) => a - b))) choose(tokens);
-};
-$("list").onkeydown = (event) => {
-  if (!active || event.target !== textOf(active)) return;
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const line = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  const count = active.result.tokens?.length;
-  if (step && count) {
-    const next = chosen ? Math.min(Math.max(chosen[1] + step, 0), count - 1) : 0;
-    choose([event.shiftKey && chosen ? chosen[0] : next, next]);
-    select(event.target, selection());
-  } else if (line) {
-    const listed = entries.filter((entry) => entry === active || !$("only").checked || isDoubtful(entry));
-    textOf(listed[listed.indexOf(active) + line] ?? active).focus();
-  } else if (event.key === "Enter") controls.field.focus();
+function onListKey(event) {
+  const { key, target } = event;
+  const { active, entries, model, view } = screen;
+  if (!active || !target.matches(".text") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const [step, line] = [{ ArrowLeft: -1, ArrowRight: 1 }[key], { ArrowUp: -1, ArrowDown: 1 }[key]];
+  const fields = Object.keys(model.fields);
+  const label = fields.length <= FEW_FIELDS && [model.outside, ...fields][/^\d$/.test(key) ? key : -1];
+  if (step && active.result.tokens?.length) {
+    const next = Math.min(
+      Math.max(view.chosen ? view.chosen[1] + step : (view.resumeAt ?? 0), 0),
+      active.result.tokens.length - 1,
+    );
+    screen.show({ chosen: [event.shiftKey && view.chosen ? view.chosen[0] : next, next] });
+  } else if (line) screen.goTo(entries[entries.indexOf(active) + line] ?? active);
+  else if (key === "Enter") $("panel").querySelector("#field, .bar :enabled").focus();
+  else if (label) perform("mark", target, { label });
+  else if (KEYS[key] && !event.repeat) perform(KEYS[key], target);
   else return;
   event.preventDefault();
-};
-document.onkeydown = (event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key === "z" && event.target !== $("text")) $("undo").onclick(event);
-};
+}
 
-action(async () => {
-  model = await server.describe();
+function onKey(event) {
+  const { key, target } = event;
+  const isCommand = event.ctrlKey || event.metaKey;
+  const isTyping = target.matches("#input *, dialog *") || target.isTyped;
+  if (isCommand && key === "Enter" && target.id === "text") perform("paste", target);
+  else if (isCommand && /^[zy]$/i.test(key) && !isTyping)
+    perform(event.shiftKey || key === "y" ? "redo" : "undo", document.body);
+  else if (key === "Enter" && target.id === "field") perform("mark", target, { label: target.value });
+  else if ((key === "Escape" && target.closest("#panel")) || (key === "Enter" && target.matches("#record textarea")))
+    screen.goTo(screen.active);
+  else return;
+  event.preventDefault();
+}
+
+function listenForDrops() {
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  const showDropping = (isOn) => document.body.classList.toggle("dropping", isOn);
+  document.addEventListener("dragleave", () => showDropping(false));
+  document.addEventListener("dragover", (event) => showDropping(hasFiles(event)) && event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    showDropping(false);
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    perform("open", document.body, { files: [...event.dataTransfer.files] });
+  });
+}
+
+function setUp(model) {
   document.title = $("title").textContent = model.title;
   Object.assign($("caution"), { textContent: model.caution, hidden: !model.caution });
-  $("layout").querySelector(`[value=${model.form ? "numbered" : "patients"}]`).remove();
-  $("format").append(...Object.keys(model.formats).map((name) => new Option(name, name, false, name === "bibtex")));
-  const name = (field) => (model.form ? `${model.form[field.split("_")[0]]}: ${model.form[field] ?? field}` : field);
-  controls.field.append(...Object.keys(model.fields).map((field) => new Option(name(field), field)));
-  if (model.outside) controls.field.append(new Option("no field", model.outside));
-  const stored = JSON.parse(localStorage.getItem(storeKey()) ?? "[]");
-  const results = stored.length ? await server.parseEntries(stored) : [];
-  show(stored.map((entry, i) => ({ ...entry, result: results[i] })));
-})();
+  $("prompt").textContent =
+    `Paste ${model.form ? "a note" : noun(model, 2)} here, or drop PDF, Word or text files on this page`;
+  $("empty").textContent =
+    `Nothing here yet. ${model.form ? "A note is stored only if you choose to keep it." : "What you add and correct stays in this browser."}`;
+  $("layout").append(
+    ...options(Object.entries(LAYOUTS).filter(([name]) => name !== (model.form ? "numbered" : "patients"))),
+  );
+  $("format").append(...options(Object.entries(FORMATS).filter(([name]) => name in model.formats)));
+  $("keeping").hidden = !model.form;
+  $("of-tables").hidden = Boolean(model.form);
+  for (const one of document.querySelectorAll("[data-for]")) one.hidden = one.dataset.for !== model.task;
+  document.querySelector("[data-do=crossref]").hidden = !model.crossref;
+
+  document.addEventListener("click", onClick);
+  document.addEventListener("change", onChange);
+  document.addEventListener("keydown", onKey);
+  $("list").addEventListener("keydown", onListKey);
+  $("sources").addEventListener("toggle", () => drawSources($("sources"), screen.space), true);
+  addEventListener(
+    "beforeunload",
+    (event) => screen.space.entries.length && !screen.space.isKept && event.preventDefault(),
+  );
+  listenForSelections();
+  listenForDrops();
+}
+
+$("input").addEventListener("submit", (event) => {
+  event.preventDefault();
+  perform("paste", event.target);
+});
+enqueue(async () => {
+  screen = new Screen(await server.describe());
+  setUp(screen.model);
+  await screen.space.open();
+  await takeOver(screen.space);
+});

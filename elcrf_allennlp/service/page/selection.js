@@ -1,6 +1,6 @@
-// The selected words of one text, by mouse or by arrow keys, as offsets in code points.
+// The selected words of one text, as offsets in code points.
 
-const length = (text) => Array.from(text).length;
+import { length } from "./texts.js";
 
 export function tokenBounds({ text, result }) {
   let units = 0;
@@ -13,25 +13,29 @@ export function tokenBounds({ text, result }) {
   });
 }
 
-// The first and last token that the browser's selection touches, or null.
+// The first and last token that the browser's selection touches, or null. A drag may run past the text.
 export function selectedTokens(node, bounds) {
   const selection = getSelection();
   if (!selection.rangeCount || !node.contains(selection.anchorNode)) return null;
   const range = selection.getRangeAt(0);
-  const offset = (container, within) => {
+  const offset = (container, within, otherwise) => {
+    if (!node.contains(container)) return otherwise;
     const before = new Range();
     before.selectNodeContents(node);
     before.setEnd(container, within);
     return length(before.toString());
   };
-  const start = offset(range.startContainer, range.startOffset);
-  const end = Math.max(offset(range.endContainer, range.endOffset), start + 1);
+  const start = offset(range.startContainer, range.startOffset, 0);
+  const end = Math.max(offset(range.endContainer, range.endOffset, Infinity), start + 1);
   const first = bounds.findIndex((token) => token.end > start);
   const last = bounds.findLastIndex((token) => token.start < end);
   return first >= 0 && first <= last ? [first, last] : null;
 }
 
-export function select(node, { start, end }) {
+// Shows a stretch as selected, even while the focus is in the editor. With no stretch, shows none.
+export function highlight(node, stretch) {
+  CSS.highlights?.clear();
+  if (!stretch) return;
   const place = (offset) => {
     const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
     for (let left = offset; walker.nextNode(); left -= length(walker.currentNode.data)) {
@@ -39,5 +43,9 @@ export function select(node, { start, end }) {
       if (left <= letters.length) return [walker.currentNode, letters.slice(0, left).join("").length];
     }
   };
-  getSelection().setBaseAndExtent(...place(start), ...place(end));
+  const range = new Range();
+  range.setStart(...place(stretch.start));
+  range.setEnd(...place(stretch.end));
+  if (CSS.highlights) CSS.highlights.set("chosen", new Highlight(range));
+  else getSelection().setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
 }

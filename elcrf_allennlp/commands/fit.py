@@ -1,0 +1,73 @@
+"""Train a tagger on labelled files, with no config.
+
+It reads the exports of doccano, Prodigy, brat, Label Studio, spaCy and Hugging Face, columns, and
+references with inline tags. It calibrates the confidences, and exports the model.
+"""
+
+import argparse
+import sys
+from functools import partial
+
+from elcrf_allennlp.commands import base
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.sources.files import find_files
+from elcrf_allennlp.sources.text import check_encoding
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", help="labelled files, folders or globs")
+    parser.add_argument("-o", "--output", required=True, help="such as model.elcrf")
+    parser.add_argument(
+        "--dev", nargs="+", default=[], metavar="FILE", help="by default, a fifth is held out"
+    )
+    parser.add_argument(
+        "--encoder", metavar="NAME", help="a Hugging Face encoder; the output is then a .tar.gz"
+    )
+    parser.add_argument(
+        "--tag-names",
+        type=lambda text: text.split(","),
+        default=[],
+        metavar="O,B-A,I-A",
+        help="for tags that are given as numbers",
+    )
+    parser.add_argument("--seed", type=int, default=1)
+    base.add_encoding(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    target = arguments.output
+    if arguments.encoder and target.endswith(".elcrf"):
+        raise InputError("a model with an encoder can't be exported; name a .tar.gz", target)
+    config_path = target.removesuffix(".tar.gz").removesuffix(".elcrf") + ".config.json"
+    inputs = [name for path in (*arguments.files, *arguments.dev) for name in find_files(path)]
+    for path in (target, config_path):
+        base.refuse_overwriting(path, inputs)
+        base.check_writable(path)
+    load_plugin()
+    from elcrf_allennlp.export.exporter import export_model
+    from elcrf_allennlp.fitting.fitted import fitted, write_archive
+    from elcrf_allennlp.fitting.planning import planned
+    from elcrf_allennlp.fitting.report import report
+
+    options = (
+        arguments.encoder,
+        arguments.seed,
+        arguments.tag_names,
+        check_encoding(arguments.encoding),
+    )
+    one = fitted(planned(arguments.files, arguments.dev, *options), partial(print, file=sys.stderr))
+    if arguments.encoder or target.endswith(".tar.gz"):
+        write_archive(one, target)
+    else:
+        export_model(one.model, one.reader, target, target)
+    base.write_json(one.config, config_path)
+    used = {
+        "reader": one.config["dataset_reader"]["type"],
+        "epochs": one.config["trainer"]["num_epochs"],
+        "temperature": one.config["model"]["temperature"],
+    }
+    print(f"\n{report(one)}\n")
+    print(f"Wrote {target}. Use it with: elcrf extract {target} FILES")
+    print(f"Its config is {config_path} ({', '.join(f'{k}: {v}' for k, v in used.items())}).")
+    print(f"To go on from there, edit that and run: elcrf train {config_path} -s runs/mine")

@@ -1,0 +1,70 @@
+"""The `spans` reader."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Optional
+
+from allennlp.data import DatasetReader
+from overrides import overrides
+
+from elcrf_allennlp.dataset_readers.base import TaggingReader
+from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned
+from elcrf_allennlp.sources.corpora.offsets import Labelled, of_brat, of_json
+from elcrf_allennlp.sources.text import read_lines
+
+logger = logging.getLogger(__name__)
+
+
+@DatasetReader.register("spans")
+class SpansReader(TaggingReader):
+    """Texts with labelled offsets: from doccano, Prodigy, brat, Label Studio, spaCy or Hugging Face.
+
+    # Parameters
+
+    tag_names : the names, in order, of the tags that a Hugging Face data set gives as numbers.
+    """
+
+    def __init__(self, tag_names: Optional[list[str]] = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._tag_names = tag_names or []
+        self._warned_of: set[tuple[str, ...]] = set()
+        self.mendings = Mendings()  # of the files that were read last
+
+    @overrides
+    def _parse(self, files: list[str]) -> list[Document]:
+        self.mendings, left_out = Mendings(), Counter[str]()
+        found = [
+            aligned(one, self.tokenize, self.mendings) for one in self.labelled(files, left_out)
+        ]
+        left_out["without a word"] = sum(not document.offsets for document in found)
+        notes = [f"texts left out as {why}: {count:,}" for why, count in left_out.items() if count]
+        if (notes := [*notes, *self.mendings]) and tuple(files) not in self._warned_of:
+            logger.warning("%s: %s", files[0] + " and others" * (len(files) > 1), "; ".join(notes))
+            self._warned_of.add(tuple(files))
+        return [document for document in found if document.offsets]
+
+    def labelled(self, files: list[str], left_out: Counter[str]) -> Iterator[Labelled]:
+        """Either file of a brat pair stands for both. Its folder's settings are passed over."""
+        stems = {os.path.splitext(path)[0]: None for path in files if is_brat(path)}
+        for stem in stems:
+            if not os.path.exists(f"{stem}.txt"):
+                raise InputError("its text, a .txt of the same name, is missing", f"{stem}.ann")
+            text, spans = (
+                read_lines(f"{stem}.{end}", encoding=self._encoding) for end in ("txt", "ann")
+            )
+            yield of_brat(text, spans, f"{stem}.txt")
+        for path in (path for path in files if not is_brat(path)):
+            if stems and path.endswith((".txt", ".conf")):
+                left_out["lacking their .ann"] += path.endswith(".txt")
+            else:
+                lines = read_lines(path, encoding=self._encoding)
+                yield from of_json(lines, path, self._tag_names, left_out)
+
+
+def is_brat(path: str) -> bool:
+    stem, ending = os.path.splitext(path)
+    return ending in (".txt", ".ann") and os.path.exists(f"{stem}.ann")

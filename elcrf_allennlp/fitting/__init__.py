@@ -1,0 +1,1 @@
+"""From labelled files to a calibrated model in one step: `elcrf fit`."""

@@ -1,0 +1,98 @@
+"""Trains to a plan, calibrates, and says how well that went."""
+
+import copy
+import json
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from allennlp.models.archival import archive_model
+from allennlp.nn.util import get_text_field_mask
+from scipy.optimize import minimize_scalar
+
+from elcrf_allennlp.dataset_readers.base import token_tensors
+from elcrf_allennlp.engine.labels.scoring import Scorer
+from elcrf_allennlp.engine.tagging.predictions import by_length
+from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.fitting.planning import Plan, no_warnings
+from elcrf_allennlp.sources.files import replacing
+from elcrf_allennlp.training.fit import fit, reader_of
+
+ENOUGH = 20  # held-out examples, and spans, for a score to mean something
+_FEWEST_EPOCHS = 8  # where the held-out examples are too few to say when to stop
+_TEMPERATURES = 0.8, 3.0
+
+
+class Fitted(NamedTuple):
+    model: Any
+    reader: Any
+    config: dict[str, Any]  # that trains this model again
+    dev: list[Document]
+    tags: list[list[str]]  # what a model that had not seen them gave those
+
+    @property
+    def scorer(self) -> Scorer:
+        pairs = zip((one.tags or () for one in self.dev), self.tags, strict=True)
+        return Scorer.of(pairs, self.model.label_space.scheme)
+
+
+def is_enough(dev: Sequence[Document]) -> bool:
+    return min(len(dev), sum(len(one.scheme.spans(one.tags or ())) for one in dev)) >= ENOUGH
+
+
+def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
+    """Examples that were held out to choose the epochs and the temperature are then learned too."""
+    config, tell = copy.deepcopy(plan.config), say or (lambda _: None)
+    if not is_enough(plan.dev):
+        config["trainer"] |= {"patience": None, "num_epochs": _FEWEST_EPOCHS}
+    tell(f"Training on {plan.count:,} examples, with {len(plan.dev):,} held out.")
+    with no_warnings():
+        first = config if is_enough(plan.dev) else config | {"validation_data_path": None}
+        (model, metrics), reader = fit(first, not say), reader_of(config)
+        temperature, tags = _calibrated(model.eval(), reader, plan.dev)
+        config["model"]["temperature"] = temperature
+        if plan.whole:
+            epochs = metrics["best_epoch"] + 1 if is_enough(plan.dev) else _FEWEST_EPOCHS
+            config |= {"train_data_path": plan.whole, "validation_data_path": None}
+            config["trainer"] |= {"patience": None, "num_epochs": epochs}
+            tell("Training again, on all the examples.")
+            model, _ = fit(config, not say)
+    model.temperature = temperature
+    return Fitted(model.cpu().eval(), reader, config, plan.dev, tags)
+
+
+@torch.no_grad()
+def _calibrated(model: Any, reader: Any, dev: list[Document]) -> tuple[float, list[list[str]]]:
+    """The temperature under which the gold labels are likeliest, and the tags that it gives."""
+    space, batches, tags = model.cpu().label_space, [], {}
+    for numbers in by_length({i: len(one.offsets) for i, one in enumerate(dev)}):
+        tokens = token_tensors((dev[i].tokens for i in numbers), reader, model.vocab)
+        mask = get_text_field_mask(tokens)
+        gold = space.gold([space.respelled(dev[i].tags or ()) for i in numbers], mask.shape[1])
+        batches.append((numbers, model.chain(tokens, mask), torch.from_numpy(gold)))
+
+    def loss(temperature: float) -> float:
+        return -sum(c.tempered(temperature).log_prob(gold).sum().item() for _, c, gold in batches)
+
+    best = round(
+        float(
+            minimize_scalar(loss, bounds=_TEMPERATURES, method="bounded", options={"xatol": 0.02}).x
+        ),
+        2,
+    )
+    for numbers, chain, _ in batches:
+        labels = model.decoder(chain.tempered(best), space.outside).numpy()
+        tags.update(zip(numbers, space.names(labels), strict=True))
+    return best, [tags[i] for i in range(len(dev))]
+
+
+def write_archive(one: Fitted, target: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "config.json").write_text(json.dumps(one.config), "utf-8")
+        one.model.vocab.save_to_files(str(Path(folder, "vocabulary")))
+        torch.save(one.model.state_dict(), Path(folder, "best.th"))
+        archive_model(folder)
+        with replacing(target, "wb") as file:
+            file.write(Path(folder, "model.tar.gz").read_bytes())

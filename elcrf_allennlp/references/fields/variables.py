@@ -1,0 +1,45 @@
+"""CSL's variables, and the labels that feed each: ours, UMass's, Cora's and AnyStyle's."""
+
+from functools import lru_cache
+from typing import Any
+
+Spans = list[dict[str, Any]]
+Record = dict[str, Any]
+NO_REFERENCE = "no-reference"  # the label of text that is none
+ROLES = ("author", "editor", "translator", "director", "producer")
+DATES = ("issued", "original-date", "accessed")
+ORDER = f"""id type {" ".join(ROLES)} title container-title volume issue page issued year-suffix
+    original-date accessed publisher authority edition version collection-title publisher-place
+    genre status medium source note number ISBN ISSN PMID PMCID DOI URL citation-number""".split()
+_RANK = {variable: rank for rank, variable in enumerate(ORDER)}
+
+# A few of these, such as `journal`, are finer than CSL's, and `record.py` merges them.
+_LABELS = {
+    "author": "authors author collaboration",
+    "container-title": "booktitle container-title",
+    "collection-title": "series collection-title",
+    "issue": "number issue",
+    "page": "pages",
+    "issued": "date",
+    "institution": "institution school organization",
+    "publisher-place": "address location",
+    "genre": "thesis tech genre",
+    "ISBN": "isbn",
+    "number": "reference_id identifier",
+    "citation-number": "ref-marker citation-number",
+}
+_AS_NAMED = f"""editor translator director producer title subtitle journal volume accessed
+    original-date publisher edition version status medium source note {NO_REFERENCE}""".split()
+_VARIABLES = {label: variable for variable, some in _LABELS.items() for label in some.split()}
+_VARIABLES |= {label: label for label in _AS_NAMED}
+
+
+@lru_cache(maxsize=1024)
+def variable_of(label: str) -> str:
+    """By the last part of its path. It is empty for the parts of a name."""
+    path = label.lower().split("/")
+    return "" if len(path) > 1 and path[0] == "authors" else _VARIABLES.get(path[-1], "")
+
+
+def in_order(record: Record) -> Record:
+    return {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}

@@ -1,0 +1,19 @@
+"""What `--match` names: a library file, or Crossref."""
+
+import os
+
+from elcrf_allennlp.references.matching.libraries import library_records
+from elcrf_allennlp.references.matching.matches import Catalogue, Library
+from elcrf_allennlp.sources.text import read_lines
+
+CROSSREF = "crossref"
+
+
+def opened(name: str | os.PathLike[str], mailto: str | None, address: str | None) -> Catalogue:
+    """A library is read at once, so that a bad one stops a job before it starts."""
+    if name == CROSSREF:
+        from elcrf_allennlp.references.matching.crossref import Crossref
+
+        return Crossref(address, mailto)
+    path = os.fspath(name)
+    return Library(library_records(read_lines(path), path))

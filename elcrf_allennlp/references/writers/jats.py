@@ -1,0 +1,84 @@
+"""A CSL-JSON item as JATS's `<ref>`, which is what publishers retag references into."""
+
+from collections.abc import Container, Mapping
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
+
+from elcrf_allennlp.references.fields.locators import first_and_last
+from elcrf_allennlp.references.writers.kinds import iso_date, names_of
+from elcrf_allennlp.references.writers.xml import add, written
+
+HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<ref-list xmlns:xlink="http://www.w3.org/1999/xlink">\n'
+FOOT = "</ref-list>\n"
+_TITLES = {"chapter": "chapter-title", "dataset": "data-title"}
+_WHOLE_WORKS = ("book", "report", "thesis", "software", "standard")  # whose title is the source
+_PLAIN = {
+    **{"collection-title": "series", "edition": "edition", "version": "version"},
+    **{"publisher-place": "publisher-loc", "publisher": "publisher-name", "volume": "volume"},
+    **{"issue": "issue", "ISBN": "isbn", "ISSN": "issn", "authority": "institution"},
+}
+_COMMENTS = ("genre", "status", "medium", "source", "note")
+
+
+def ref(record: Mapping[str, Any], key: str, shortened: Container[str] = ()) -> str:
+    root, get = Element("ref", id=key), record.get
+    add(root, "label", get("citation-number"))
+    cited = SubElement(root, "element-citation", {"publication-type": names_of(record).jats})
+    for role in ("author", "editor", "translator", "director", "producer"):
+        if role in record:
+            _people(cited, role, record[role], role in shortened)
+    is_whole = get("type") in _WHOLE_WORKS and "container-title" not in record
+    add(cited, "source" if is_whole else _TITLES.get(get("type"), "article-title"), get("title"))
+    add(cited, "source", get("container-title"))
+    _dates(cited, record)
+    for variable, tag in _PLAIN.items():
+        add(cited, tag, get(variable))
+    for tag, page in zip(("fpage", "lpage"), first_and_last(get("page", "")), strict=True):
+        add(cited, tag, page or None)
+    _identifiers(cited, record)
+    for variable in _COMMENTS:
+        add(cited, "comment", get(variable), content_type=variable)
+    return written(root)
+
+
+def _people(cited: Element, role: str, people: Any, is_shortened: bool) -> None:
+    group = SubElement(cited, "person-group", {"person-group-type": role})
+    for person in people:
+        add(group, "collab", person.get("literal"))
+        if "family" in person:
+            name = SubElement(group, "name")
+            for part, tag in (
+                ("family", "surname"),
+                ("given", "given-names"),
+                ("suffix", "suffix"),
+            ):
+                add(name, tag, person.get(part))
+    add(group, "etal", "" if is_shortened else None)
+
+
+def _dates(cited: Element, record: Mapping[str, Any]) -> None:
+    if "issued" in record:
+        year, *rest = record["issued"]["date-parts"][0]
+        printed = f"{year}{record.get('year-suffix', '')}"
+        add(cited, "year", printed, iso_8601_date=iso_date(record["issued"]))
+        for tag, part in zip(("month", "day"), rest, strict=False):
+            add(cited, tag, f"{part:02}")
+    for variable, kind in (("accessed", "access-date"), ("original-date", "original-date")):
+        if variable in record:
+            date = iso_date(record[variable])
+            add(cited, "date-in-citation", date, content_type=kind, iso_8601_date=date)
+
+
+def _identifiers(cited: Element, record: Mapping[str, Any]) -> None:
+    for variable in ("DOI", "PMID", "PMCID"):
+        add(cited, "pub-id", record.get(variable), pub_id_type=variable.lower())
+    number = record.get("number", "")
+    if number.startswith("arXiv:"):
+        add(cited, "pub-id", number.partition(":")[2], pub_id_type="arxiv")
+    elif number and record.get("type") == "patent":
+        add(cited, "patent", number)
+    elif number:
+        kind = "std-designation" if record.get("type") == "standard" else "other"
+        add(cited, "pub-id", number, pub_id_type=kind)
+    if url := record.get("URL"):
+        add(cited, "ext-link", url, ext_link_type="uri", **{"xlink:href": url})

@@ -1,0 +1,42 @@
+"""What each format calls a CSL type."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Names(NamedTuple):
+    bibtex: str  # BibTeX's own styles print any type that they don't know as `misc`
+    ris: str
+    jats: str
+
+
+# Zotero's importer has no RIS type for a preprint. It makes an article of `UNPB` and of `GEN`, and
+# a manuscript of `UNPD`.
+_NAMES = {
+    "article-journal": Names("article", "JOUR", "journal"),
+    "article-magazine": Names("article", "MGZN", "magazine"),
+    "article-newspaper": Names("article", "NEWS", "newspaper"),
+    "article": Names("misc", "UNPD", "preprint"),
+    "book": Names("book", "BOOK", "book"),
+    "chapter": Names("incollection", "CHAP", "book"),
+    "paper-conference": Names("inproceedings", "CPAPER", "confproc"),
+    "thesis": Names("phdthesis", "THES", "thesis"),
+    "report": Names("techreport", "RPRT", "report"),
+    "manuscript": Names("unpublished", "UNPD", "other"),
+    "webpage": Names("misc", "ELEC", "webpage"),
+    "dataset": Names("dataset", "DATA", "data"),
+    "software": Names("software", "COMP", "software"),
+    "patent": Names("patent", "PAT", "patent"),
+    "standard": Names("standard", "STAND", "standard"),
+    "legal_case": Names("jurisdiction", "CASE", "legal-case"),
+    "legislation": Names("legislation", "STAT", "legislation"),
+}
+_OTHER = Names("misc", "GEN", "other")
+
+
+def names_of(record: Mapping[str, Any]) -> Names:
+    return _NAMES.get(record.get("type", ""), _OTHER)
+
+
+def iso_date(date: Mapping[str, Any]) -> str:
+    return "-".join(f"{part:02}" for part in date["date-parts"][0])

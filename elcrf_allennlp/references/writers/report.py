@@ -1,0 +1,69 @@
+"""What merging and matching found, in words, for the page and the spreadsheet."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.references.writers.kinds import iso_date
+
+# The most pressing first.
+_STATUSES = {
+    "differs": "It was found, but differs.",
+    "not-found": "It was not found.",
+    "ambiguous": "Several entries fit it.",
+    "failed": "It could not be checked.",
+    "found": "It was found.",
+}
+
+
+def flat(value: Any) -> Any:
+    if isinstance(value, list):
+        return "; ".join(", ".join(name.values()) for name in value)
+    return iso_date(value) if isinstance(value, dict) else value
+
+
+def cited_by(one: Prediction) -> str:
+    counts = Counter(source["file"] for source in one.get("sources", ()) if "file" in source)
+    return "; ".join(name if n == 1 else f"{name} ({n} times)" for name, n in counts.items())
+
+
+def differences(match: dict[str, Any]) -> list[str]:
+    return [
+        f"{name}: “{flat(both['ours'])}” here, “{flat(both['theirs'])}” there"
+        for name, both in match.get("differences", {}).items()
+    ]
+
+
+def urgency(one: Prediction) -> int:
+    """0 is the most: a retraction, or a DOI of another work."""
+    match = one.get("match", {"status": "found"})
+    if "retracted" in match or "doi_belongs_to" in match:
+        return 0
+    return 1 + list(_STATUSES).index(match["status"])
+
+
+def remarks(one: Prediction) -> Iterator[tuple[str, bool]]:
+    if "sources" in one:
+        count, files = len(one["sources"]), cited_by(one)
+        times = "once" if count == 1 else f"{count} times"
+        yield f"Cited {times}{f', by {files}' if files else ''}.", False
+    if match := one.get("match"):
+        note = match.get("note", "")
+        entries = match.get("candidates") or filter(None, [match["record"]])
+        names = ", ".join(entry.get("id") or entry.get("DOI", "") for entry in entries)
+        said = [_STATUSES[match["status"]], names.strip(", ") and f"See {names}."]
+        said.append(note and f"{note[0].upper()}{note[1:]}.")
+        yield " ".join(filter(None, said)), urgency(one) < len(_STATUSES)
+        yield from ((line, True) for line in differences(match))
+
+
+def attention_first(results: Iterable[Prediction]) -> Iterable[Prediction]:
+    """And then the most cited. Results that were neither merged nor matched stay a stream."""
+    rest = iter(results)
+    first = next(rest, None)
+    every = rest if first is None else chain([first], rest)
+    if first is None or first.keys().isdisjoint(("match", "sources")):
+        return every
+    return sorted(every, key=lambda one: (urgency(one), -len(one.get("sources", ()))))

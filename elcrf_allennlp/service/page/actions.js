@@ -1,0 +1,187 @@
+// What each button and input does. An action is given the screen, and what it was asked of at the time:
+// the `item`, the selected `stretch` and the `control`. It may give a notice for the user.
+
+import { $, askForText, save } from "./dom.js";
+import { valuesOf } from "./doubt.js";
+import * as edits from "./edits.js";
+import * as lists from "./lists.js";
+import { tokenBounds } from "./selection.js";
+import * as server from "./server.js";
+import { counted, noun } from "./words.js";
+
+const READINGS = 5;
+const TO_TRAIN_ON = { citation: "markup", nursing_handover: "conll" };
+
+const written = (entries, format) =>
+  server.write(
+    entries.map((entry) => entry.result),
+    format,
+  );
+const progress = (text) => Object.assign($("notice"), { textContent: text });
+const formValue = ({ result }, start) => [...valuesOf(result), ...result.review].find((value) => value.start === start);
+
+async function travel(screen, direction) {
+  const restored = (await screen.space[direction]()).map((id) => screen.space.get(id)).find((item) => item.result);
+  if (restored) screen.goTo(restored);
+}
+
+// A file that fails stops no other.
+async function add(screen, inputs) {
+  const { space, model } = screen;
+  const [found, errors] = [[], []];
+  for (const [name, read] of inputs) {
+    progress(`Reading ${name}…`);
+    await read($("layout").value).then(
+      (reply) => found.push({ name, ...reply }),
+      ({ message }) => errors.push(message.startsWith(name) ? message : `${name}: ${message.replace(/^text: /, "")}`),
+    );
+  }
+  const entries = found.length ? await lists.add(space, found, $("layout").value !== "auto") : [];
+  const barren = found.filter(({ name }) => !entries.some((entry) => entry.result.file === name));
+  errors.push(...barren.map(({ name }) => `${name}: no ${noun(model)} was found. Any of its lines can be put back.`));
+  if (entries.length) screen.rows.textOf(entries[0].id).scrollIntoView({ block: "nearest" });
+  progress(entries.length ? `Added ${counted(model, entries.length)}.` : "");
+  return { errors, isTaken: found.length > 0 };
+}
+
+function changePeople({ space }, { item, control }, change) {
+  const names = (item.result.record[control.name] ?? []).flatMap((name, i) =>
+    i === Number(control.value) ? change(name) : name,
+  );
+  return edits.setValue(space, item, control.name, names.length ? names : undefined);
+}
+
+export const ACTIONS = {
+  async paste(screen) {
+    const text = $("text").value;
+    if (!text.trim()) throw new Error("Paste some text first, or open a file.");
+    const numbers = screen.space.sources.map(({ name }) => Number(/^Paste (\d+)$/.exec(name)?.[1] ?? 0));
+    const { errors, isTaken } = await add(screen, [
+      [`Paste ${Math.max(0, ...numbers) + 1}`, (layout) => server.parseText(text, layout)],
+    ]);
+    if (isTaken && $("text").value === text) $("text").value = "";
+    if (errors.length) throw new Error(errors[0]);
+  },
+  async open(screen, { files }) {
+    const { errors } = await add(
+      screen,
+      files.map((file) => [file.name, (layout) => server.parseFile(file, layout, $("column").value)]),
+    );
+    if (errors.length) throw new Error(errors.join("\n"));
+  },
+  async putBack(screen, { item, control }) {
+    const { id } = await lists.putBack(screen.space, item, Number(control.value));
+    screen.goTo(screen.space.get(id));
+  },
+  keep: ({ space }, { isOn }) => (isOn ? space.keep() : space.stopKeeping()),
+  async clear({ space, model }) {
+    if (!model.form) return space.change([...space.entries, ...space.sources], []);
+    await space.wipe();
+    for (const id of ["text", "dialog-text"]) $(id).value = "";
+    return "Nothing of the notes is left in this browser.";
+  },
+  undo: (screen) => travel(screen, "undo"),
+  redo: (screen) => travel(screen, "redo"),
+  next: (screen) => screen.stepToDoubt(1),
+  previous: (screen) => screen.stepToDoubt(-1),
+  close: (screen) => screen.activate(null),
+
+  async download({ entries, model }) {
+    const format = $("format").value;
+    save(await written(entries, format), noun(model, 2) + model.formats[format]);
+  },
+  async copy({ entries, model }) {
+    if (!navigator.clipboard) throw new Error("The browser allows copying only on localhost or https. Use Download.");
+    await navigator.clipboard.writeText(await (await written(entries, $("format").value)).text());
+    return `Copied ${counted(model, entries.length)}.`;
+  },
+  async teach({ entries, model }) {
+    const [taught, format] = [
+      entries.filter((entry) => entry.fixed.length || entry.checked),
+      TO_TRAIN_ON[model.task] ?? "doccano",
+    ];
+    if (!taught.length) throw new Error("A typed value teaches nothing. Mark some words, or tick Checked.");
+    save(await written(taught, format), `corrections${model.formats[format]}`);
+    return `Saved ${counted(model, taught.length)}, corrected or checked.`;
+  },
+  async reread(screen) {
+    const notice = await lists.reread(screen.space);
+    screen.sortByDoubt($("by-doubt").checked);
+    return notice;
+  },
+  merge: ({ space }) => lists.merge(space),
+  match: ({ space }, { files }) => lists.match(space, files[0], progress),
+  crossref: ({ space }) => lists.match(space, null, progress),
+
+  async mark(screen, { item, stretch, label }) {
+    if (!stretch) throw new Error("Select some words first.");
+    await edits.correct(screen.space, item, { label, ...stretch });
+    if (screen.activeId !== item.id) return;
+    screen.show({ chosen: null, readings: null, resumeAt: screen.view.chosen && Math.max(...screen.view.chosen) + 1 });
+    screen.rows.textOf(item.id).focus({ preventScroll: true });
+  },
+  async retype({ space }, { item }) {
+    const text = await askForText("Edit the text", item.text);
+    if (text?.trim() && text !== item.text) await edits.retype(space, item, text);
+  },
+  async insert(screen, { item }) {
+    const text = await askForText(`The text of the missing ${noun(screen.model)}`, "");
+    if (!text?.trim()) return;
+    const entry = await edits.inserted(screen.space, item, text.trim(), item.source, {
+      file: "Added by hand",
+      line: 1,
+    });
+    await screen.space.change([], [entry]);
+    screen.goTo(screen.space.get(entry.id));
+  },
+  async remove(screen, { item }) {
+    const at = screen.entries.indexOf(item);
+    await screen.space.change([item], []);
+    screen.goTo(screen.entries[at] ?? screen.entries.at(-1));
+    return `Removed one ${noun(screen.model)}. Undo brings it back.`;
+  },
+  split: ({ space }, { item, stretch }) => edits.split(space, item, [stretch.start]),
+  join: ({ space }, { item }) => edits.join(space, item),
+  cutUp: ({ space }, { item }) => edits.moveCut(space, item, -1),
+  cutDown: ({ space }, { item }) => edits.moveCut(space, item, 1),
+  byPatient: ({ space }, { item }) => edits.divideByPatient(space, item),
+  check: ({ space }, { item, isOn = !item.checked }) => edits.check(space, item, isOn),
+  async readings(screen, { item }) {
+    const [{ nbest = [] }] = await server.parseEntries([item], { nbest: READINGS + 1 });
+    const others = nbest.filter((one) => one.tags.join() !== item.result.tags.join());
+    if (screen.activeId === item.id) screen.show({ readings: others.slice(0, READINGS) });
+  },
+  async useReading(screen, { item, control }) {
+    const { spans } = screen.view.readings[control.value];
+    const free = tokenBounds(item).filter(
+      (token) => !spans.some((span) => span.start < token.end && token.start < span.end),
+    );
+    await edits.pin(screen.space, item, spans, free);
+    screen.show({ readings: null });
+  },
+
+  async setValue(screen, { item, control, read, isShortened }) {
+    const value = read();
+    await edits.setValue(screen.space, item, control.name, value, isShortened);
+    if (screen.view.growing === control.name && value?.length > (item.result.record[control.name]?.length ?? 0))
+      screen.show({ growing: null });
+  },
+  useTheirs: ({ space }, { item, control }) =>
+    edits.setValue(space, item, control.name, item.result.match.differences[control.name].theirs),
+  addPerson(screen, { control }) {
+    screen.show({ growing: control.name });
+    [...$("panel").querySelectorAll(`[data-role="${control.name}"] .person`)].at(-1).firstChild.focus();
+  },
+  async dropPerson(screen, asked) {
+    screen.show({ growing: null });
+    await changePeople(screen, asked, () => []);
+  },
+  switchPerson: (screen, asked) =>
+    changePeople(screen, asked, ({ literal, given, family }) =>
+      literal ? { family: literal } : { literal: [given, family].filter(Boolean).join(" ") },
+    ),
+
+  setMarks: ({ space }, { item, start, marks }) => edits.setMarks(space, item, formValue(item, start), marks),
+  accept: (screen, asked) => ACTIONS.setMarks(screen, { ...asked, marks: { accepted: true } }),
+  dropValue: (screen, asked) => ACTIONS.setMarks(screen, { ...asked, marks: null }),
+};

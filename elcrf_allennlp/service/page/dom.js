@@ -1,0 +1,53 @@
+// Builds and updates elements. A user's text only ever becomes a text node or an attribute's value.
+
+export const $ = (id) => document.getElementById(id);
+
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== false && value !== undefined) made.setAttribute(name, value === true ? "" : value);
+  }
+  for (const child of children.flat(2)) if (child) made.append(child);
+  return made;
+}
+
+// `main.js` does the action of this name when it is pressed.
+export const button = (action, text, attributes = {}) =>
+  element("button", { type: "button", "data-do": action, ...attributes }, text);
+
+export const options = (pairs, chosen) =>
+  pairs.map(([value, text]) => element("option", { value, selected: value === chosen }, text));
+
+// Makes `node` like `wanted` and keeps its elements, so that the focus and a click under way survive.
+export function morph(node, wanted) {
+  if (node.nodeName !== wanted.nodeName) return node.replaceWith(wanted);
+  if (node.nodeType === Node.TEXT_NODE) return void (node.data === wanted.data || node.replaceWith(wanted));
+  const { value, checked } = wanted;
+  const isBeingTyped = node === document.activeElement && node.isTyped;
+  for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of wanted.attributes)
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  const [old, fresh] = [[...node.childNodes], [...wanted.childNodes]];
+  for (const [i, child] of fresh.entries()) old[i] ? morph(old[i], child) : node.append(child);
+  for (const child of old.slice(fresh.length)) child.remove();
+  if (node.matches("input, textarea, select") && !isBeingTyped) Object.assign(node, { value, checked });
+}
+document.addEventListener("input", ({ target }) => Object.assign(target, { isTyped: true }), true);
+document.addEventListener("change", ({ target }) => Object.assign(target, { isTyped: false }), true);
+
+export function save(blob, name) {
+  const link = element("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+// The text as the user leaves it, or null if they cancel.
+export function askForText(title, text) {
+  $("dialog-title").textContent = title;
+  $("dialog-text").value = text;
+  $("dialog").returnValue = "";
+  $("dialog").showModal();
+  return new Promise((resolve) => {
+    $("dialog").onclose = () => resolve($("dialog").returnValue === "save" ? $("dialog-text").value : null);
+  });
+}

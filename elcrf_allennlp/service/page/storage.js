@@ -1,0 +1,74 @@
+// A map from keys to values in IndexedDB, which all the tabs of one browser share.
+
+const VERSION = 2; // of what the page stores. `released.js` reads version 1.
+const STORE = "cells";
+export const HEAD = "head"; // the key of a value whose `revision` counts the writes
+
+const settled = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+
+// Whether the work done under one model suits another: a newer one may have more fields, or fewer.
+export const isAkin = (own, others) =>
+  own.every((one) => others.includes(one)) || others.every((one) => own.includes(one));
+
+// The name of the database for this model's work, and whether there is one yet.
+export async function findDatabase(model) {
+  const [prefix, fields] = [`elcrf ${model.task ?? "text"} `, Object.keys(model.fields)];
+  const own = prefix + JSON.stringify(fields);
+  const names = (await indexedDB.databases()).map(({ name }) => name).filter((name) => name.startsWith(prefix));
+  const found = names.includes(own)
+    ? own
+    : names.sort().find((name) => isAkin(fields, JSON.parse(name.slice(prefix.length))));
+  return { name: found ?? own, exists: Boolean(found) };
+}
+
+// `onChange` is given what another tab wrote, and `onErased` is called if one erased it all.
+export async function openStorage(name, onChange, onErased) {
+  const opening = indexedDB.open(name, VERSION);
+  opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
+  const database = await settled(opening);
+  const channel = new BroadcastChannel(name);
+  channel.onmessage = ({ data }) => onChange(data);
+  const close = () => {
+    database.close();
+    channel.close();
+  };
+  database.onversionchange = () => {
+    close();
+    onErased();
+  };
+  return {
+    async read() {
+      const store = database.transaction(STORE).objectStore(STORE);
+      const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll()].map(settled));
+      return new Map(keys.map((key, i) => [key, values[i]]));
+    },
+
+    // Gives false, and writes nothing, if another tab has written since `revision`. Null deletes a key.
+    write(revision, changes) {
+      const transaction = database.transaction(STORE, "readwrite");
+      const store = transaction.objectStore(STORE);
+      let isCurrent;
+      store.get(HEAD).onsuccess = ({ target }) => {
+        isCurrent = (target.result?.revision ?? 0) === revision;
+        for (const [key, value] of isCurrent ? changes : []) value ? store.put(value, key) : store.delete(key);
+      };
+      return new Promise((resolve, reject) => {
+        transaction.onabort = () =>
+          reject(new Error("This browser has no room to keep that change, so it was not made."));
+        transaction.oncomplete = () => {
+          if (isCurrent) channel.postMessage(changes);
+          resolve(isCurrent);
+        };
+      });
+    },
+
+    async erase() {
+      close();
+      await settled(indexedDB.deleteDatabase(name));
+    },
+  };
+}

@@ -1,0 +1,170 @@
+"""Texts with labelled offsets, as doccano, Prodigy, Label Studio, brat, spaCy and Hugging Face's
+data sets keep them. A JSON shape is told by its keys."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.text.documents import spaced
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.errors import InputError
+
+_BETWEEN_TASKS = re.compile(r"(?:[\s,\]]|\[(?=\s*[\[{\]]))*")
+_BRAT_SPAN = re.compile(r"T\S*\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\s(.*))?")
+_OF_SPANS = ("entities", "spans", "label", "labels")
+_OF_TAGS = ("ner_tags", "tags", "labels")
+_BILOU = re.compile(r"^[LU](?=-)")
+# Label Studio's own keys in "JSON-MIN", beside which the text stands.
+_OF_THE_TOOL = frozenset(("annotator", "annotation_id", "created_at", "updated_at", "id"))
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    label: str
+    text: str | None = None  # as the file gives it
+    is_piece: bool = False  # of a broken span
+    where: str = ""  # if it has a line of its own
+
+
+class Labelled(NamedTuple):
+    text: str
+    marks: list[Mark]
+    where: str
+
+
+def of_brat(text: Iterable[Line], annotations: Iterable[Line], name: str) -> Labelled:
+    marks = []
+    for line in (line for line in annotations if line.text.startswith("T")):
+        if not (span := _BRAT_SPAN.fullmatch(line.text.rstrip())):
+            raise InputError("a T line needs a name, two offsets and the text", line.where)
+        pieces = [list(map(int, piece.split())) for piece in span[2].split(";")]
+        is_broken = len(pieces) > 1
+        shown = None if is_broken else span[3]
+        marks += [Mark(a, b, span[1], shown, is_broken, line.where) for a, b in pieces]
+    return Labelled("".join(line.text + line.ending for line in text), marks, name)
+
+
+def of_json(
+    lines: Iterable[Line], name: str, tag_names: Sequence[str], left_out: Counter[str]
+) -> Iterator[Labelled]:
+    """One object a line, or a list of them. `left_out` counts the tasks that are no gold."""
+    text, decoder = "\n".join(line.text for line in lines), json.JSONDecoder()
+    at, number, keys = 0, 1, Counter[str]()
+    while (start := _BETWEEN_TASKS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        number += text.count("\n", at, start)
+        where = f"{name}, line {number}"
+        try:
+            task, at = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            cause = f"this is not JSON ({getattr(error, 'msg', 'it is nested too deeply')})"
+            raise InputError(cause, f"{name}, line {getattr(error, 'lineno', number)}") from None
+        number += text.count("\n", start, at)
+        try:
+            found = _labelled(task, tag_names, keys)
+        except InputError as error:
+            raise InputError(error.cause, where) from None
+        if isinstance(found, str):
+            left_out[found] += 1
+        else:
+            yield Labelled(*found, where)
+
+
+def _labelled(
+    task: Any, tag_names: Sequence[str], keys: Counter[str]
+) -> tuple[str, list[Mark]] | str:
+    """The text and its marks, or else why the task is left out."""
+    if isinstance(task, list) and len(task) == 2 and isinstance(task[1], dict):  # spaCy's
+        task = {"entities": [], **task[1], "text": task[0]}
+    if not isinstance(task, dict):
+        raise InputError(f"this is no labelled text: {task!s:.80}")
+    if task.get("answer", "accept") != "accept":
+        return "rejected or ignored"
+    if isinstance(task.get("data"), dict):
+        return _of_label_studio(task, keys)
+    if "tokens" in task and (key := next((k for k in _OF_TAGS if _are_tags(task, k)), None)):
+        return _of_tags(task["tokens"], task[key], tag_names)
+    if "annotation_id" in task or any(_has_label_lists(value) for value in task.values()):
+        values = [one for some in task.values() if _has_label_lists(some) for one in some]
+        own = {key: value for key, value in task.items() if key not in _OF_THE_TOOL}
+        return _with_its_text(own, values, keys)
+    text = task.get("text", task.get("data"))
+    if not isinstance(text, str):
+        raise InputError(f'it has no "text", only {list(task)[:9]}')
+    given = [task[key] for key in _OF_SPANS if isinstance(task.get(key), list)]
+    if not given and "answer" not in task:
+        raise InputError(f"it has no list of spans under any of {', '.join(_OF_SPANS)}")
+    return text, list(map(_mark, next(filter(None, given), [])))
+
+
+def _are_tags(task: dict[str, Any], key: str) -> bool:
+    return isinstance(task.get(key), list) and all(type(tag) in (str, int) for tag in task[key])
+
+
+def _has_label_lists(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and "start" in first and isinstance(first.get("labels"), list)
+
+
+def _mark(span: Any) -> Mark:
+    parts = span
+    if isinstance(span, dict):
+        start, end = (span.get(side, span.get(f"{side}_offset")) for side in ("start", "end"))
+        parts = [start, end, span.get("label")]
+    if not isinstance(parts, list) or list(map(type, parts[:3])) != [int, int, str]:
+        raise InputError(f"a span needs a start, an end and the name of a label; got {span!s:.80}")
+    text = span.get("text") if isinstance(span, dict) else None
+    return Mark(parts[0], parts[1], parts[2], text if isinstance(text, str) else None)
+
+
+def _of_label_studio(task: dict[str, Any], keys: Counter[str]) -> tuple[str, list[Mark]] | str:
+    """Of several people's annotations, the last counts."""
+    try:
+        given = task.get("annotations") or task.get("completions") or ()
+        done = [one for one in given if not one.get("was_cancelled")]
+        values = [one.get("value", {}) for one in done[-1]["result"]] if done else []
+        spans = [value for value in values if "labels" in value]
+    except (AttributeError, KeyError, TypeError):
+        raise InputError("its `annotations` are not as Label Studio writes them") from None
+    return _with_its_text(task["data"], spans, keys) if done else "skipped or not yet labelled"
+
+
+def _with_its_text(
+    data: dict[str, Any], values: list[Any], keys: Counter[str]
+) -> tuple[str, list[Mark]]:
+    """The user names the text's key. It is the one that the spans fit, as in the tasks before."""
+    if not all(
+        isinstance(value, dict) and isinstance(value.get("labels"), list) for value in values
+    ):
+        raise InputError("each of its spans needs a list of `labels`")
+    marks = [_mark({**value, "label": label}) for value in values for label in value["labels"]]
+
+    def fitness(key: str) -> tuple[int, int, bool, int]:
+        fitting = sum(data[key][mark.start : mark.end] == mark.text for mark in marks)
+        return fitting, keys[key], key == "text", len(data[key])
+
+    best = max((key for key in data if isinstance(data[key], str)), key=fitness, default=None)
+    if best is None:
+        raise InputError(f"none of its values is a text; it has {list(data)[:9]}")
+    keys[best] += bool(marks)
+    return data[best], marks
+
+
+def _of_tags(tokens: Any, tags: list[Any], names: Sequence[str]) -> tuple[str, list[Mark]]:
+    if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
+        raise InputError('its "tokens" must be strings')
+    if len(tokens) != len(tags):
+        raise InputError(f"it has {len(tokens)} tokens and {len(tags)} tags")
+    if unnamed := [tag for tag in tags if isinstance(tag, int) and not 0 <= tag < len(names)]:
+        raise InputError(
+            f"the tag {unnamed[0]} has no name. List the names in order, as the reader's "
+            "`tag_names` or with --tag-names O,B-PER,I-PER"
+        )
+    named = (names[tag] if isinstance(tag, int) else tag for tag in tags)
+    spelt = [_BILOU.sub(lambda prefix: "ES"[prefix[0] == "U"], tag) for tag in named]
+    text, offsets = spaced(tokens)
+    spans = Scheme.infer(spelt).spans(spelt)
+    return text, [Mark(offsets[s.start][0], offsets[s.end - 1][1], s.path[-1]) for s in spans]

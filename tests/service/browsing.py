@@ -1,0 +1,92 @@
+"""What a person does on the page, with a real mouse."""
+
+import json
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+# The middles of the first and the last letter of some words.
+ENDS = """(node, words) => {
+    node.scrollIntoView({ block: "center" });
+    const at = node.textContent.indexOf(words), walker = document.createTreeWalker(node, 4), letters = [];
+    while (walker.nextNode()) for (let i = 0; i < walker.currentNode.length; i++) letters.push([walker.currentNode, i]);
+    return [[at, 0.2], [at + words.length - 1, 0.8]].map(([index, across]) => {
+        const [text, i] = letters[index], range = new Range();
+        range.setStart(text, i);
+        range.setEnd(text, i + 1);
+        const box = [...range.getClientRects()].at(-1);
+        return [box.left + across * box.width, box.top + box.height / 2];
+    });
+}"""
+FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
+
+
+def idle(page):
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+    idle(page)
+
+
+def texts(page):
+    return page.locator("#list .text").all_text_contents()
+
+
+def paste(page, text, layout="lines"):
+    page.locator("#text").fill(text if isinstance(text, str) else "\n".join(text))
+    page.get_by_label("Divide by").select_option(layout)
+    press(page, "Add")
+    return page.locator("#list > li")
+
+
+def drag(page, row, words):
+    text = row.locator(".text")
+    text.evaluate(ENDS, words)
+    page.evaluate(FRAMES)
+    start, end = text.evaluate(ENDS, words)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+    expect(page.locator("#hint")).to_have_text(f"Selected: “{words}”")
+
+
+def mark(page, row, words, label):
+    drag(page, row, words)
+    page.get_by_label("Mark as").select_option(label)
+    press(page, "Apply")
+
+
+def type_in(page, control, text):
+    control.fill(text)
+    control.press("Tab")
+    idle(page)
+
+
+def answer(page, button, text):
+    page.get_by_role("button", name=button).click()
+    page.locator("#dialog-text").fill(text)
+    press(page, "Save")
+
+
+def field(page, name):
+    return page.locator(f"#record [name='{name}']").first
+
+
+def downloaded(page, format=None, button="Download"):
+    if format:
+        page.get_by_label("Format").select_option(format)
+    with page.expect_download() as download:
+        press(page, button)
+    return download.value.path().read_text("utf-8-sig")
+
+
+def results(page):
+    return json.loads(downloaded(page, "json"))
+
+
+def reload(page):
+    page.reload()
+    idle(page)

@@ -1,0 +1,101 @@
+"""The page with a handover model."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from tests.helpers import FIXTURES, browser_page, elcrf, serving
+from tests.service.browsing import (
+    downloaded,
+    expect,
+    idle,
+    mark,
+    paste,
+    press,
+    reload,
+    results,
+    texts,
+    type_in,
+)
+
+pytest.importorskip("allennlp")
+FIRST = "Odette Larkspur, 67 years old, bed 4, under Dr Mensah.\nHold warfarin if she bleeds. Obs stable."
+SECOND = "Ian Roe, 40 years old, bed 9, under Dr Lee. He slept well."
+STORED = (
+    "async () => [(await indexedDB.databases()).length, localStorage.length, sessionStorage.length]"
+)
+
+
+@pytest.fixture(scope="module")
+def ward(tmp_path_factory):
+    path = tmp_path_factory.mktemp("ward") / "handover.elcrf"
+    assert elcrf("export", FIXTURES / "released/format_1/handover.tar.gz", "-o", path) == 0
+    with serving(path) as (address, _):
+        yield address
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def page(ward, request):
+    with browser_page(ward, request.param) as found:
+        yield found
+
+
+def test_a_nurse_overrules_values_and_marks(page):
+    row = paste(page, FIRST, "auto").first
+    mark(page, row, "warfarin", "Medication_Medicine")
+    assert "warfarin (CHECK" in downloaded(page, "wide-csv")
+    page.get_by_label("Whether warfarin is negated").select_option("negated")
+    idle(page)
+    type_in(
+        page,
+        page.locator(".value", has=page.get_by_label("Whether warfarin is")).get_by_label(
+            "Medication: Medicine"
+        ),
+        "Coumadin",
+    )
+    mark(page, row, "bleeds", "MyShift_Wounds/Skin")
+    for format in ("wide-csv", "csv", "fhir", "html"):
+        assert "NEGATED: Coumadin" in downloaded(page, format)
+    press(page, "Take out bleeds")
+    assert "bleeds" not in [span["text"] for span in results(page)[0]["spans"]]
+    assert results(page)[0]["review"]
+    page.get_by_label("Checked").check()
+    (note,) = csv.DictReader(io.StringIO(downloaded(page, "wide-csv")))
+    assert not note["For review"] and "NEGATED: Coumadin" in note["Medication: Medicine"]
+    assert "warfarin\tMedication_Medicine" in downloaded(page, button="Save for training")
+
+
+def test_the_cut_between_patients_is_shown_and_moved(page):
+    paste(page, f"{FIRST} {SECOND}", "auto").first.locator(".text").click()
+    press(page, "Divide by patient")
+    assert texts(page) == [FIRST, SECOND]
+    press(page, "Move the last sentence down")
+    assert texts(page) == [FIRST.removesuffix(" Obs stable."), f"Obs stable. {SECOND}"]
+    press(page, "Move the next sentence up")
+    assert [one["text"] for one in results(page)] == [FIRST, SECOND]
+
+
+def test_nothing_is_stored_unless_asked_and_clear_leaves_nothing(page):
+    paste(page, FIRST, "auto")
+    assert page.evaluate(STORED) == [0, 0, 0]
+    page.get_by_label("Keep the notes").check()
+    idle(page)
+    reload(page)
+    assert texts(page) == [FIRST]
+    press(page, "Clear")
+    page.keyboard.press("Control+z")
+    idle(page)
+    assert page.evaluate(STORED) == [0, 0, 0] and "Larkspur" not in page.content()
+
+
+def test_a_note_that_the_released_page_stored_opens(page):
+    stored = json.loads((FIXTURES / "released/page_1/handover.json").read_text("utf-8"))
+    page.evaluate("(stored) => Object.assign(localStorage, stored) && 0", stored)
+    reload(page)
+    reload(page)
+    assert "warfarin" in downloaded(page, button="Save for training")
+    expect(page.get_by_label("Keep the notes")).to_be_checked()
+    press(page, "Clear")
+    assert page.evaluate(STORED) == [0, 0, 0]
