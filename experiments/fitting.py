@@ -1,4 +1,4 @@
-"""Learning curves of `elcrf fit`, beside CRFsuite and spaCy: `python -m experiments.fitting [dev|test]`.
+"""Learning curves of `fit` and its peers: `python -m experiments.fitting [dev|test]`.
 
 Every system gets the same examples, and is scored on the gold's own character offsets. For `dev`,
 the last fifth of the training examples stands in for the test part.
@@ -19,7 +19,7 @@ from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.engine.text.features import window_features
 from elcrf_allennlp.engine.text.tokens import find_tokens
-from elcrf_allennlp.outputs.tables import percent, text_table
+from elcrf_allennlp.outputs.tables import text_table
 from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned
 from elcrf_allennlp.sources.corpora.offsets import Labelled, Mark
 from experiments.crfsuite import Baseline
@@ -117,15 +117,17 @@ def report(part: str) -> str:
                 [scored(system(samples[s], s), test) for s in SEEDS]
                 for system in (ours, crfsuite, spacy_ner)
             ]
-            cells = [
-                f"{percent(fmean(f for f, _ in run))} ({', '.join(f'{100 * f:.1f}' for f, _ in run)})"
-                for run in runs
-            ]
+            cells = [_with_seeds([f1 for f1, _ in run]) for run in runs]
             rows.append([name, size or len(train), *cells, f"{fmean(e for _, e in runs[0]):.3f}"])
             print(rows[-1], file=sys.stderr, flush=True)
     return text_table(
         ["Set", "Examples", "`fit`", "CRFsuite", "spaCy", "Calibration error of `fit`"], rows
     )
+
+
+def _with_seeds(scores: list[float]) -> str:
+    each = ", ".join(f"{100 * score:.1f}" for score in scores)
+    return f"{100 * fmean(scores):.1f} ({each})"
 
 
 def _sample(train: list[Example], size: int | None, seed: int) -> list[Example]:

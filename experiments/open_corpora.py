@@ -14,6 +14,7 @@ from xml.sax.saxutils import escape
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.references.recipe import mix, pieces, pmc
 from elcrf_allennlp.references.recipe.corpora import far_from, part_of
 from elcrf_allennlp.sources.files import find_files, replacing
 
@@ -61,7 +62,7 @@ AS_UMASS = {
 
 
 def build(data: Path, folder: Path) -> None:
-    """Writes train.xml, dev.xml, test.xml, and beside_umass.xml if UMass is there."""
+    """Writes train.xml, dev.xml, test.xml, and if UMass is there, the extra data for it."""
     logging.getLogger("elcrf_allennlp.sources.corpora").setLevel(logging.ERROR)
     reader = CitationReader()
     parts: dict[str, list[Document]] = {"train": [], "dev": [], "test": [], "unused": []}
@@ -75,10 +76,24 @@ def build(data: Path, folder: Path) -> None:
     if (data / "umass").is_dir():
         held_out = reader.documents([data / "umass/dev.docs", data / "umass/testing.docs"])
         sets["beside_umass"] = _apart(held_out, _distinct(train + dev + test))
+        if (data / "pmc").is_dir():
+            sets["pmc_beside_umass"] = _apart(held_out, _distinct(_of_pmc(reader)))
     folder.mkdir(parents=True, exist_ok=True)
     for name, documents in sets.items():
         with replacing(folder / f"{name}.xml") as file:
             file.writelines(["<dataset>\n", *map(_sequence, documents), "</dataset>\n"])
+
+
+def _of_pmc(reader: CitationReader) -> list[Document]:
+    """The parser's sample of it, in flat labels."""
+    found = []
+    for one in filter(mix.is_trusted, pmc.references()):
+        flat = (p._replace(label=p.label.partition("/")[0]) for p in mix.in_our_labels(one))
+        known = [
+            p._replace(label=p.label if p.label in AS_UMASS else "?" * bool(p.label)) for p in flat
+        ]
+        found.append(pieces.document(known, reader.tokenize))
+    return found
 
 
 def _apart(held_out: Sequence[Document], documents: Sequence[Document]) -> list[Document]:

@@ -35,7 +35,8 @@ _OF_TAG = {
 _OF_JATS = dict.fromkeys(("article-title", "chapter-title", "part-title"), "title")
 _OF_JATS |= {"publisher-name": "publisher", "publisher-loc": "location", "conf-name": "source"}
 # In their own case, since Y and ED may be initials.
-_PEOPLE = r"\b(?:y|et|al|by|dir|ET AL|[iI]n|[eE]ds?|[hH]g|(?i:and|und|editors?|edited|hrsg|others|with))\b"
+_IN_ANY_CASE = "(?i:and|und|editors?|edited|hrsg|others|with)"
+_PEOPLE = rf"\b(?:y|et|al|by|dir|ET AL|[iI]n|[eE]ds?|[hH]g|{_IN_ANY_CASE})\b"
 _FILLERS = {
     "title": r"\[internet\]",
     "container-title": r"^\W*in\b|\[internet\]",

@@ -60,6 +60,7 @@ READINGS = {
 READINGS = {title: [e._replace(scored_on="dev") for e in row] for title, row in READINGS.items()}
 
 WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 8}")
+_UMASS_ALONE = "+ {swapped_copies:: 2, num_epochs:: 4, learning_rate:: 0.002}"
 UMASS: Rows = {
     **{
         f"The paper's recipe, {model}": _seeded(
@@ -77,13 +78,20 @@ UMASS: Rows = {
 
 def umass() -> Rows:
     """With the open corpora as partial labels too; and each of those runs, continued without."""
-    rows, last = dict(UMASS), "+ {swapped_copies:: 2, num_epochs:: 4, learning_rate:: 0.002}"
+    rows = dict(UMASS)
     for added, change in {"the open corpora": "", "the open corpora and GloVe": _GLOVE}.items():
         first = rows[f"Our EL-CRF, with {added}"] = _seeded(_changed(WITH_OPEN, change))
         rows[f"With {added}, then UMass alone"] = [
-            _continued(run, "umass", last) for run in first if not run.lacking
+            _continued(run, "umass", _UMASS_ALONE) for run in first if not run.lacking
         ]
     return rows
+
+
+def with_pmc() -> Rows:
+    """The best of those on development data, with PMC's references too."""
+    first = _changed(WITH_OPEN, _GLOVE)._replace(corpus="umass+pmc", scored_on="dev")
+    rest = [] if first.lacking else [_continued(first, "umass", _UMASS_ALONE)]
+    return {"With PMC too": [first], "Then UMass alone": rest}
 
 
 # On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.
@@ -248,7 +256,7 @@ def everything() -> Iterator[Experiment]:
         for reach in REACHES:
             for model in MODELS:
                 yield from candidates(corpus, reach, model).values()
-    for rows in (READINGS, umass(), HANDOVER, LADDER, *ruled().values()):
+    for rows in (READINGS, umass(), with_pmc(), HANDOVER, LADDER, *ruled().values()):
         for row in rows.values():
             yield from row
     for pair in (*reaches().values(), *sweeps().values()):

@@ -119,11 +119,12 @@ def references(count):
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, port=0):
     """`elcrf serve` on a free port of the loopback address: its URL, and the process."""
-    with start("serve", *arguments, "--port", "0") as process:
+    with start("serve", *arguments, "--port", port) as process:
         try:
             line = process.stderr.readline()
+            line = process.stderr.readline() if "sent to Crossref" in line else line
             assert line.startswith("Serving on http://127.0.0.1:"), line + process.stderr.read()
             yield line.split()[-1], process
         finally:
@@ -165,3 +166,15 @@ def browser_page(address, browser="chromium"):
         yield page
         launched.close()
         assert not wrong
+
+
+def tiny_bert(tmp_path):
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    folder, letters = tmp_path / "tiny-bert", "abcdefghijklmnopqrstuvwxyz0123456789"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    BertTokenizerFast(str(written(folder / "vocab.txt", "\n".join(pieces)))).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "num_attention_heads": 1, "intermediate_size": 8}
+    shape = BertConfig(len(pieces), num_hidden_layers=1, max_position_embeddings=32, **sizes)
+    BertModel(shape).save_pretrained(folder)
+    return folder

@@ -9,10 +9,11 @@ from torch import Tensor
 
 from elcrf_allennlp.crf import checks
 from elcrf_allennlp.crf.cpu.backend import CpuBackend
+from elcrf_allennlp.crf.curvature import hessian_product, with_gradient
 from elcrf_allennlp.crf.extremes import rebased, saturated
 from elcrf_allennlp.crf.log_space import LogPathSum
 from elcrf_allennlp.crf.runs import Runs, span_probability
-from elcrf_allennlp.crf.scores import PathSum, Scores, signed_total
+from elcrf_allennlp.crf.scores import Difference, PathSum, Scores, Total, differentiable
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.crf.torch_backend import TorchBackend
 from elcrf_allennlp.engine.chain.exact import ExactChain
@@ -36,7 +37,7 @@ class Chain:
     """P(labels | tokens) for a batch. Get one by calling a `LowRankLatentCRF`.
 
     Each answer is computed when first asked for, and shares its tables with the others.
-    `log_partition` and `log_prob` carry gradients; the rest do not.
+    `log_partition`, `log_prob`, the marginals and the entropy carry gradients; the rest do not.
     """
 
     approximate = False  # whether its sums come from expectation propagation
@@ -62,13 +63,19 @@ class Chain:
     @property
     def log_partition(self) -> Tensor:
         """log Z, as (batch,). An empty row has 0."""
-        return self._total([(1.0, self._all_paths)], self._offsets)
+        return self._total(*self._terms(None))
 
     def log_prob(self, labels: Tensor) -> Tensor:
         """log P(labels), as (batch,).
 
         `labels` is (batch, time) ids, or (batch, time, labels) booleans for "any of these".
         """
+        return self._total(*self._terms(labels))
+
+    def _terms(self, labels: Tensor | None) -> tuple[Total, Tensor | None]:
+        """log P(labels), or without labels log Z; and what was taken out of it."""
+        if labels is None:
+            return Difference(self._values, self._all_paths), self._offsets
         labels = checks.typed_labels(labels, self._mask, self._structure.num_labels)
         backend, offsets = self._backend, self._offsets
         if offsets is not None:  # a huge score on the labels' path comes out of it too
@@ -76,21 +83,46 @@ class Chain:
                 self._scores.detached().through(labels, self._structure), self._mask
             )
             backend, offsets = type(backend)(values, self._mask, self._structure), own - offsets
+        elif fused := backend.fused(labels):
+            return fused, None
         gold_paths = backend.paths_through(labels)
         all_paths = self._all_paths
-        return self._total([(-1.0, all_paths), (1.0, self._alive(gold_paths, labels))], offsets)
+        return Difference(self._values, self._alive(gold_paths, labels), all_paths), offsets
 
-    @cached_property
+    @property
     def state_marginals(self) -> Tensor:
         """P(z_t = state), as (batch, time, states); 0 where masked."""
+        return with_gradient(self._state_marginals, self._scores, self._through_marginals)
+
+    @property
+    def marginals(self) -> Tensor:
+        """P(y_t = label), as (batch, time, labels); 0 where masked."""
+
+        def backward(outer: Tensor) -> Scores:
+            return self._through_marginals(outer[..., self._structure.label_index(outer.device)])
+
+        return with_gradient(self._marginals, self._scores, backward)
+
+    @cached_property
+    def _state_marginals(self) -> Tensor:
         self._alive(self._backend.all_paths)
         return self._backend.state_marginals().to(self._dtype)
 
     @cached_property
-    def marginals(self) -> Tensor:
-        """P(y_t = label), as (batch, time, labels); 0 where masked."""
+    def _marginals(self) -> Tensor:
         self._alive(self._backend.all_paths)
         return self._backend.label_marginals().to(self._dtype)
+
+    def _through_marginals(self, outer: Tensor) -> Scores:
+        # A loss such as log P has no finite slope where P is 0, and there P can't move.
+        outer = outer.masked_fill(self._state_marginals == 0, 0)
+        direction = Scores(outer, *map(torch.zeros_like, self._values[1:]))
+        return self._hessian_product(outer.new_ones(len(outer)), direction)
+
+    def _hessian_product(self, weight: Tensor, direction: Scores) -> Scores:
+        return hessian_product(
+            self._values, self._mask, self._all_paths.log_total, weight, direction
+        )
 
     @property
     def transition_counts(self) -> Tensor:
@@ -112,8 +144,9 @@ class Chain:
         `weights`, (labels,) and positive, multiply the marginals first, to trade precision for
         recall.
         """
-        tiny = torch.finfo(self.marginals.dtype).tiny
-        emissions = self.marginals.clamp(min=tiny).log().masked_fill(self.marginals == 0, -math.inf)
+        marginals = self._marginals
+        tiny = torch.finfo(marginals.dtype).tiny
+        emissions = marginals.clamp(min=tiny).log().masked_fill(marginals == 0, -math.inf)
         checks.check_weights(weights, self._structure.num_labels)
         if weights is not None:
             emissions = emissions + weights.to(emissions).log()
@@ -176,9 +209,18 @@ class Chain:
         states = self._wide_paths.sample(n, generator)
         return self._structure.label_index(states.device)[states].masked_fill(~self._mask, -1)
 
-    @cached_property
+    @property
     def entropy(self) -> Tensor:
         """The entropy over state paths in nats, as (batch,)."""
+
+        def backward(outer: Tensor) -> Scores:
+            direction = (part.nan_to_num(0.0, 0.0, 0.0) for part in self._values)
+            return self._hessian_product(-outer, Scores(*direction))
+
+        return with_gradient(self._entropy, self._scores, backward)
+
+    @cached_property
+    def _entropy(self) -> Tensor:
         return self._wide_paths.entropy().to(self._dtype)
 
     def row(self, row: int) -> Row:
@@ -204,8 +246,8 @@ class Chain:
             raise checks.dead_end(self._scores, self._mask, self._structure, paths.dead_row, labels)
         return paths
 
-    def _total(self, terms: list[tuple[float, PathSum]], offsets: Tensor | None) -> Tensor:
+    def _total(self, total: Total, offsets: Tensor | None) -> Tensor:
         if offsets is None:
-            return signed_total(self._scores, terms)
+            return differentiable(total, self._scores)
         wide = Scores(*(part.to(offsets.dtype) for part in self._scores))
-        return saturated(signed_total(wide, terms), self._dtype, offsets.sum(1))
+        return saturated(differentiable(total, wide), self._dtype, offsets.sum(1))

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from elcrf_allennlp.crf import operators
 from elcrf_allennlp.crf.chain import Chain
 from elcrf_allennlp.crf.checks import checked_inputs
 from elcrf_allennlp.crf.rescaled import full_precision
@@ -74,6 +75,8 @@ class LowRankLatentCRF(nn.Module):
         self.label_transitions = (
             nn.Parameter(torch.zeros(count, count)) if label_transitions else None
         )
+        label = torch.tensor(self._structure.label_of_state)
+        self.register_buffer("_label_of_state", label, persistent=False)
         # out(y, z). A label starts with the same total weight however many states it has.
         sizes = torch.tensor(self._structure.sizes[self._structure.label_of_state])
         self.state_scores = nn.Parameter(-sizes.to(torch.get_default_dtype()).log())
@@ -88,6 +91,7 @@ class LowRankLatentCRF(nn.Module):
         if min(chains, default=2) < 2:
             raise ValueError(f"each of `chains` needs at least 2 states; got {list(chains)}")
         self.sides = SideChains(count, compiled(rules, space) if rules and space else [], chains)
+        self._has_rules = bool(rules)
         self.num_emissions, self.exact_states = states + sum(chains), exact_states
 
     @classmethod
@@ -113,23 +117,32 @@ class LowRankLatentCRF(nn.Module):
         `emissions` is (batch, time, `num_emissions`). `mask` is (batch, time), true or 1 at real
         tokens; the others are skipped wherever they stand.
         """
-        mask = checked_inputs(emissions, mask, self.num_emissions, self.state_scores.device)
-        wide = torch.float64 in (emissions.dtype, self.state_scores.dtype)
-        dtype = torch.float64 if wide else torch.float32
-
-        out = self.state_scores.to(dtype)
-        transitions = self._transition_scores(dtype) + out  # out() is paid on entering a state
-        start = self.start_scores.to(dtype) + out
-        end = self.end_scores.to(dtype)
-        if self._structure.constrained:
-            no_step, no_start, no_end = self._structure.penalties(emissions.device)
-            transitions, start, end = transitions + no_step, start + no_start, end + no_end
-        if not self.sides.rules and not self.sides.sizes:
-            return Chain(
-                Scores(emissions.to(dtype), transitions, start, end), mask, self._structure
+        if torch.jit.is_tracing():
+            raise RuntimeError(
+                "torch.jit.trace would keep this input's answers for every other input. Use "
+                "torch.compile, or trace only the encoder"
             )
-        own, beside = emissions[..., : self.num_states], emissions[..., self.num_states :]
-        scores, sides = Scores(own.to(dtype), transitions, start, end), self.sides(beside)
+        out = self.state_scores
+        is_plain = self.num_emissions == self.num_states and not self._has_rules
+        is_deferred = is_plain and operators.AVAILABLE and torch.compiler.is_compiling()
+        if not is_deferred:
+            mask = checked_inputs(emissions, mask, self.num_emissions, out.device)
+        dtype = torch.float64 if torch.float64 in (emissions.dtype, out.dtype) else torch.float32
+
+        own = emissions if is_plain else emissions[..., : self.num_states]
+        own, out, start, end = [
+            part if part.dtype == dtype else part.to(dtype)
+            for part in (own, out, self.start_scores, self.end_scores)
+        ]
+        # out() is paid on entering a state.
+        scores = Scores(own, self._transition_scores(dtype) + out, start + out, end)
+        if is_deferred:
+            return operators.DeferredChain(scores, mask, self._structure)
+        assert mask is not None
+        scores = scores.within(self._structure)
+        if is_plain:
+            return Chain(scores, mask, self._structure)
+        sides = self.sides(emissions[..., self.num_states :])
         return ChainWithSides(
             scores, mask, self._structure, sides, self.sides.rules, self.exact_states
         )
@@ -142,7 +155,7 @@ class LowRankLatentCRF(nn.Module):
             with full_precision(self.state_scores.device):
                 scores = self.source_embeddings.to(dtype).T @ self.target_embeddings.to(dtype)
         if self.label_transitions is not None:
-            label = self._structure.label_index(scores.device)
+            label = self.get_buffer("_label_of_state")
             by_label = self.label_transitions.to(dtype).index_select(1, label)
             scores = scores + by_label.index_select(0, label)
         return scores

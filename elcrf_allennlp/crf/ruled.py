@@ -14,7 +14,7 @@ from elcrf_allennlp.crf import checks
 from elcrf_allennlp.crf.chain import Chain, NBest
 from elcrf_allennlp.crf.compact import Compact
 from elcrf_allennlp.crf.runs import Runs
-from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.scores import Difference, Scores
 from elcrf_allennlp.crf.sides import joint_total, side_total
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.engine.chain.rows import ChainError
@@ -148,7 +148,7 @@ class ChainWithSides(Chain):
             chosen = labels[..., None] == torch.arange(
                 self._structure.num_labels, device=labels.device
             )
-            total = self._total([(1.0, gold_paths)], None).double()
+            total = self._total(Difference(self._values, gold_paths), None).double()
             for side in self._packed_sides if len(self._filled) else ():
                 total = total + self._by_row(side_total(side, self._packed(chosen), self._lengths))
         return (total - self._log_total).to(self._dtype)
@@ -172,12 +172,17 @@ class ChainWithSides(Chain):
             return self._unpacked(query(light), fill)
 
     @cached_property
-    def state_marginals(self) -> Tensor:
+    def _state_marginals(self) -> Tensor:
         return self._table(lambda light: light.state_marginals, width=[self._structure.num_states])
 
     @cached_property
-    def marginals(self) -> Tensor:
+    def _marginals(self) -> Tensor:
         return self._table(lambda light: light.marginals, width=[self._structure.num_labels])
+
+    def _hessian_product(self, weight: Tensor, direction: Scores) -> Scores:
+        raise NotImplementedError(
+            "with rules or several chains, only log_prob and log_partition have gradients"
+        )
 
     @property
     def transition_counts(self) -> Tensor:
@@ -261,6 +266,6 @@ class ChainWithSides(Chain):
         return torch.stack([self._placed(row, one) for row, one in enumerate(drawn)], 1)
 
     @cached_property
-    def entropy(self) -> Tensor:
+    def _entropy(self) -> Tensor:
         found = [self.of_row(row).entropy() for row in self._filled.tolist()]
         return self._by_row(self._scores.start.new_tensor(found))

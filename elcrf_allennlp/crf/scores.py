@@ -1,7 +1,6 @@
 """A chain's scores, and the bridge from hand-written gradients to autograd."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -20,7 +19,14 @@ class Scores(NamedTuple):
     end: Tensor  # (states,)
 
     def detached(self) -> "Scores":
-        return Scores(*(part.detach().contiguous() for part in self))
+        return Scores(*[part.detach().contiguous() for part in self])
+
+    def within(self, structure: Structure) -> "Scores":
+        """With what the constraints forbid made impossible."""
+        if not structure.constrained:
+            return self
+        penalties = structure.penalties(self.start.device)
+        return Scores(self.emissions, *map(torch.add, self[1:], penalties))
 
     def row(self, row: int, mask: Tensor, structure: Structure) -> Row:
         parts = (self.emissions[row][mask[row]], *self[1:])
@@ -52,38 +58,61 @@ class PathSum(Protocol):
         """Adds the gradient of `(weight * log_total).sum()`: the expected count of each score."""
 
 
+class Total(Protocol):
+    @property
+    def value(self) -> Tensor:
+        """(batch,), in a tensor of its own."""
+
+    def gradients(self, weight: Tensor) -> Scores:
+        """Of `(weight * value).sum()`."""
+
+
+class Difference(NamedTuple):
+    """The log of one sum over paths, perhaps less that of another.
+
+    They are subtracted before they are rounded, so a small log-probability survives the huge totals
+    of a long sequence.
+    """
+
+    like: Scores  # the shapes and the dtype of its gradients
+    paths: PathSum
+    less: PathSum | None = None
+
+    @property
+    def value(self) -> Tensor:
+        total = self.paths.log_total
+        return total.clone() if self.less is None else total - self.less.log_total
+
+    def gradients(self, weight: Tensor) -> Scores:
+        found = Scores(*[part.new_zeros(part.shape) for part in self.like])
+        if self.less is not None:
+            self.less.add_gradients(-weight, found)
+        self.paths.add_gradients(weight, found)
+        return found
+
+
 def first_dead(log_total: Tensor) -> int:
     totals = log_total.tolist()
     return totals.index(-math.inf) if -math.inf in totals else -1
 
 
-def signed_total(scores: Scores, terms: Sequence[tuple[float, PathSum]]) -> Tensor:
-    """The sum of sign * log_total, differentiable once with respect to the scores.
-
-    The terms are subtracted before they are rounded, so a small log-probability survives the huge
-    totals of a long sequence.
-    """
-    return _SignedTotal.apply(terms, *scores)
+def differentiable(total: Total, scores: Scores) -> Tensor:
+    """Its value, with first derivatives with respect to the scores."""
+    return _Total.apply(total, *scores)
 
 
-class _SignedTotal(torch.autograd.Function):
+class _Total(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, terms: Sequence[tuple[float, PathSum]], *scores: Tensor) -> Tensor:
-        ctx.terms = terms
+    def forward(ctx: Any, total: Total, *scores: Tensor) -> Tensor:
+        ctx.total = total
         ctx.save_for_backward(*scores)  # so that autograd notices an in-place change
-        total = terms[0][0] * terms[0][1].log_total
-        for sign, term in terms[1:]:
-            total = total + sign * term.log_total
-        return total.to(scores[0].dtype)
+        return total.value.to(scores[0].dtype)
 
     @staticmethod
     def backward(ctx: Any, weight: Tensor) -> tuple[Tensor | None, ...]:
-        with torch.no_grad():
-            gradients = Scores(*(part.new_zeros(part.shape) for part in ctx.saved_tensors))
-            for sign, term in ctx.terms:
-                term.add_gradients(sign * weight, gradients)
+        scores, gradients = ctx.saved_tensors, ctx.total.gradients(weight.detach())
         if torch.is_grad_enabled():  # under create_graph
-            return (None, *_Final.apply(gradients, weight, *ctx.saved_tensors))
+            return (None, *_Final.apply(gradients, weight, *scores))
         return (None, *gradients)
 
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -25,6 +25,10 @@ class Structure:
         self.label_of_state = np.repeat(np.arange(n), sizes)  # (states,)
         self.steps, self.starts, self.ends = allowed[:n, :n], allowed[n, :n], allowed[:n, n + 1]
         self.constrained = not (self.steps.all() and self.starts.all() and self.ends.all())
+        # All of it as a string, which is what an operator can take.
+        self.key = (
+            f"{sizes.astype(np.int32).tobytes().hex()} {np.packbits(allowed).tobytes().hex()}"
+        )
         self._penalties: dict[torch.device, tuple[Tensor, ...]] = {}
         self._label_indices: dict[torch.device, Tensor] = {}
 
@@ -83,3 +87,12 @@ class Structure:
     @cached_property
     def backward_panels(self) -> PanelLayout:
         return panel_layout(self.steps.T, self.label_of_state)
+
+
+@lru_cache(maxsize=32)
+def structure_of(key: str) -> Structure:
+    sizes, bits = map(bytes.fromhex, key.split())
+    counts = np.frombuffer(sizes, np.int32).astype(np.int64)
+    side = len(counts) + 2
+    allowed = np.unpackbits(np.frombuffer(bits, np.uint8), count=side * side)
+    return Structure(counts, allowed.reshape(side, side).astype(bool))

@@ -45,6 +45,9 @@ class TorchBackend:
     def all_paths(self) -> Sum:
         return self._sums(self._scores)[0]
 
+    def fused(self, labels: Tensor) -> None:
+        return None
+
     def paths_through(self, labels: Tensor) -> Sum:
         """An id out of range leaves its row with no path."""
         if labels.dtype != torch.bool:

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 @DatasetReader.register("spans")
 class SpansReader(TaggingReader):
-    """Texts with labelled offsets: from doccano, Prodigy, brat, Label Studio, spaCy or Hugging Face.
+    """Texts with labelled offsets: of doccano, Prodigy, brat, Label Studio, spaCy or Hugging Face.
 
     # Parameters
 

@@ -57,7 +57,7 @@ def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
 
 
 def best_tokenizer(sentences: Sequence[list[str]]) -> str:
-    """The first that keeps nearly all of a corpus's tokens whole, or else the one that does best."""
+    """The first that keeps nearly all of a corpus's tokens whole, or else the best."""
     sentences = sentences[:_COMPARED]
     few = _TOLERATED * sum(map(len, sentences))
     names = (*PLAIN_TOKENIZERS, "whitespace")

@@ -1,6 +1,8 @@
 """`elcrf_allennlp.fit`: from examples in memory to a model in memory."""
 
 import json
+import logging
+import os
 import random
 import tempfile
 import warnings
@@ -13,6 +15,7 @@ import numpy as np
 import torch
 
 from elcrf_allennlp import load
+from elcrf_allennlp.dataset_readers import spans
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.export.exporter import export_model
 from elcrf_allennlp.fitting.fitted import fitted
@@ -23,16 +26,33 @@ from elcrf_allennlp.parser import Parser
 def fit(
     examples: Iterable[Any], dev: Iterable[Any] | None, seed: int, tag_names: Iterable[str]
 ) -> Parser:
-    with tempfile.TemporaryDirectory() as folder, _leaving_no_trace():
+    with tempfile.TemporaryDirectory() as folder, _leaving_no_trace(), _renamed(folder):
         paths = [_written(examples, Path(folder, "examples"))]
         dev_paths = [] if dev is None else [_written(dev, Path(folder, "dev"))]
         try:
             one = fitted(planned(paths, dev_paths, None, seed, list(tag_names), "utf-8"), None)
         except InputError as error:
-            where = error.where.removeprefix(folder)[1:].replace(", line ", ", number ")
-            raise InputError(error.cause, where) from None
+            raise InputError(error.cause, _as_numbered(error.where, folder)) from None
         export_model(one.model, one.reader, Path(folder, "model.elcrf"), "the model")
         return load(Path(folder, "model.elcrf"))
+
+
+def _as_numbered(message: str, folder: str) -> str:
+    """The caller knows of no file."""
+    return message.replace(folder + os.sep, "").replace(", line ", ", number ")
+
+
+@contextmanager
+def _renamed(folder: str) -> Iterator[None]:
+    def rename(record: logging.LogRecord) -> bool:
+        record.msg, record.args = _as_numbered(record.getMessage(), folder), ()
+        return True
+
+    spans.logger.addFilter(rename)
+    try:
+        yield
+    finally:
+        spans.logger.removeFilter(rename)
 
 
 def _written(examples: Iterable[Any], path: Path) -> str:

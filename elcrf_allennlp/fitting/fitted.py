@@ -21,8 +21,8 @@ from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.fit import fit, reader_of
 
 ENOUGH = 20  # held-out examples, and spans, for a score to mean something
-_FEWEST_EPOCHS = 8  # where the held-out examples are too few to say when to stop
-_TEMPERATURES = 0.8, 3.0
+_FEWEST_EPOCHS = 6  # a small held-out set is at its best by chance, and often too soon
+_TEMPERATURES = 1.0, 3.0
 
 
 class Fitted(NamedTuple):
@@ -54,7 +54,7 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
         temperature, tags = _calibrated(model.eval(), reader, plan.dev)
         config["model"]["temperature"] = temperature
         if plan.whole:
-            epochs = metrics["best_epoch"] + 1 if is_enough(plan.dev) else _FEWEST_EPOCHS
+            epochs = max(metrics["best_epoch"] + 1, _FEWEST_EPOCHS)
             config |= {"train_data_path": plan.whole, "validation_data_path": None}
             config["trainer"] |= {"patience": None, "num_epochs": epochs}
             tell("Training again, on all the examples.")

@@ -26,6 +26,7 @@ FEWEST = 5  # examples
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 1000  # a share of the examples, and a number
 _EPOCH = 1000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
+_SPARSE = 0.25  # with a smaller share of its words in spans, a text counts as prose
 _CUT_BADLY = 0.02  # the share of spans that may need mending before another tokenizer is tried
 
 
@@ -140,13 +141,21 @@ def planned(
         "validation_data_path": dev_path,
     }
     copies = min(max(1, round(_EPOCH / len(documents))), _MOST_COPIES)
+    hidden = f"swapped_copies:: {copies}, reach:: {_reach(documents)}"
     snippet = f"""(import 'elcrf_spans.jsonnet') + {_of_encoder(encoder)} + {json.dumps(changes)}
-        + {{ swapped_copies:: {copies}, dataset_reader+: {json.dumps(settings)} }}"""
+        + {{ {hidden}, dataset_reader+: {json.dumps(settings)} }}"""
     config = json.loads(
         _jsonnet.evaluate_snippet(str(starter() / "training_config" / "_"), snippet)
     )
     count = len(documents) - len(dev) * (not dev_paths)
     return Plan(config, dev, count, None if dev_paths else list(paths))
+
+
+def _reach(documents: Sequence[Document]) -> str:
+    """On development data, a window was 4 points better for brands in prose, and a BiLSTM 3 points
+    better for references."""
+    inside = [bool(one.scheme.levels(tag)) for one in documents for tag in one.tags or ()]
+    return "7" if sum(inside) < _SPARSE * len(inside) else "null"
 
 
 def _of_encoder(name: str | None) -> str:
@@ -158,4 +167,5 @@ def _of_encoder(name: str | None) -> str:
         size = AutoConfig.from_pretrained(name).hidden_size
     except (OSError, ValueError, AttributeError) as error:
         raise InputError(f"this encoder can't be loaded: {error!s:.300}", name) from error
-    return f"(import 'transformer.libsonnet') + {{ model_name:: {json.dumps(name)}, transformer_dim:: {size} }}"
+    settings = f"model_name:: {json.dumps(name)}, transformer_dim:: {size}"
+    return f"(import 'transformer.libsonnet') + {{ {settings} }}"

@@ -21,8 +21,8 @@ def report(one: Fitted) -> str:
         ]
     else:
         parts = [
-            f"There are too few held-out examples to score: {len(one.dev)}, where it takes {ENOUGH} "
-            "with as many spans. The confidences are rough too. Label more, and fit again."
+            f"There are too few held-out examples to score: {len(one.dev)}, where it takes "
+            f"{ENOUGH} with as many spans. The confidences are rough too. Label some more."
         ]
     kinds: dict[str, list[str]] = {}
     for document, tags in zip(one.dev, one.tags, strict=True):

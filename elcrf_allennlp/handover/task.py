@@ -1,18 +1,32 @@
 """Handover notes as a task."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from elcrf_allennlp.engine.task import Format, Prediction, Task
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.handover import fhir
-from elcrf_allennlp.handover.filling import filled
 from elcrf_allennlp.handover.form import CAUTION, LABELS, TITLES, full_title
-from elcrf_allennlp.handover.patients import by_patient
 from elcrf_allennlp.outputs import formats, marked_text, spreadsheet
 from elcrf_allennlp.sources.layouts import common_layouts
 
 _FIELDS = LABELS[1:]
 _MARKS = ("check", "conflict", "review", "shown")
 _REVIEW, _NOTICES = "For review", ("warning", "caution")
+
+
+# These two import late, since their patterns take a twentieth of any command's start.
+def _filled(spans: list[dict[str, Any]], text: str, threshold: float | None, _: Any) -> Prediction:
+    from elcrf_allennlp.handover.filling import filled
+
+    return filled(spans, text, threshold)
+
+
+def _by_patient(lines: Iterable[Line]) -> Iterator[Passage]:
+    from elcrf_allennlp.handover.patients import by_patient
+
+    return by_patient(lines)
 
 
 def _title(label: str) -> str:
@@ -72,9 +86,9 @@ _FORMATS = {
 HANDOVER = Task(
     "nursing_handover",
     "Handover notes",
-    layouts={**common_layouts("file"), "patients": by_patient},
+    layouts={**common_layouts("file"), "patients": _by_patient},
     formats=_FORMATS,
-    record=lambda spans, text, threshold, _: filled(spans, text, threshold),
+    record=_filled,
     short_name=_title,
     caution=CAUTION,
     takes_threshold=True,

@@ -5,14 +5,14 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
 from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.jobs.progress import Progress
 from elcrf_allennlp.jobs.workers import ordered_map
 from elcrf_allennlp.outputs.entries import Entries, Joiner
 from elcrf_allennlp.parser import Parser
@@ -57,7 +57,7 @@ def _render(
     return written, errors, warnings
 
 
-def _summed_up(passages: Iterable[Passage]) -> Iterator[Passage]:
+def _summed_up(passages: Iterable[Passage], progress: Progress) -> Iterator[Passage]:
     """With a line for the user after each file of which something is left out."""
     for name, some in groupby(passages, lambda passage: passage.file):
         found = others = 0
@@ -67,7 +67,7 @@ def _summed_up(passages: Iterable[Passage]) -> Iterator[Passage]:
             yield passage
         if found and others:
             summary = f"{name}: found {found:,}; --left-out lists the other {others:,} lines"
-            tqdm.write(summary.removesuffix("s" * (others == 1)), file=sys.stderr)
+            progress.say(summary.removesuffix("s" * (others == 1)))
 
 
 def _after(done: int, tasks: Iterable[list[Passage]]) -> Iterator[list[Passage]]:
@@ -91,8 +91,9 @@ def run_job(
     notes of a run that was cut short."""
     layout, column, encoding = job.reading
     reading = Reading(choose_layout(layout, parser.task), column, encoding)
-    found: Iterable[Passage]
-    found = kept(_summed_up(read_passages(job.files, reading, parser.task)), on_left_out)
+    progress = Progress()
+    found: Iterable[Passage] = read_passages(job.files, reading, parser.task)
+    found = kept(_summed_up(found, progress), on_left_out)
     columns: list[dict[str, Any] | None] = []  # an empty row of each kind
     if parser.task.formats[job.format].with_columns:
         found = list(found)
@@ -108,19 +109,20 @@ def run_job(
         print(f"Resuming after {done:,} records", file=sys.stderr)
 
     tasks, warned = _after(done, windows(found)), 0
-    with tqdm(unit=" records", initial=done, disable=None) as progress:
+    with closing(progress):
+        progress.add(done)
         for made, errors, warnings in ordered_map(
             partial(_render, job._replace(files=[]), columns), parser, tasks, jobs, client
         ):
             for message in (*errors, *warnings[: max(0, _WARNINGS_SHOWN - warned)]):
-                tqdm.write(message, file=sys.stderr)
+                progress.say(message)
             failures, warned = failures + len(errors), warned + len(warnings)
             if join.count or made.texts:
                 text = ("" if join.count else kind.head()) + join(made)
                 write(
                     text, count=len(made.texts), keys=made.keys, failures=failures, finished=False
                 )
-            progress.update(len(made.texts) + len(errors))
+            progress.add(len(made.texts) + len(errors))
     if warned > _WARNINGS_SHOWN:
         print(
             f"WARNING: {warned - _WARNINGS_SHOWN:,} more results have a `warning`", file=sys.stderr

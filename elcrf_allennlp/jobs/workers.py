@@ -1,16 +1,13 @@
 """Work on other processes: this machine's, or a Dask cluster's."""
 
-import multiprocessing
 import os
 import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
-from multiprocessing import resource_tracker
 from typing import Any
 
 from elcrf_allennlp.errors import InputError
@@ -42,6 +39,8 @@ def deaf_children(signals: Sequence[int] = (signal.SIGINT,)) -> Iterator[None]:
     It inherits this thread's mask. A spare thread takes the signal, so the handler still runs.
     """
     if os.name == "posix":
+        from multiprocessing import resource_tracker
+
         resource_tracker.ensure_running()  # which would undo the mask if it started later
     over = threading.Event()
     threading.Thread(target=over.wait, daemon=True).start()
@@ -116,6 +115,9 @@ def ordered_map(
     elif cores(jobs) == 1:
         yield from (function(shared, task) for task in tasks)
     else:
+        import multiprocessing  # here, since a short job would feel it
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(cores(jobs), context, _start, (os.getpid(), shared))
 

@@ -41,6 +41,7 @@ class PosteriorDecoder(Decoder):
     def __call__(self, chain: Chain, outside: int | None) -> Tensor:
         if outside is None or self.outside_weight == 1:
             return chain.posterior_decode()
-        weights = chain.marginals.new_ones(chain.marginals.shape[2])
+        marginals = chain.marginals
+        weights = marginals.new_ones(marginals.shape[2])
         weights[outside] = self.outside_weight
         return chain.posterior_decode(weights)

@@ -10,8 +10,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
-import chardet
-
 from elcrf_allennlp.engine.text.lines import Line, lines_of
 from elcrf_allennlp.errors import InputError
 
@@ -100,6 +98,11 @@ def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[s
 
 
 def _detected(block: bytes) -> str:
+    is_utf_8 = block.decode("utf-8", "ignore").encode() == block
+    if is_utf_8 and b"\0" not in block and b"\x1b" not in block:  # chardet takes 0.1 s to start
+        return "ascii" if block.isascii() else "utf-8-sig"
+    import chardet
+
     # The ASCII lines of a mostly English list would outvote the few that show the encoding.
     telling = [line for line in block.splitlines(True) if not line.isascii()]
     sample = b"".join(telling) if len(telling) > 3 and b"\0" not in block else block

@@ -69,6 +69,7 @@ def test_options_from_python(parser):
     assert fixed["spans"][0] == {
         **span,
         "text": REFERENCES[0].split()[0],
+        "corrected": 1,
         "confidence": pytest.approx(1, abs=1e-4),
     }
     assert len(fixed["nbest"]) == 3

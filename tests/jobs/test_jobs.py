@@ -41,11 +41,11 @@ def test_a_dask_cluster(files):
 def test_a_killed_job_resumes_and_repeats_nothing(files, monkeypatch, capsys, ending):
     render, sizes, name = job._render, [], f"out.{ending}"
 
-    def dying(kind, model, window):
-        sizes.append(len(window))
+    def dying(*arguments):
+        sizes.append(len(arguments[-1]))
         if len(sizes) == 3:
             raise KeyboardInterrupt
-        return render(kind, model, window)
+        return render(*arguments)
 
     monkeypatch.setattr(job, "_render", dying)
     assert elcrf("extract", EXPORTED, files, "-o", files.parent / name) == 130

@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 import torch
 from pytest import approx
-from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from elcrf_allennlp import load
 from elcrf_allennlp.modules import frozen
 from elcrf_allennlp.modules.frozen import FrozenTransformerIndexer
 from elcrf_allennlp.training.fit import fit, reader_of
-from tests.helpers import config, elcrf, train, written
+from tests.helpers import config, elcrf, tiny_bert, train, written
 from tests.models.test_latent_crf_tagger import tensors
 
 
@@ -61,16 +60,6 @@ def test_the_hmm_is_its_counts_and_a_joint_distribution(fitted):
         chain = model.chain({"tokens": {"tokens": words}}, words > 0)
         totals.append(chain.log_partition.logsumexp(0).item())
     assert 0.95 < sum(map(math.exp, totals)) <= 1.0001
-
-
-def tiny_bert(tmp_path):
-    folder, letters = tmp_path / "tiny-bert", "abcdefghijklmnopqrstuvwxyz0123456789"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    BertTokenizerFast(str(written(folder / "vocab.txt", "\n".join(pieces)))).save_pretrained(folder)
-    sizes = {"hidden_size": 8, "num_attention_heads": 1, "intermediate_size": 8}
-    shape = BertConfig(len(pieces), num_hidden_layers=1, max_position_embeddings=32, **sizes)
-    BertModel(shape).save_pretrained(folder)
-    return folder
 
 
 @pytest.mark.parametrize(("task", "fine_tune"), [("citation", "false"), ("handover", "true")])

@@ -2,12 +2,19 @@
 
 import json
 import os
+import random
+import re
+import unicodedata
 import zipfile
 
 import pytest
 
 import elcrf_allennlp
 from elcrf_allennlp.references.fields import record as citation
+from elcrf_allennlp.references.fields.unused import FILLERS
+from elcrf_allennlp.references.fields.words import MONTHS
+from elcrf_allennlp.references.recipe.invention import Writer
+from elcrf_allennlp.references.recipe.pieces import text_of
 from elcrf_allennlp.references.shipped import CUTTER, PARSER, SPLITTER
 from tests.helpers import FIXTURES, cases, elcrf, written
 
@@ -16,7 +23,9 @@ PORTS = "Li, B. (1999). Small ports. London: Sage."
 
 
 @pytest.mark.parametrize(
-    "case", cases("citations") + cases("reported"), ids=lambda case: case["shape"]
+    "case",
+    cases("citations") + cases("reported") + cases("reported_more"),
+    ids=lambda case: case["shape"],
 )
 def test_the_cases(case):
     (result,) = parse(case["text"])
@@ -27,7 +36,7 @@ def test_the_cases(case):
     }
     assert {key: record.get(key) for key in case["record"]} == case["record"]
     assert result["is_reference"] and "warning" not in result
-    assert result["confidence"].keys() == result["record"].keys() - {"id", "type"}
+    assert result["confidence"].keys() == result["record"].keys() - {"id"}
     (direct,) = parse.many([case["text"]])
     assert direct["record"] == {**result["record"], "id": direct["record"]["id"]}
     assert all(case["text"][s["start"] : s["end"]] == s["text"] for s in direct["spans"])
@@ -78,9 +87,9 @@ def test_two_references_in_one_record_get_a_warning():
 
 
 def test_a_record_that_fails_does_not_end_the_run(tmp_path, monkeypatch, capsys):
-    real = citation.kind_of_work
+    real = citation.unused
     monkeypatch.setattr(
-        citation, "kind_of_work", lambda r, f: real(r, f) if "author" in r else 1 / 0
+        citation, "unused", lambda text, s: 1 / 0 if text == "hello" else real(text, s)
     )
     assert (
         elcrf("parse", written(tmp_path / "a.txt", f"hello\n{PORTS}\n"), "--layout", "lines") == 1
@@ -111,9 +120,62 @@ def test_rules_can_be_added(tmp_path, capsys):
     result = json.loads(capsys.readouterr().out)
     assert "publisher" in parse(PORTS)[0]["record"] and "publisher" not in result["record"]
     assert "approximate" not in result
-    once = [{"type": "at_most", "label": f} for f in ("title", "date", "pages", "volume", "issue")]
+    once = [
+        {"type": "at_most", "label": f}
+        for f in ("title", "date", "pages", "volume", "issue", "note")
+    ]
     (result,) = elcrf_allennlp.load(rules=[*once, rule]).many([PORTS], nbest=3, samples=5)
     readings = [result, *result["nbest"], *result["samples"]]
     assert result["approximate"] and not any("B-publisher" in one["tags"] for one in readings)
     assert elcrf("parse", path, "--rules", '[{"type": "at_most", "label": "titel"}]') == 2
     assert "is 'title' meant" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_word_is_in_the_record_or_a_filler_or_listed_as_unused(seed):
+    def words(text):
+        return set(re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", text).lower()))
+
+    writer = Writer(random.Random(seed), faker=False)
+    texts = [
+        text_of(writer.reference("en")) + random.Random(i).choice(["", " Qzx 77"])
+        for i in range(250)
+    ]
+    for result in parse.many(texts):
+        record = {
+            key: value for key, value in result["record"].items() if key not in ("id", "type")
+        }
+        held = json.dumps([list(record.values()), result["unused"]], ensure_ascii=False)
+        initials = re.sub(
+            r"(?<=[^\W\d])\. (?=[^\W\d]\.)", "", held
+        )  # `Smith HG` has become `H. G.`
+        months = {word for word in MONTHS if f", {MONTHS[word]}" in held}
+        known = words(held) | words(initials) | FILLERS | months
+        assert {
+            word for word in words(result["text"]) - known if word.lstrip("0") not in known
+        } == set(), result["text"]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("https://doi.org/10.1000/abc–123.", {"DOI": "10.1000/abc-123"}),
+        ("[10.1000/xyz](https://doi.org/10.1000/xyz)", {"DOI": "10.1000/xyz"}),
+        ("10.1101/2020.01.02.123456v1.full", {"DOI": "10.1101/2020.01.02.123456"}),
+        ("CoRR abs/1706.03762", {"number": "arXiv:1706.03762"}),
+        ("pmid:12345678", {"PMID": "12345678"}),
+    ],
+)
+def test_an_identifier_is_where_a_correction_says_and_is_cleaned(value, expected):
+    text = f"{PORTS} {value}"
+    (result,) = parse(
+        text, fixed=[{"label": "identifier", "start": len(PORTS) + 1, "end": len(text)}]
+    )
+    assert expected.items() <= result["record"].items()
+    (result,) = parse(text, fixed=[{"label": "O", "start": len(PORTS) + 1, "end": len(text)}])
+    assert result["record"].keys().isdisjoint(expected) and result["unused"]
+
+
+def test_an_isbn_that_fails_its_check_has_no_confidence():
+    good, bad = parse.many(f"{PORTS} ISBN 978-0-306-40615-{digit}" for digit in "78")
+    assert good["confidence"]["ISBN"] > 0.5 and bad["confidence"]["ISBN"] == 0

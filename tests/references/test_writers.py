@@ -9,6 +9,7 @@ import pytest
 
 import elcrf_allennlp
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
+from elcrf_allennlp.references.writers.ris import ris_entry
 from tests.helpers import cases, elcrf, written
 
 parse = elcrf_allennlp.load()
@@ -99,6 +100,56 @@ def test_ris():
         "year": "2001",
     }
     assert wanted.items() <= article.items() and book["publisher"] == "Vintage"
+
+
+def test_pandoc_reads_jats(tmp_path):
+    body = output("jats").partition("?>")[2]
+    written(tmp_path / "a.xml", f"<article><back>{body}</back></article>")
+    article, book, *rest = json.loads(
+        run(tmp_path, "pandoc", "a.xml", "-f", "jats", "-t", "csljson")
+    )
+    assert len(rest) == len(TEXTS) - 2 and article["type"] == "article-journal"
+    assert article["author"][0] == {"family": "Łukasiewicz", "given": "É."}
+    assert (article["title"][:10], article["volume"], article["page"]) == (
+        "DNA repair",
+        "12",
+        "45–52",
+    )
+    assert (book["type"], book["publisher"]) == ("book", "Vintage")
+
+
+@pytest.mark.parametrize(
+    ("record", "lines"),
+    [
+        ({"type": "article", "number": "arXiv:2101.00001"}, ["TY  - UNPD", "M2  - arXiv: 2101.00001"]),
+        ({"type": "report", "number": "TR-7"}, ["TY  - RPRT", "SN  - TR-7"]),
+        ({"type": "chapter", "PMCID": "PMC123"}, ["M2  - PMCID: PMC123"]),
+        ({"type": "paper-conference", "container-title": "Proc. X"}, ["TY  - CPAPER", "C3  - Proc. X"]),
+        ({"type": "book", "editor": [{"family": "Li", "given": "B."}]}, ["A3  - Li, B."]),
+        ({"type": "dataset", "author": [{"literal": "Food, Land and Sea"}]}, ["AU  - Food‚ Land and Sea"]),
+        ({"type": "article-journal", "page": "1245-49"}, ["SP  - 1245", "EP  - 1249"]),
+    ],
+)  # fmt: skip
+def test_ris_has_the_tags_that_zotero_reads_for_each_type(record, lines):
+    assert set(lines) <= set(ris_entry(record, "k").split("\r\n"))
+
+
+def test_et_al_status_and_a_years_letter_reach_every_format():
+    texts = [
+        ARTICLE,
+        "Li, B. (2019a). Small ports. London: Sage.",
+        "Wu, C. (in press). Tides. Marine Policy.",
+    ]
+    marks = {
+        "bibtex": "and others",
+        "ris": "et al.",
+        "jats": "<etal",
+        "csv": "; et al.",
+        "csl": "et-al",
+    }
+    for format, mark in marks.items():
+        assert mark in (text := output(format, texts)) and "in press" in text
+    assert "{li2019a," in output("bibtex", texts)
 
 
 def test_tei():

@@ -3,7 +3,6 @@ import json
 import socket
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
@@ -92,12 +91,49 @@ def test_refusals(client, asked, status):
     assert "access-control-allow-origin" not in reply.headers
 
 
-def test_many_clients_get_the_answers_of_serial_calls(client):
-    def ask(text):
-        return client.post("/v1/parse", json={"items": [text]}).json()
+def test_requests_that_arrive_together_share_a_batch_and_get_their_own_answers(monkeypatch):
+    sizes, infer = [], parse.model.infer
+    monkeypatch.setattr(
+        parse.model, "infer", lambda rows, *a: sizes.append(len(rows)) or infer(rows, *a)
+    )
 
-    with ThreadPoolExecutor(32) as pool:
-        assert list(pool.map(ask, SOME * 2)) == list(map(ask, SOME)) * 2
+    async def work(client):
+        asked = (client.post("/v1/parse", json={"items": [text]}) for text in ("\0", *SOME))
+        return [reply.json()["results"][0] for reply in await asyncio.gather(*asked)]
+
+    bad, *found = in_process(work)
+    assert "NUL" in bad["error"] and len(sizes) < 5
+    for result, alone in zip(found, (next(parse.many([text])) for text in SOME), strict=True):
+        assert (result["record"], result["tags"]) == (alone["record"], alone["tags"])
+        assert result["confidence"] == pytest.approx(alone["confidence"], abs=1e-5)
+
+
+def test_a_short_request_is_answered_before_long_ones_that_came_first():
+    done = []
+
+    async def ask(client, items, delay):
+        await asyncio.sleep(delay)
+        done.append(len((await client.post("/v1/parse", json={"items": items})).json()["results"]))
+
+    many = SOME * 50
+    in_process(
+        lambda c: asyncio.gather(
+            ask(c, many, 0), ask(c, many, 0), ask(c, SOME[:1], 0.05), ask(c, SOME[:20], 0.05)
+        )
+    )
+    assert done == [1, 20, 2000, 2000]
+
+
+def test_results_are_written_as_they_stand(client):
+    (result,) = client.post("/v1/parse", json={"items": SOME[:1]}).json()["results"]
+    result["record"]["title"] = "As typed"
+    assert (
+        "TI  - As typed"
+        in client.post("/v1/write", json={"results": [result], "format": "ris"}).text
+    )
+    for route, more in (("write", {"format": "ris"}), ("merge", {})):
+        broken = {**result, "record": {"author": 5}}
+        assert client.post(f"/v1/{route}", json={"results": [broken], **more}).status_code == 422
 
 
 def test_grobids_routes(client):

@@ -254,7 +254,21 @@ def test_after_random_edits_every_download_equals_the_screen(page):
         word = rng.choice(
             [one for one in words if text.count(one) == 1 and text.index(one)] or [""]
         )
-        move = rng.choice("mark mark type retype split join remove paste undo undo reload".split())
+        move = rng.choice(
+            [
+                "mark",
+                "mark",
+                "type",
+                "retype",
+                "split",
+                "join",
+                "remove",
+                "paste",
+                "undo",
+                "undo",
+                "reload",
+            ]
+        )
         row.locator(".text").focus()
         if move == "reload":
             reload(page)

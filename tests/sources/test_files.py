@@ -14,7 +14,7 @@ from tests.helpers import written
 UNSEEN = "\u200b\ufeff"
 
 
-@pytest.mark.parametrize("pattern", [tokens.CITATION, tokens.WORDS])
+@pytest.mark.parametrize("pattern", [tokens.CITATION, tokens.running_text()])
 @given(text=st.text() | st.text("ab1 .,'-/nts\xa0\u0301\u200d😀\n"))
 def test_no_character_is_lost_to_a_tokenizer(pattern, text):
     kept = "".join(c for c in text if not c.isspace() and c not in UNSEEN)
@@ -27,7 +27,7 @@ def test_spacing_around_marks_changes_no_citation_token():
 
 
 def test_running_text():
-    found = tokens.WORDS.findall("He's on 83mls/hr (2:30), isn't 38.6. O'Neil")
+    found = tokens.running_text().findall("He's on 83mls/hr (2:30), isn't 38.6. O'Neil")
     assert " ".join(found) == "He 's on 83mls/hr ( 2:30 ) , is n't 38.6 . O'Neil"
 
 

@@ -39,16 +39,36 @@ def split(text, layout="auto"):
         (f"References\n\n{A}\n{B}\n\n{C}", [(3, A), (4, B), (6, C)]),
         (f"{A.replace('Rivers. ', 'Rivers.' + chr(10))}\n\n{B}", [(1, A), (4, B)]),
         (
-            "1. Li, Ports,\n2005. Again.\n\n2. Wu,\n   Tides",
-            [(1, "1. Li, Ports, 2005. Again."), (4, "2. Wu, Tides")],
+            "1. Li B. Small ports. London: Sage,\n2005. Second edition.\n\n2. Wu C.\n   Tides. 1999.",
+            [
+                (1, "1. Li B. Small ports. London: Sage, 2005. Second edition."),
+                (4, "2. Wu C. Tides. 1999."),
+            ],
         ),
-        ("[1] Li\n[Online] x\n[2] Wu", [(1, "[1] Li [Online] x"), (3, "[2] Wu")]),
+        (
+            "[1] B. Li, “Ports,” 2005.\n[Online]. Available: https://a.org/b\n[2] C. Wu, Tides, 1999.",
+            [
+                (1, "[1] B. Li, “Ports,” 2005. [Online]. Available: https://a.org/b"),
+                (3, "[2] C. Wu, Tides, 1999."),
+            ],
+        ),
         (f"[1] {A}\n{B}\n{C}", [(1, f"[1] {A}"), (2, B), (3, C)]),
         (" \n\n", []),
     ],
 )
 def test_layouts(text, expected):
     assert split(text) == expected
+
+
+def test_a_wrapped_line_that_looks_numbered_starts_no_entry():
+    assert split("1. Li,\n2005. Again.\n\n2. Wu", "numbered") == [
+        (1, "1. Li, 2005. Again."),
+        (4, "2. Wu"),
+    ]
+    assert split("[1] Li\n[Online] x\n[2] Wu", "numbered") == [
+        (1, "[1] Li [Online] x"),
+        (3, "[2] Wu"),
+    ]
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
@@ -77,7 +97,10 @@ def test_every_format_keeps_hostile_text_as_text(tmp_path):
     path = written(tmp_path / "refs.txt", f"{A}\n{A}\n{hostile}\n")
     out = {}
     for ending in ("jsonl", "json", "bib", "csv", "html"):
-        assert elcrf("extract", EXPORTED, path, "-o", tmp_path / f"out.{ending}") == 0
+        assert (
+            elcrf("extract", EXPORTED, path, "--layout=lines", "-o", tmp_path / f"out.{ending}")
+            == 0
+        )
         out[ending] = (tmp_path / f"out.{ending}").read_text("utf-8-sig")
     assert [json.loads(line)["text"] for line in out["jsonl"].splitlines()] == [A, A, hostile]
     keys = [item["id"] for item in json.loads(out["json"])]

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from elcrf_allennlp.crf.checks import check_labels
+from elcrf_allennlp.crf.cpu import fused
 from elcrf_allennlp.crf.cpu.batch import Batch
 from elcrf_allennlp.crf.cpu.listed import ListedPathSum
 from elcrf_allennlp.crf.cpu.packing import all_ordinary
@@ -16,7 +17,7 @@ from elcrf_allennlp.crf.cpu.viterbi import best_paths
 from elcrf_allennlp.crf.extremes import HUGE
 from elcrf_allennlp.crf.log_space import exact_run_probability
 from elcrf_allennlp.crf.runs import Runs
-from elcrf_allennlp.crf.scores import PathSum, Scores
+from elcrf_allennlp.crf.scores import PathSum, Scores, Total
 from elcrf_allennlp.crf.structure import Structure
 
 _LISTED_COST = 25  # a listed pair of states costs about this many in a matrix product
@@ -34,6 +35,17 @@ class CpuBackend:
     @cached_property
     def all_paths(self) -> ScaledPathSum:
         return ScaledPathSum(self._batch)
+
+    def fused(self, labels: Tensor) -> Total | None:
+        """log P(labels) at one go, where that is quicker and nothing is amiss."""
+        batch = self._batch
+        size = len(batch.packing.rows) * len(batch.start) ** 2
+        if labels.dim() != 2 or size > fused.SMALL or not len(batch.packing.tokens):
+            return None
+        if "all_paths" in vars(self):
+            return None
+        found = fused.FusedLogProb(batch, labels.numpy().reshape(-1))
+        return found if found.holds else None
 
     def paths_through(self, labels: Tensor) -> PathSum:
         structure = self._structure

@@ -13,7 +13,7 @@ from elcrf_allennlp.crf.structure import Structure
 
 def as_arrays(scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Views of contiguous scores, with the emissions as (batch * time, states)."""
-    emissions, transitions, start, end = (part.numpy() for part in scores)
+    emissions, transitions, start, end = [part.numpy() for part in scores]
     return emissions.reshape(-1, len(start)), transitions, start, end
 
 

@@ -39,14 +39,14 @@ def exponentiate(transitions: np.ndarray, start: np.ndarray, end: np.ndarray) ->
     """In the scores' dtype if their range allows it, else in float64."""
     parts = (transitions, start[None], end[None])
     spread = LIMITS[transitions.dtype].spread
-    tables, shifts, narrow = zip(*(_exponentiate(part, spread) for part in parts), strict=True)
+    tables, shifts, narrow = zip(*(exponentiated(part, spread) for part in parts), strict=True)
     if transitions.dtype == np.float32 and not all(narrow):
         return exponentiate(*(part.astype(np.float64) for part in (transitions, start, end)))
     return Factors(tables[0], tables[1], tables[2], shifts, all(narrow))
 
 
 @ordered_kernel
-def _exponentiate(scores: np.ndarray, spread: float) -> tuple[np.ndarray, float, bool]:
+def exponentiated(scores: np.ndarray, spread: float) -> tuple[np.ndarray, float, bool]:
     """Scores more than `spread` below the largest become 0."""
     real = scores.dtype.type
     shift = real(-np.inf)

@@ -24,10 +24,10 @@ from elcrf_allennlp.crf.cpu.packing import Packing
 from elcrf_allennlp.crf.scores import Scores, first_dead
 
 _SAFE = 1e-80  # F drops what is under 1e-100 (`Limits.spread`), which can't show in such a sum
-_Arrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-class _Lists(NamedTuple):
+class Lists(NamedTuple):
     first: np.ndarray  # (slots + 1,): where each slot's entries begin
     states: np.ndarray  # (entries,)
     alpha: np.ndarray  # (entries,)
@@ -38,12 +38,12 @@ class ListedPathSum:
     def __init__(self, batch: Batch, labels: np.ndarray) -> None:
         """`labels` is (batch * time,) ids or (batch * time, labels) booleans."""
         self._batch = batch
-        lister = _list_ids if labels.ndim == 1 else _list_sets
+        lister = list_ids if labels.ndim == 1 else _list_sets
         first, states = lister(labels, batch.packing.tokens, batch.structure.first_state)
-        self._lists = _Lists(first, states, np.empty(len(states)), np.empty(len(states)))
+        self._lists = Lists(first, states, np.empty(len(states)), np.empty(len(states)))
         factors = batch.factors
         self.log_total = torch.from_numpy(
-            _forward(
+            forward(
                 batch.arrays, factors.transitions, factors.shifts[0], batch.packing, self._lists
             )
         )
@@ -64,13 +64,13 @@ class ListedPathSum:
         self._add(np.ones(self._batch.shape[0]), (emissions, transitions, start, end))
         return emissions
 
-    def _add(self, weight: np.ndarray, into: _Arrays) -> None:
+    def _add(self, weight: np.ndarray, into: Arrays) -> None:
         batch = self._batch
-        _backward(batch.arrays, batch.factors.transitions, batch.packing, self._lists, weight, into)
+        backward(batch.arrays, batch.factors.transitions, batch.packing, self._lists, weight, into)
 
 
 @kernel
-def _list_ids(
+def list_ids(
     labels: np.ndarray, tokens: np.ndarray, first_state: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     first = np.zeros(len(tokens) + 1, np.int64)
@@ -102,8 +102,8 @@ def _list_sets(
 
 
 @ordered_kernel
-def _softmax(
-    lists: _Lists, slot: int, scores: np.ndarray, column: int, shares: np.ndarray
+def _normalised(
+    lists: Lists, slot: int, scores: np.ndarray, column: int, shares: np.ndarray
 ) -> float:
     """Normalises alpha(i) + scores[i, column] over a slot's list, and returns its log-sum-exp."""
     low, count = lists.first[slot], lists.first[slot + 1] - lists.first[slot]
@@ -122,8 +122,8 @@ def _softmax(
 
 
 @ordered_kernel
-def _forward(
-    scores: _Arrays, factors: np.ndarray, shift: float, packing: Packing, lists: _Lists
+def forward(
+    scores: Arrays, factors: np.ndarray, shift: float, packing: Packing, lists: Lists
 ) -> np.ndarray:
     emissions, transitions, start, end = scores
     first, states, alpha, sums = lists
@@ -157,7 +157,7 @@ def _forward(
                 elif sums[q] > _SAFE:
                     into = np.log(sums[q]) + shift
                 else:
-                    into, sums[q] = _softmax(lists, before, transitions, states[q], shares), 0.0
+                    into, sums[q] = _normalised(lists, before, transitions, states[q], shares), 0.0
                 alpha[q] = into + emissions[token, states[q]]
                 top = max(top, alpha[q])
             total += top
@@ -167,19 +167,19 @@ def _forward(
                 alpha[q] -= top
             before = slot
         if total > -np.inf:
-            total += _softmax(lists, before, end_column, np.uint32(0), shares)
+            total += _normalised(lists, before, end_column, np.uint32(0), shares)
         totals[packing.rows[rank]] = total
     return totals
 
 
 @kernel
-def _backward(
-    scores: _Arrays,
+def backward(
+    scores: Arrays,
     factors: np.ndarray,
     packing: Packing,
-    lists: _Lists,
+    lists: Lists,
     weight: np.ndarray,
-    into: _Arrays,
+    into: Arrays,
 ) -> None:
     """Carries each row's weighted marginals back with P(z_t-1 | z_t), adding them as it goes."""
     _, transitions, start, end = scores
@@ -191,7 +191,7 @@ def _backward(
         slot = packing.first[packing.lengths[rank] - 1] + rank
         if first[slot] == first[slot + 1]:
             continue
-        _softmax(lists, slot, end_column, np.uint32(0), here)
+        _normalised(lists, slot, end_column, np.uint32(0), here)
         for k in range(first[slot + 1] - first[slot]):
             here[k] *= weight[packing.rows[rank]]
             d_end[states[first[slot] + k]] += here[k]
@@ -219,7 +219,7 @@ def _backward(
                 if sums[low + k] > 0:
                     here[k] /= sums[low + k]
                 elif here[k] != 0:
-                    _softmax(lists, before, transitions, states[low + k], shares)
+                    _normalised(lists, before, transitions, states[low + k], shares)
                     for p in range(size):
                         d_transitions[states[sources + p], states[low + k]] += here[k] * shares[p]
                         earlier[p] += here[k] * shares[p]

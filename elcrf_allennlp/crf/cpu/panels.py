@@ -87,6 +87,28 @@ def _multiply_by_eights(
 
 
 @kernel
+def _multiply_one(
+    row: np.ndarray, layout: PanelLayout, values: np.ndarray, out: np.ndarray, out_row: int
+) -> None:
+    """Four partial sums, so that no addition waits for the one before."""
+    first, sources = layout.first, layout.sources
+    for panel in range(len(first) - 1):
+        a: Any = simd.full(values, 0.0)
+        b = c = d = a
+        past = np.int64(first[panel + 1])
+        rest = past - (past - first[panel]) % 4
+        for k in range(np.int64(first[panel]), rest, 4):
+            a = simd.sum_product(a, row[sources[np.uint64(k)]], simd.load(values, k, 0))
+            b = simd.sum_product(b, row[sources[np.uint64(k + 1)]], simd.load(values, k + 1, 0))
+            c = simd.sum_product(c, row[sources[np.uint64(k + 2)]], simd.load(values, k + 2, 0))
+            d = simd.sum_product(d, row[sources[np.uint64(k + 3)]], simd.load(values, k + 3, 0))
+        for k in range(rest, past):
+            a = simd.sum_product(a, row[sources[k]], simd.load(values, k, 0))
+        a = simd.sum_product(simd.sum_product(a, 1, b), 1, simd.sum_product(c, 1, d))
+        simd.store(out, out_row, panel * LANES, a)
+
+
+@kernel
 def multiply(
     table: np.ndarray,
     top: int,
@@ -105,6 +127,9 @@ def multiply(
     eights = rows // 8 * 8 if simd.WIDE and not maximise else 0
     if eights:
         _multiply_by_eights(table[top : top + eights], layout, values, out[out_top:])
+    if rows == 1 and not maximise:
+        _multiply_one(table[top], layout, values, out, out_top)
+        eights = 1
     for panel in range(len(first) - 1):
         for row in range(eights, rows, 4):
             # Past the last row, it is computed again.

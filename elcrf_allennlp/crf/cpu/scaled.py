@@ -77,11 +77,12 @@ class ScaledPathSum:
         factors = torch.from_numpy(batch.factors.transitions)
         alpha, after, edge = (torch.from_numpy(table[:, :states]) for table in tables[1:4])
         tables.after[:, states:] = 0
+        kernels.emission_factors(batch.emissions, batch.packing, tables, limits)
         for t in range(len(first) - 2):
             if t > 0:
                 rows = slice(first[t - 1], first[t - 1] + first[t + 1] - first[t])
                 torch.mm(alpha[rows], factors, out=after[rows])
-            kernels.forward_step(batch.emissions, batch.packing, tables, t, limits)
+            kernels.forward_step(batch.packing, tables, t, limits)
         for t in reversed(range(len(first) - 2)):
             count = first[t + 2] - first[t + 1]
             torch.mm(after[first[t] : first[t] + count], factors.T, out=edge[:count])

@@ -19,6 +19,7 @@ from elcrf_allennlp.crf.cpu import panels, simd
 from elcrf_allennlp.crf.cpu.compile import kernel, ordered_kernel
 from elcrf_allennlp.crf.cpu.factors import Limits
 from elcrf_allennlp.crf.cpu.packing import Packing, row_max
+from elcrf_allennlp.crf.cpu.simd import LANES
 
 
 class Tables(NamedTuple):
@@ -31,45 +32,54 @@ class Tables(NamedTuple):
 
 
 @ordered_kernel
-def _emission_factors(
-    emissions: np.ndarray, packing: Packing, tables: Tables, t: int, limits: Limits
+def emission_factors(
+    emissions: np.ndarray, packing: Packing, tables: Tables, limits: Limits
 ) -> None:
-    factors, real = tables.gamma, tables.gamma.dtype.type
-    lowest = real(limits.emission)
-    for rank in range(packing.first[t + 1] - packing.first[t]):
-        slot = packing.first[t] + rank
-        token = packing.tokens[slot]
-        top = real(row_max(emissions, token))
-        tables.log_total[rank] += top
-        for j in range(emissions.shape[1]):
-            factors[slot, j] = emissions[token, j]
-        for j in range(emissions.shape[1], factors.shape[1]):
-            factors[slot, j] = -np.inf
-        for j in range(factors.shape[1]):
-            x = factors[slot, j] - top
-            factor = simd.exp(x if x > lowest else lowest)
-            factors[slot, j] = factor if factors[slot, j] > real(-np.inf) else real(0)
+    """Fills gamma with exp(emit), each token's largest at 1, and its padding with 0."""
+    factors, first, real = tables.gamma, packing.first, tables.gamma.dtype.type
+    states, width = emissions.shape[1], factors.shape[1]
+    for t in range(len(first) - 2):
+        for slot in range(first[t], first[t + 1]):
+            token = packing.tokens[slot]
+            top = real(row_max(emissions, token))
+            tables.log_total[slot - first[t]] += top
+            top = top if top > -np.inf else real(0)
+            simd.store(factors, slot, width - LANES, simd.full(factors, -np.inf))
+            if states < LANES:
+                for j in range(states):
+                    factors[slot, j] = emissions[token, j] - top
+                continue
+            for j in range(0, width, LANES):
+                left = min(j, states - LANES)  # the last vector overlaps the one before
+                scores = simd.converted(simd.load(emissions, token, left), factors)
+                simd.store(factors, slot, left, simd.minus(scores, simd.full(factors, top)))
+    flat, lowest = factors.reshape(-1), real(limits.emission)
+    for i in range(len(flat)):
+        factor = simd.exp(flat[i] if flat[i] > lowest else lowest)
+        flat[i] = factor if flat[i] > real(-np.inf) else real(0)
 
 
 @kernel
-def forward_step(
-    emissions: np.ndarray, packing: Packing, tables: Tables, t: int, limits: Limits
-) -> None:
-    """alpha_t, given sums_t."""
-    _emission_factors(emissions, packing, tables, t, limits)
-    factors, alpha, first = tables.gamma, tables.alpha, packing.first
+def forward_step(packing: Packing, tables: Tables, t: int, limits: Limits) -> None:
+    """alpha_t, given sums_t. The products are in float64, where none underflows."""
+    factors, alpha, first, wide = tables.gamma, tables.alpha, packing.first, tables.log_total
     sums, top = (tables.edge, 0) if t == 0 else (tables.after, first[t - 1])
+    zero, floor = simd.full(wide, 0.0), simd.full(wide, limits.alpha)
     for rank in range(first[t + 1] - first[t]):
-        slot, total = first[t] + rank, 0.0
-        for j in range(alpha.shape[1]):
-            total += np.float64(sums[top + rank, j]) * np.float64(factors[slot, j])
-        tables.log_total[rank] += np.log(total)
-        scale = 1.0 / total if total > 0 else 0.0
-        for j in range(alpha.shape[1]):
-            weight = np.float64(sums[top + rank, j]) * np.float64(factors[slot, j])
-            scaled = weight * scale
-            raised = scaled if scaled > limits.alpha else limits.alpha
-            alpha[slot, j] = raised if weight > 0 else 0.0
+        slot, lanes = first[t] + rank, zero
+        for j in range(0, alpha.shape[1], LANES):
+            incoming = simd.converted(simd.load(sums, top + rank, j), wide)
+            own = simd.converted(simd.load(factors, slot, j), wide)
+            lanes = simd.plus(lanes, simd.times(incoming, own))
+        total = simd.total(lanes)
+        wide[rank] += np.log(total)
+        scale = simd.full(wide, 1.0 / total if total > 0 else 0.0)
+        for j in range(0, alpha.shape[1], LANES):
+            incoming = simd.converted(simd.load(sums, top + rank, j), wide)
+            weight = simd.times(incoming, simd.converted(simd.load(factors, slot, j), wide))
+            scaled = simd.times(weight, scale)
+            raised = simd.if_above(weight, zero, simd.if_above(scaled, floor, scaled, floor), zero)
+            simd.store(alpha, slot, j, simd.converted(raised, alpha))
 
 
 @kernel
@@ -79,33 +89,37 @@ def backward_step(
     """gamma_t and after_t, given F after_t+1."""
     gamma, alpha, after, edge, log_total, risks = tables
     first, real, width = packing.first, gamma.dtype.type, gamma.shape[1]
-    zero, least = real(0), real(limits.marginal)
-    low_alpha, low_factor = real(limits.alpha), real(1.01 * np.exp(limits.emission))
+    zero, least = simd.full(gamma, 0.0), simd.full(gamma, limits.marginal)
+    low_alpha = simd.full(gamma, limits.alpha)
+    low_factor = simd.full(gamma, 1.01 * np.exp(limits.emission))
     for rank in range(first[t + 1] - first[t]):
         slot, ends = first[t] + rank, packing.lengths[rank] == t + 1
         if ends:
             for j in range(width):
-                edge[rank, j] = end[0, j] if j < end.shape[1] else zero
-                after[slot, j] = zero
-        total = risk = zero
-        for j in range(width):
-            weight = alpha[slot, j] * edge[rank, j]  # may be 0 * inf at a state out of reach
-            edge[rank, j] = weight = weight if alpha[slot, j] > zero else zero
-            total += weight
-            raised = (alpha[slot, j] <= low_alpha) | (gamma[slot, j] <= low_factor)
-            risk += weight if raised else zero
+                edge[rank, j] = end[0, j] if j < end.shape[1] else real(0)
+                after[slot, j] = real(0)
+        totals = at_risk = zero
+        for j in range(0, width, LANES):
+            here = simd.load(alpha, slot, j)
+            weight = simd.times(here, simd.load(edge, rank, j))  # 0 * inf at a state out of reach
+            weight = simd.if_above(here, zero, weight, zero)
+            simd.store(edge, rank, j, weight)
+            totals = simd.plus(totals, weight)
+            if_raised = simd.if_above(simd.load(gamma, slot, j), low_factor, zero, weight)
+            at_risk = simd.plus(at_risk, simd.if_above(here, low_alpha, if_raised, weight))
+        total = simd.total(totals)
         if ends:
             log_total[rank] += np.log(np.float64(total))
-        risks[rank] += risk / total if total > 0 else np.inf
-        scale = real(1) / total if total > 0 else zero
-        for j in range(width):
-            marginal = edge[rank, j] * scale
-            gamma[slot, j] = marginal if marginal > least else zero
-        if t > 0:
-            before = first[t - 1] + rank
-            for j in range(width):
-                ratio = gamma[slot, j] / after[before, j]
-                after[before, j] = ratio if gamma[slot, j] > zero else zero
+        risks[rank] += simd.total(at_risk) / total if total > 0 else np.inf
+        scale = simd.full(gamma, real(1) / total if total > 0 else real(0))
+        for j in range(0, width, LANES):
+            marginal = simd.times(simd.load(edge, rank, j), scale)
+            marginal = simd.if_above(marginal, least, marginal, zero)
+            simd.store(gamma, slot, j, marginal)
+            if t > 0:
+                before = first[t - 1] + rank
+                ratio = simd.over(marginal, simd.load(after, before, j))
+                simd.store(after, before, j, simd.if_above(marginal, zero, ratio, zero))
 
 
 @kernel
@@ -120,12 +134,13 @@ def both_passes(
     limits: Limits,
 ) -> None:
     first = packing.first
+    emission_factors(emissions, packing, tables, limits)
     values = panels.pack(factors, forward, False, 0.0)
     for t in range(len(first) - 2):
         if t > 0:
             top, count = first[t - 1], first[t + 1] - first[t]
             panels.multiply(tables.alpha, top, count, forward, values, tables.after, top, False)
-        forward_step(emissions, packing, tables, t, limits)
+        forward_step(packing, tables, t, limits)
     values = panels.pack(factors, backward, True, 0.0)
     for t in range(len(first) - 3, -1, -1):
         count = first[t + 2] - first[t + 1]

@@ -1,10 +1,12 @@
 """A vector of LANES floats for numba, which LLVM maps to whatever registers the processor has.
 
 numba vectorises simple loops by itself, but it keeps no accumulators in registers across an inner
-loop and vectorises neither `max` nor `exp`. The matrix kernels need all three.
+loop and vectorises neither `max` nor `exp`. The kernels need all three, and its own
+vector loops suit no row as short as a small chain's.
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -108,16 +110,61 @@ def max_sum(_: Any, best: Any, scalar: Any, vector: Any) -> Any:
     return best(best, best.dtype, vector), build
 
 
+def _folded(builder: Any, value: Any, combine: Any) -> Any:
+    half = LANES // 2
+    while half:
+        swapped = _shuffle(builder, value, [lane ^ half for lane in range(LANES)])
+        value, half = combine(value, swapped), half // 2
+    return builder.extract_element(value, ir.IntType(32)(0))
+
+
 @intrinsic
 def largest(_: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value, half = arguments[0], LANES // 2
-        while half:
-            swapped = _shuffle(builder, value, [lane ^ half for lane in range(LANES)])
-            value, half = _larger(builder, value, swapped), half // 2
-        return builder.extract_element(value, ir.IntType(32)(0))
+        return _folded(builder, arguments[0], partial(_larger, builder))
 
     return vector.dtype(vector), build
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _folded(builder, arguments[0], builder.fadd)
+
+    return vector.dtype(vector), build
+
+
+def _lane_by_lane(instruction: str) -> Any:
+    def operation(_: Any, left: Any, right: Any) -> Any:
+        return left(left, left), lambda _, builder, __, both: getattr(builder, instruction)(*both)
+
+    operation.__qualname__ = operation.__name__ = instruction
+    return intrinsic(operation)
+
+
+plus, minus, times, over = map(_lane_by_lane, ("fadd", "fsub", "fmul", "fdiv"))
+
+
+@intrinsic
+def if_above(_: Any, vector: Any, limit: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane, `then` if vector > limit, and else `otherwise`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments[:2]), *arguments[2:])
+
+    return then(vector, vector, then, then), build
+
+
+@intrinsic
+def converted(_: Any, vector: Any, like: Any) -> Any:
+    """To the dtype of the array `like`."""
+    wanted = Vector(like.dtype)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        change = builder.fpext if like.dtype.bitwidth > vector.dtype.bitwidth else builder.fptrunc
+        return change(arguments[0], context.get_value_type(wanted))
+
+    return wanted(vector, like), build
 
 
 def exp(x: float) -> float:

@@ -112,7 +112,7 @@ class ExactChain:
             expected += (pairs * steps[np.ix_(i, j)]).sum()
         return max(0.0, self.log_total - float(expected))
 
-    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
+    def sample(self, n: int, rng: "np.random.Generator") -> np.ndarray:
         """(n, tokens) labels, drawn from the last token back."""
         states = np.empty((n, len(self._alpha)), np.int64)
         ahead, which = self.scores.end[None], np.zeros(n, np.int64)

@@ -11,7 +11,7 @@ It is about 60 times as quick as `exact.py` (`benchmarks/sums.py`).
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from elcrf_allennlp.engine.chain.viterbi import best_paths
 
 _LEAK = np.float32(1e-26)
 _RISK = 1e-7  # the expected number of leaks that a row may have: float32's own precision
+_FEW_SPANS = 64  # for so few, a call to numpy costs more than the states of other fields do
 _LOWEST = -62  # a score this far below the best is within the leak
 
 
@@ -35,6 +36,7 @@ class _Tables(NamedTuple):
     alpha: np.ndarray  # (time, batch, states)
     beta: np.ndarray  # (time, batch, states)
     scales: np.ndarray  # (time, batch, 1): 1 / c
+    weights: np.ndarray  # (time, batch, states): E / c
     redone: dict[int, ExactChain]  # by row; those rows of the tables hold 0
 
 
@@ -54,7 +56,7 @@ class Transitions:
         ranks = np.arange(sizes.max())
         self.listed = (np.cumsum(sizes) - sizes)[:, None] + np.minimum(ranks, sizes[:, None] - 1)
         self.unpadded = (ranks < sizes[:, None]).astype(np.float32)
-        self._runs: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+        self._runs: dict[bytes, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
         legal = (
             self.owns @ (steps > -np.inf) @ self.owns.T,
             *(self.owns @ (edge > -np.inf) for edge in (start, end)),
@@ -80,14 +82,24 @@ class Transitions:
             labels[illegal] = best_paths(scores, steps, start, end, lengths[illegal])
         return np.where(live, labels, -1)
 
-    def unbroken(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A field's states, and F between them where the step stays within one span."""
-        if sets.tobytes() not in self._runs:
-            inside, opens, closes = sets[:, self.label_of_state]
-            states = np.flatnonzero(inside)
-            within = self.factors[np.ix_(states, states)] * ~closes[states, None] * ~opens[states]
-            self._runs[sets.tobytes()] = states, within
-        return self._runs[sets.tobytes()]
+    def blocks(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """F between the listed states of each distinct pair of labels, and each pair's place."""
+        distinct, n = np.array(sorted(set(pairs.ravel().tolist())), np.int64), len(self.sizes)
+        cells = (
+            self.listed[distinct // n, :, None] * len(self.start) + self.listed[distinct % n, None]
+        )
+        return self.factors.take(cells).astype(np.float64), distinct.searchsorted(pairs)
+
+    def unbroken(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For some fields of one depth: their states, which of those each field has, and F between
+        them where the step stays within one span."""
+        if (key := sets.tobytes()) not in self._runs:
+            inside, opens, closes = sets[..., self.label_of_state].transpose(1, 0, 2)
+            states = np.flatnonzero(inside.any(0))
+            owned = inside[:, states].astype(np.float32)
+            within = (owned.T @ owned) * ~closes[0, states, None] * ~opens[0, states]
+            self._runs[key] = states, owned, self.factors[np.ix_(states, states)] * within
+        return self._runs[key]
 
 
 class NumpyChain:
@@ -121,16 +133,16 @@ class NumpyChain:
     def patched(self, parts: Sequence[tuple[np.ndarray, "NumpyChain"]]) -> "NumpyChain":
         """With each chain in turn put in place of its rows. No sum is run again."""
         emissions, redone = self.emissions.copy(), dict(self._tables.redone)
-        tables = [table.copy() for table in (self._factors, *self._tables[:3])]
+        tables = [table.copy() for table in (self._factors, *self._tables[:4])]
         for rows, part in parts:
             emissions[rows] = part.emissions
-            for table, new in zip(tables, (part._factors, *part._tables[:3]), strict=True):
+            for table, new in zip(tables, (part._factors, *part._tables[:4]), strict=True):
                 table[:, rows] = new
             redone = {row: exact for row, exact in redone.items() if row not in rows}
             redone.update({int(rows[i]): exact for i, exact in part._tables.redone.items()})
-        factors, alpha, beta, scales = tables
+        factors, alpha, beta, scales, weights = tables
         whole = NumpyChain(emissions, self.lengths, self.fixed, factors.transpose(1, 0, 2))
-        whole._tables = _Tables(alpha, beta, scales, redone)
+        whole._tables = _Tables(alpha, beta, scales, weights, redone)
         return whole
 
     def row(self, row: int) -> Row:
@@ -147,28 +159,31 @@ class NumpyChain:
         alpha, beta = np.empty((2, *factors.shape), np.float32)
         scales = np.empty((*factors.shape[:2], 1), np.float32)
         ones, incoming = np.ones((factors.shape[2], 1), np.float32), fixed.start
+        dot, multiply = np.dot, np.multiply  # for one row, the calls are nearly all of the time
         with np.errstate(all="ignore"):  # a row that overflows, or has no path, is redone
             for factor, here, scale in zip(factors, alpha, scales, strict=True):
-                np.multiply(incoming, factor, out=here)
+                multiply(incoming, factor, here)
                 here += _LEAK
-                here *= np.reciprocal(here @ ones, out=scale)
-                incoming = here @ fixed.factors
+                here *= np.reciprocal(dot(here, ones), scale)
+                incoming = dot(here, fixed.factors)
             closing = (alpha[lengths - 1, np.arange(len(lengths))] @ fixed.end)[:, None]
             endings, leaks = (fixed.end + _LEAK) / closing, scales * _LEAK
-            beta[-1], shortest = 0, lengths.min()
-            for t in reversed(range(len(beta))):
-                if t + 1 >= shortest:
-                    np.copyto(beta[t], endings, where=(lengths == t + 1)[:, None])
-                leaks[t] *= beta[t] @ ones
+            ends, here, weights = set(lengths.tolist()), beta[-1], np.empty_like(beta)
+            multiply(factors, scales, weights)
+            here.fill(0)
+            for t in range(len(beta) - 1, -1, -1):
+                if t + 1 in ends:
+                    np.copyto(here, endings, where=(lengths == t + 1)[:, None])
+                leak = leaks[t]
+                leak *= dot(here, ones)
                 if t:
-                    after = beta[t] * scales[t]
-                    after *= factors[t]
-                    np.matmul(after, fixed.backwards, out=beta[t - 1])
-                    beta[t - 1] += leaks[t]
+                    here = dot(here * weights[t], fixed.backwards, beta[t - 1])
+                    here += leak
             risk = leaks.sum(0) + _LEAK / closing
         doubtful = np.flatnonzero(~(risk <= _RISK)).tolist()
-        alpha[:, doubtful] = beta[:, doubtful] = scales[:, doubtful] = 0
-        return _Tables(alpha, beta, scales, {row: self._exact(row) for row in doubtful})
+        for table in (alpha, beta, scales, weights) if doubtful else ():
+            table[:, doubtful] = 0
+        return _Tables(alpha, beta, scales, weights, {row: self._exact(row) for row in doubtful})
 
     def _exact(self, row: int) -> ExactChain:
         exact = ExactChain(self.row(row))
@@ -179,7 +194,7 @@ class NumpyChain:
 
     @cached_property
     def log_total(self) -> np.ndarray:
-        (alpha, _, scales, redone), fixed = self._tables, self.fixed
+        (alpha, _, scales, _, redone), fixed = self._tables, self.fixed
         steps, start, end = (np.nan_to_num(part.max(), neginf=0) for part in fixed.scores)
         with np.errstate(all="ignore"):
             rescaled_peaks = self._factors.max(2).T * scales[..., 0].T
@@ -192,7 +207,7 @@ class NumpyChain:
 
     @property
     def state_marginals(self) -> np.ndarray:
-        alpha, beta, _, redone = self._tables
+        alpha, beta, _, _, redone = self._tables
         found = alpha * beta
         for row, exact in redone.items():
             found[: self.lengths[row], row] = np.exp(exact.log_marginals())
@@ -220,20 +235,19 @@ class NumpyChain:
 
     def probability(self, labels: np.ndarray) -> np.ndarray:
         """(batch,): of each row's whole sequence of labels. Only their own states are visited."""
-        _, beta, scales, redone = self._tables
-        fixed, labels, rows = self.fixed, labels.T.clip(0), np.arange(len(labels))
+        _, beta, _, every_weight, redone = self._tables
+        fixed, labels, rows = self.fixed, np.maximum(labels.T, 0), np.arange(len(labels))
         states, n = fixed.listed[labels], len(fixed.sizes)  # (time, batch, states of a label)
-        weights = np.take_along_axis(self._factors, states, 2) * fixed.unpadded[labels]
-        weights = weights * scales.astype(np.float64)
-        pairs, which = np.unique((labels[:-1] * n + labels[1:]).ravel(), return_inverse=True)
-        blocks = fixed.factors[fixed.listed[pairs // n, :, None], fixed.listed[pairs % n, None]]
-        blocks, carried = blocks.astype(np.float64), np.empty_like(weights)
-        carried[0] = fixed.start[states[0]] * weights[0]
-        for t, pair in enumerate(which.reshape(-1, len(rows)), 1):
-            incoming = np.einsum("bi,bij->bj", carried[t - 1], blocks.take(pair, 0))
-            np.multiply(incoming, weights[t], out=carried[t])
+        cells = states + beta.shape[2] * np.arange(labels.size).reshape(*labels.shape, 1)
+        weights = every_weight.take(cells) * fixed.unpadded[labels]
+        carried = np.empty((*labels.shape, 1, states.shape[2]))
+        before = np.multiply(fixed.start[states[0]], weights[0], carried[0, :, 0])[:, None]
+        blocks, which = fixed.blocks(labels[:-1] * n + labels[1:])
+        for here, pair, weight in zip(carried[1:], which, weights[1:, :, None], strict=True):
+            before = np.matmul(before, blocks.take(pair, 0), here)
+            here *= weight
         last = self.lengths - 1, rows
-        found = (carried[last] * np.take_along_axis(beta[last], states[last], 1)).sum(1)
+        found = (carried[last][:, 0] * beta.take(cells[last])).sum(1)
         for row, exact in redone.items():
             found[row] = exact.probability(labels[: self.lengths[row], row])
         return found
@@ -241,39 +255,61 @@ class NumpyChain:
     def span_probability(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray:
         """`spans` is (spans, 4): row, start, end, and the field, which picks from `sets`."""
         found = np.zeros(len(spans))
-        order = np.lexsort((spans[:, 1] - spans[:, 2], spans[:, 3]))  # by field, longest first
-        fields, firsts = np.unique(spans[order, 3], return_index=True)
-        for field, chosen in zip(fields, np.split(order, firsts[1:]), strict=False):
-            row, start, end, _ = spans[chosen].T
-            found[chosen] = self._of_field(row, start, end, sets[field])
+        longest_first = np.argsort(spans[:, 1] - spans[:, 2], kind="stable")
+        field = spans[longest_first, 3]
+        is_few = len(spans) <= _FEW_SPANS
+        for group in _by_depth(sets.tobytes(), sets.shape) if is_few else np.unique(field)[:, None]:
+            place = group.searchsorted(field)
+            mine = group.take(place, mode="clip") == field
+            if (chosen := longest_first[mine]).size:
+                found[chosen] = self._of_fields(*spans[chosen, :3].T, place[mine], sets[group])
         for row, exact in self._tables.redone.items():
             for i in np.flatnonzero(spans[:, 0] == row):
                 found[i] = exact.span_probability(spans[i, 1], spans[i, 2], sets[spans[i, 3]])
         return found
 
-    def _of_field(
-        self, row: np.ndarray, start: np.ndarray, end: np.ndarray, sets: np.ndarray
+    def _of_fields(
+        self,
+        row: np.ndarray,
+        start: np.ndarray,
+        end: np.ndarray,
+        kind: np.ndarray,
+        sets: np.ndarray,
     ) -> np.ndarray:
         """Carries alpha through the field's own states, less what enters or leaves unbroken."""
-        alpha, beta, scales, _ = self._tables
-        states, unbroken = self.fixed.unbroken(sets)
-        held = slice(states[0], states[-1] + 1)
+        states, owned, unbroken = self.fixed.unbroken(sets)
+        alpha, beta, _, weights, _ = self._tables
+        (time, batch, width), held = alpha.shape, slice(states[0], states[-1] + 1)
+        columns = states - states[0]
 
-        def at(table: np.ndarray, t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
-            return table[t, rows, held].take(states - states[0], 1)
+        def at(table: np.ndarray, cell: np.ndarray) -> np.ndarray:
+            return table.reshape(-1, width)[cell, held].take(columns, 1)
 
-        def weights(t: np.ndarray, rows: np.ndarray = row) -> np.ndarray:
-            return at(self._factors, t, rows) * scales[t, rows]
-
-        arriving = (at(alpha, start - 1) @ unbroken) * weights(start) * (start > 0)[:, None]
-        carried = np.maximum(at(alpha, start) - arriving, 0)
+        first, last = start * batch + row, (end - 1) * batch + row
+        arriving = (at(alpha, first - batch) @ unbroken) * at(weights, first) * (start > 0)[:, None]
+        carried = np.maximum(at(alpha, first) - arriving, 0) * owned[kind]
         # The spans are longest first, so those that reach a k-th token are a prefix.
         reach = np.arange(1, end[0] - start[0])[:, None] < end - start
         k, which = np.nonzero(reach)
-        inner, done = weights(start[which] + k + 1, row[which]), 0
+        inner, done = at(weights, first[which] + (k + 1) * batch), 0
         for n in reach.sum(1).tolist():
-            np.multiply(carried[:n] @ unbroken, inner[done : done + n], out=carried[:n])
+            going_on = carried[:n]
+            np.multiply(np.dot(going_on, unbroken), inner[done : done + n], going_on)
             done += n
-        past = np.minimum(end, len(alpha) - 1)
-        ahead = weights(past) * at(beta, past) * (end < self.lengths[row])[:, None]
-        return (carried * (at(beta, end - 1) - ahead @ unbroken.T)).sum(1)
+        past = np.minimum(end, time - 1) * batch + row
+        ahead = at(weights, past) * at(beta, past) * (end < self.lengths[row])[:, None]
+        return (carried * (at(beta, last) - ahead @ unbroken.T)).sum(1)
+
+
+@lru_cache(maxsize=16)
+def _by_depth(sets: bytes, shape: tuple[int, ...]) -> list[np.ndarray]:
+    """Groups of fields that share no label, and are opened and closed by the same ones."""
+    groups: list[list[int]] = []
+    table = np.frombuffer(sets, bool).reshape(shape)
+    for field, own in enumerate(table):
+        alike = (g for g in groups if (table[g[0], 1:] == own[1:]).all())
+        group = next((g for g in alike if not (table[g, 0] & own[0]).any()), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(field)
+    return list(map(np.array, groups))

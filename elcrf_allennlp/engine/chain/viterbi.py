@@ -17,19 +17,21 @@ def best_paths(
     """(batch, time) states, and -1 past a row's end. Each row must have a path."""
     steps, states = int(lengths.max()), len(start)
     best = np.full((steps, len(lengths), states), -np.inf, emissions.dtype)
-    highest = transitions.max(0)
+    highest, ends = transitions.max(0), set(lengths.tolist())
+    live = np.flatnonzero(lengths)
     for t in range(steps):
-        live = np.flatnonzero(lengths > t)
-        here = incoming(best[t - 1, live], transitions, highest) if t else start
-        here = here + emissions[live, t]
-        best[t, live] = here - here.max(1, keepdims=True)
+        live = np.flatnonzero(lengths > t) if t in ends else live
+        rows = slice(None) if len(live) == len(lengths) else live
+        here = incoming(best[t - 1, rows], transitions, highest) if t else start
+        here = here + emissions[rows, t]
+        best[t, rows] = here - here.max(1, keepdims=True)
     paths = np.full(emissions.shape[:2], -1)
-    ahead = np.tile(end, (len(lengths), 1))
+    ahead, backwards = np.tile(end, (len(lengths), 1)), np.ascontiguousarray(transitions.T)
     for t in reversed(range(steps)):
-        live = np.flatnonzero(lengths > t)
-        paths[live, t] = (best[t, live] + ahead[live]).argmax(1)
-        ahead[live] = transitions.T[paths[live, t]]
-    return paths
+        if t + 1 in ends:
+            ahead[lengths == t + 1] = end
+        ahead = backwards.take((best[t] + ahead).argmax(1, out=paths[:, t]), 0)
+    return np.where(np.arange(paths.shape[1]) < lengths[:, None], paths, -1)
 
 
 def incoming(before: np.ndarray, transitions: np.ndarray, highest: np.ndarray) -> np.ndarray:

@@ -60,14 +60,15 @@ class LabelSpace:
 
     def spans(self, labels: np.ndarray) -> np.ndarray:
         """What `Scheme.spans` finds in (batch, time) ids, as (spans, 4): row, start, end, field."""
-        padded = np.pad(labels, ((0, 0), (1, 1)), constant_values=-1)
+        padded = np.full((len(labels), labels.shape[1] + 2), -1)
+        padded[:, 1:-1] = labels
         kept = self._kept[padded[:, :-1], padded[:, 1:]]
         found = [np.empty((0, 4), np.int64)]
         for depth, field_of in enumerate(self._field_at.T):
             field, broken = field_of[labels], kept <= depth
             row, start = np.nonzero((field >= 0) & broken[:, :-1])
             _, last = np.nonzero((field >= 0) & broken[:, 1:])
-            found.append(np.column_stack([row, start, last + 1, field[row, start]]))
+            found.append(np.array([row, start, last + 1, field[row, start]]).T)
         spans = np.concatenate(found)
         return spans[np.lexsort((spans[:, 1], spans[:, 0]))]
 

@@ -169,7 +169,7 @@ class JointChain:
         return self._steps[:, state, None] + reduce(outer, columns)
 
     def _traced(
-        self, table: Sequence[np.ndarray], noise: np.random.Generator | None = None
+        self, table: Sequence[np.ndarray], noise: "np.random.Generator | None" = None
     ) -> list[int]:
         """The labels of a path, from its end: the best one, or with Gumbel noise a sample."""
         labels, ahead = [], self._end[:, None] + self._side_end
@@ -205,7 +205,7 @@ class JointChain:
 
     # The rest is for a chain of one row.
 
-    def sample(self, n: int, generator: np.random.Generator) -> np.ndarray:
+    def sample(self, n: int, generator: "np.random.Generator") -> np.ndarray:
         with np.errstate(divide="ignore"):
             table = list(np.log(self._forward[0][: self._lengths[0], :, 0]))
         return np.array([self._traced(table, generator) for _ in range(n)])

@@ -164,7 +164,7 @@ class RuledChain:
         order = np.argsort(-chances, kind="stable")
         return found[order], chances[order], False
 
-    def sample(self, n: int, generator: np.random.Generator) -> np.ndarray:
+    def sample(self, n: int, generator: "np.random.Generator") -> np.ndarray:
         """Past the limit, a draw that breaks a hard rule is refused; if many do, it is heeded."""
         if isinstance(self._sums, JointChain):
             return self._sums.sample(n, generator)

@@ -95,6 +95,8 @@ class ExportedModel:
     def _chain(
         self, emissions: np.ndarray, factors: np.ndarray, lengths: np.ndarray
     ) -> NumpyChain | RuledChain:
+        if not (self._rules or self._chains):
+            return NumpyChain(emissions, lengths, self._transitions, factors)
         sizes = [len(self._transitions.start), *(len(start) for _, start, _ in self._chains)]
         own, *beside = np.split(emissions, np.cumsum(sizes)[:-1], 2)
         plain = NumpyChain(own, lengths, self._transitions, None if beside else factors)
@@ -110,13 +112,15 @@ class ExportedModel:
             Side(moves, start, end, part.astype(float))
             for (moves, start, end), part in zip(self._chains, beside, strict=True)
         ]
-        return RuledChain(plain, sides, self._rules, self._exact_states) if sides else plain
+        return RuledChain(plain, sides, self._rules, self._exact_states)
 
 
 class Decoded:
     """A numpy chain with its decoder."""
 
-    generator = staticmethod(np.random.default_rng)
+    @staticmethod
+    def generator() -> "np.random.Generator":
+        return np.random.default_rng()
 
     def __init__(
         self, found: NumpyChain | RuledChain, decoder: dict[str, Any], space: LabelSpace

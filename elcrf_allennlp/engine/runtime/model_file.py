@@ -41,7 +41,9 @@ def write(model: ModelFile, file: IO[bytes]) -> None:
         members[f"{name}.npy"] = _saved(array)
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in members.items():  # undated, so that one model is always one file
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            # Weights hardly shrink, and unpacking them would slow every start.
+            packing = zipfile.ZIP_STORED if name == _GRAPH else zipfile.ZIP_DEFLATED
+            archive.writestr(zipfile.ZipInfo(name), content, packing)
 
 
 def _saved(array: np.ndarray) -> bytes:

@@ -5,10 +5,9 @@ Archives depend on these: a model trained on one pattern's tokens reads another'
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import Any
-
-import regex
 
 from elcrf_allennlp.engine.text.line_features import split_lines
 
@@ -35,13 +34,20 @@ _CLITIC = rf"{_NOT}|(?<={_LETTER})['’]{_SHORT_VERB}"
 _WITHIN_WORD = rf"[-/]|(?<=\d)[.,:](?=\d)|['’](?!{_SHORT_VERB})"
 _WORD = rf"{_LETTER}+(?:(?:{_WITHIN_WORD}){_LETTER}+)*"
 _SYMBOL = rf"[^{_SPACE}](?:\p{{M}}|\p{{Emoji_Modifier}}|\u200d[^{_SPACE}])*"
-WORDS = regex.compile(rf"(?i)({_LETTER}+?(?={_NOT})|{_CLITIC}|{_WORD}|{_SYMBOL})")
+
+
+@cache
+def running_text() -> Any:
+    import regex  # late, since references don't need it
+
+    return regex.compile(rf"(?i)({_LETTER}+?(?={_NOT})|{_CLITIC}|{_WORD}|{_SYMBOL})")
+
 
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "lines": split_lines,
     "citation": CITATION.split,
     "reference": REFERENCE.split,
-    "running_text": WORDS.split,
+    "running_text": lambda text: running_text().split(text),
     "whitespace": re.compile(r"(\S+)").split,
 }
 Offsets = Sequence[tuple[int, int]]  # each token's start and end

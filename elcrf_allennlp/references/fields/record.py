@@ -34,7 +34,7 @@ _STATUS = re.compile(rf"\W*({words.pattern('status')})\W*")
 _LONGEST_STATUS, _LONGEST_LOCATOR = 40, 200  # characters
 _BY_FORM = 0.9  # the confidence in an identifier that a model has no label for
 
-_IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID", "number"))
+_IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID"))
 _SOURCES = frozenset((*ROLES, "journal", "container-title", "publisher", "institution", "volume"))
 _ASIDES = frozenset(("citation-number", "note"))
 _PREFERRED = ("journal", "publisher")  # over the other label that feeds the same variable
@@ -64,7 +64,7 @@ class Draft:
     def __init__(self, spans: Spans, text: str, labels: Container[str]) -> None:
         self.text, self.whole = text, text.strip()
         if not is_tidy(text):
-            spans = [{**span, "text": tidied(span["text"])} for span in spans]
+            spans = [s if is_tidy(s["text"]) else {**s, "text": tidied(s["text"])} for s in spans]
             self.whole = tidied(text)
         self.found: dict[str, Spans] = {}
         for span in spans:
@@ -167,7 +167,8 @@ class Draft:
         if NO_REFERENCE in self.found:
             return False
         sourced = not _SOURCES.isdisjoint(self.found) and len(self.record.keys() - _ASIDES) > 1
-        return sourced or not _IDENTIFIERS.isdisjoint(self.record)
+        is_numbered = not self.record.get("number", "0").isdecimal()  # digits alone name nothing
+        return sourced or is_numbered or not _IDENTIFIERS.isdisjoint(self.record)
 
     def holds_two(self) -> bool:
         """Beside a second date, a second title, or authors who come after a whole reference."""

@@ -15,11 +15,12 @@ _LOOSE_SPACE = re.compile(r" (?:(?<=[(\[] )|(?=[.,;:)\]](?: |$)))")
 _UNTIDY = re.compile(
     "[\t-\r\x1c-\x1f`\x85\xa0¨\xad´¸ſˆ-\u036f\u1680\u2000-\u200b\u2028-\u205f\u3000ﬀ-ﬆ\ufeff-～]"
 )
-_LOOSE = re.compile(r" (?:[ .,;:)\]_]|(?<=[(\[] ))|[*<]|&[#a-z]")
+_LOOSE = re.compile(r" (?:[ .,;:)\]_]|(?<=[(\[] ))|[*<]|&[#a-z]|^_")
 
 _PAIRS = dict(zip("([{“‘«„\"'`《「", ")]}”’»“\"''》」", strict=True))
 _QUOTES = '"“”«»„'
 _MARKS = " ,;:/。、–—"
+_MAY_BE_STYLED = re.compile("[*<&_]")
 _STYLING = re.compile(r"</?(?:i|b|em|strong|italic|bold|sub|sup|u)>")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]{1,500})(?<=\S)\1(?![\w*])")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{2,5});")
@@ -35,11 +36,14 @@ def is_tidy(text: str) -> bool:
 
 
 def tidied(text: str) -> str:
-    text = text.replace("\u200b", "").replace("\ufeff", "")
-    text = re.sub(r"\xad\s*", "", rejoined(text.splitlines()))
-    text = _ENTITY.sub(lambda match: html.unescape(match[0]), _unstyled(text))
-    text = _TYPESET.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = unicodedata.normalize("NFC", _DETACHED.sub(_accented, text))
+    if _UNTIDY.search(text):
+        text = text.replace("\u200b", "").replace("\ufeff", "")
+        text = re.sub(r"\xad\s*", "", rejoined(text.splitlines()))
+    if _MAY_BE_STYLED.search(text):
+        text = _ENTITY.sub(lambda match: html.unescape(match[0]), _unstyled(text))
+    if not text.isascii() or "`" in text:
+        text = _TYPESET.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        text = unicodedata.normalize("NFC", _DETACHED.sub(_accented, text))
     return _LOOSE_SPACE.sub("", " ".join(text.split()))
 
 

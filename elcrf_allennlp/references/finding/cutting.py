@@ -17,6 +17,10 @@ CHUNK, _CONTEXT = 600, 40  # lines that are tagged at once, and those seen on ea
 _KINDS = (START, MORE), (NOTE, NOTE_MORE), (BODY, FURNITURE)
 _BREAKS_OFF = tuple("-–,:;&(")
 _OPEN_LINK, _LINK_TAIL = re.compile(r"(?:://|\b10\.\d{4})\S*[./_]$"), re.compile(r"0[\d.]+")
+_NUMBERED, _WORD_IN_BRACKETS = (
+    re.compile(r"\s*\[?\d+[.\]]"),
+    re.compile(r"\s*\[[A-Za-z][a-z]{3,}\b"),
+)
 _NEARLY_ALL = 0.96
 _SURE = 0.9  # the rest of an entry that has no start is kept only if it is this likely
 _LONGEST_ENTRY = 500  # lines, so that memory stays bounded
@@ -96,7 +100,11 @@ def entries(found: Iterable[Tagged]) -> Iterator[Entry | Tagged]:
     interrupted = False
     for one in found:
         line, label, chance = one
-        if entry and not interrupted and _ends_a_link(entry.lines[-1], line):
+        if (
+            entry
+            and not interrupted
+            and (_ends_a_link(entry.lines[-1], line) or _is_no_marker(entry, line))
+        ):
             label = MORE
         if label in (BODY, FURNITURE):
             interrupted = interrupted or label == BODY
@@ -118,6 +126,11 @@ def _ends_a_link(above: Line, line: Line) -> bool:
     """The cutter reads every digit alike, so it takes the `017` of a DOI for a page number."""
     is_a_tail = not line.aside and _LINK_TAIL.fullmatch(line.text.strip())
     return bool(is_a_tail and _OPEN_LINK.search(above.text.rstrip()[-200:]))
+
+
+def _is_no_marker(entry: Entry, line: Line) -> bool:
+    """In a list that is numbered, `[Online]` starts no entry, though it has a marker's shape."""
+    return bool(_WORD_IN_BRACKETS.match(line.text) and _NUMBERED.match(entry.lines[0].text))
 
 
 def _can_go_on(entry: Entry, line: Line, interrupted: bool) -> bool:

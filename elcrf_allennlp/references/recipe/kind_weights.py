@@ -5,12 +5,14 @@ only in part, so the loss is on the set of types that it may have.
 """
 
 import random
+import re
 import sys
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from elcrf_allennlp.engine.tagging.predictions import predict
+from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.kinds import BUCKETS, KINDS, STEP, features
 from elcrf_allennlp.references.fields.record import Draft
 from elcrf_allennlp.references.recipe import mix
@@ -29,6 +31,7 @@ _OF_PUBLISHERS = {
     **dict.fromkeys(("webpage", "web"), ["webpage", "dataset", "software"]),
     **{kind: [kind] for kind in ("thesis", "report", "patent", "software")},
 }
+_MEETING = re.compile(words.pattern("meeting"))
 _UNSURE = frozenset(KINDS) - {"article-journal", "chapter"}
 
 
@@ -39,6 +42,10 @@ def possible_kinds(one: Tagged) -> Sequence[str]:
     if "journal" in labels:
         return ["article-journal"] if {"volume", "pages"} <= labels else _IN_PERIODICALS
     if "container-title" in labels:
+        if any(label == "container-title" and _MEETING.search(t) for t, label in one.pieces):
+            return ["paper-conference"]
+        if {"editor", "publisher"} <= labels:
+            return ["chapter"]
         return _IN_COLLECTIONS if labels & {"editor", "pages"} else KINDS[2:]
     if one.kind == "book":
         return "book", "thesis", "report", "software"

@@ -34,7 +34,8 @@ def bibl_struct(
     record: Mapping[str, Any], key: str = "", raw: str | None = None, shortened: Container[str] = ()
 ) -> str:
     root, get = Element("biblStruct", {"xml:id": key} if key else {}), record.get
-    root.attrib.update({name: get(name, "") for name in ("type", "status") if name in record})
+    if key:  # alone, GROBID's element is bare
+        root.attrib.update({name: get(name, "") for name in ("type", "status") if name in record})
     is_part = "container-title" in record
     work = SubElement(root, "analytic") if is_part else SubElement(root, "monogr")
     add(work, "title", get("title"), level="a" if is_part else "m", type="main")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from elcrf_allennlp import load
-from elcrf_allennlp.references.recipe import corpora, csl, grammar, lists, pmc, sections
+from elcrf_allennlp.references.recipe import corpora, csl, grammar, lists, mix, pmc, sections
 from elcrf_allennlp.references.recipe.damage import damaged
 from elcrf_allennlp.references.recipe.harmony import harmonised
 from elcrf_allennlp.references.recipe.invention import Writer
@@ -28,6 +28,7 @@ def marked(pieces):
         ("author", "Li, B. C., & van Dijk, T., et al.", "[Li|author/family], [B. C.|author/given], & [van Dijk|author/family], [T.|author/given], et al."),
         ("editor", "In K. Berg (Ed.),", "In [K.|editor/given] [Berg|editor/family] (Ed.),"),
         ("author", "Amnesty Europe.", "[Amnesty Europe|author/family|author/given|author/organisation]."),
+        ("author", "MARTIN Paul, ROUX Anne", "[MARTIN|author/family] [Paul|author/given], [ROUX|author/family] [Anne|author/given]"),
         ("title", "“Who pays (and why)?”,", "“[Who pays (and why)?|title]”,"),
         ("volume", "2001;70(3):12-19.", "[2001|date];[70|volume]([3|issue]):[12-19|pages]."),
         ("volume", "n° 22,", "n° [22|issue],"),
@@ -88,21 +89,25 @@ def tiny_corpora(tmp_path, monkeypatch, request):
     prose = f"The ports of the north grew slowly in {'those ' * 4}years. Trade was small.<lb/>" * 3
     for part in ("train", "dev"):
         written(tmp_path / "grobid/documents" / names[part], f"<tei><body>{prose}</body></tei>")
-    article = {
-        "publisher": "a",
-        "references": ["<ref><mixed-citation>Wu C. Tides. 2001.</mixed-citation></ref>"],
-    }
-    written(tmp_path / "pmc/tagged.jsonl.gz", gzip.compress(json.dumps(article).encode()))
-    rows = "Vedi o o o\nRossi a b b-r\nVenezia t b e-r\n" * 60
-    written(tmp_path / "linkedbooks/train.conll.gz", gzip.compress(rows.encode()))
-    for cached in (sections.papers, pmc.pmc_lists):
-        request.addfinalizer(cached.cache_clear)
+    cited = '<mixed-citation publication-type="book">Wu C. <source>Tides</source>. <year>2001</year>.</mixed-citation>'
+    doi = next(f"10.1/{n}" for n in range(9) if pmc.part_of(f"10.1/{n}") == "train")
+    article = json.dumps({"doi": doi, "publisher": "a", "references": [f"<ref>{cited}</ref>"]})
+    entry = json.dumps({"title": "Reed beds", "author": "Roe, Ian", "publisher": "Fellside"})
+    rows = "Vedi o o o\nRossi author b-secondary b-r\nVenezia title e-secondary e-r\n" * 60
+    for name, text in {
+        **dict.fromkeys(("pmc/tagged.jsonl", "pmc/fields.jsonl"), article),
+        **dict.fromkeys(("values/glottolog.jsonl", "values/dblp.jsonl"), entry),
+        **dict.fromkeys(("linkedbooks/train.conll", "linkedbooks/valid.conll"), rows),
+        "values/journals.tsv": "Tidal Review\tTidal Rev.",
+    }.items():
+        written(tmp_path / f"{name}.gz", gzip.compress(text.encode()))
+    request.addfinalizer(sections.papers.cache_clear)
     monkeypatch.setenv("ELCRF_DATA", str(tmp_path))
     monkeypatch.setattr(csl, "templates", lambda: [["en", "book", "{authors}. {book}. {date}."]])
 
 
 def test_training_holds_out_whole_files_and_their_near_duplicates(tiny_corpora):
-    texts = " ".join(text_of(one.pieces) for one in corpora.references(["train"]))
+    texts = " ".join(text_of(one.pieces) for one in mix.split(["train"])[0])
     assert "Oftrain" in texts and not re.search("Ofdev|Oftest|Ofunused|Same", texts)
     rows = next(lists.lists(["dev"], 0, 0, 0))
     assert [row.label for row in rows] == ["start", "start"] and "Ofdev" in rows[0].text

@@ -1,0 +1,120 @@
+import json
+
+import pytest
+
+from elcrf_allennlp import InputError
+from elcrf_allennlp.dataset_readers.spans import SpansReader
+from tests.helpers import SAVED_AS, written
+
+TEXT = "Zoë met Ian Roe in Leeds."
+SPANS = [(8, 15, "PER"), (19, 24, "LOC")]
+EXPECTED = [("PER", "Ian Roe"), ("LOC", "Leeds")]
+VALUES = [{"start": a, "end": b, "text": TEXT[a:b], "labels": [name]} for a, b, name in SPANS]
+TAGS = ["O", "O", "B-PER", "I-PER", "O", "B-LOC", "O"]
+SHAPES = {
+    "doccano": {"id": 1, "text": TEXT, "label": SPANS},
+    "old doccano": {"data": TEXT, "labels": SPANS},
+    "doccano's relations": {"text": TEXT, "entities": [{"start_offset": a, "end_offset": b, "label": n} for a, b, n in SPANS]},
+    "Prodigy": {"text": TEXT, "answer": "accept", "tokens": [{"text": "Zoë"}], "spans": [{"start": a, "end": b, "label": n} for a, b, n in SPANS]},
+    "Label Studio": {"data": {"source": "a longer string than the text is", "body": TEXT}, "annotations": [{"result": [{"value": v} for v in (*VALUES, {"choices": ["x"]})]}]},
+    "JSON-MIN": {"id": 1, "annotation_id": 1, "body": TEXT, "ner": VALUES},
+    "spaCy": [TEXT, {"entities": SPANS}],
+    "Hugging Face": {"tokens": TEXT.replace(".", " .").split(), "ner_tags": TAGS},
+    "numbers": {"tokens": TEXT.replace(".", " .").split(), "ner_tags": list(map(TAGS.index, TAGS))},
+}  # fmt: skip
+
+
+def found(path, **options):
+    documents = SpansReader(**options).documents(path)
+    return [[(s.label, d.placed(s)["text"]) for s in d.scheme.spans(d.tags)] for d in documents]
+
+
+def lines(tmp_path, *tasks):
+    return written(tmp_path / "a.jsonl", "".join(json.dumps(task) + "\n" for task in tasks))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_as_lines_and_as_a_list(tmp_path, shape):
+    tasks = [SHAPES[shape]] * 2
+    assert found(lines(tmp_path, *tasks), tag_names=TAGS) == [EXPECTED] * 2
+    assert (
+        found(written(tmp_path / "a.json", json.dumps(tasks, indent=1)), tag_names=TAGS)
+        == [EXPECTED] * 2
+    )
+
+
+@pytest.mark.parametrize("way", ["bom", "utf-16", "windows", "cr", "no final newline", "gzip"])
+def test_however_the_files_were_saved(tmp_path, way):
+    path = written(
+        tmp_path / "a.jsonl",
+        SAVED_AS[way](json.dumps(SHAPES["doccano"], ensure_ascii=False) + "\n"),
+    )
+    written(tmp_path / "brat/a.txt", SAVED_AS[way](TEXT.replace(" met ", "\nmet\n") + "\n"))
+    written(
+        tmp_path / "brat/a.ann",
+        SAVED_AS[way]("T1\tPER 8 15\tIan Roe\nA1\tKind T1\nT2\tLOC 19 24\tLeeds\n"),
+    )
+    written(tmp_path / "brat/annotation.conf", "[entities]")
+    assert found(path) == found(tmp_path / "brat") == found(tmp_path / "brat/a.ann") == [EXPECTED]
+
+
+def test_spans_are_trimmed_nested_mended_and_counted(tmp_path, caplog):
+    path = lines(
+        tmp_path,
+        {"text": TEXT, "label": [[7, 16, "PER"], [12, 15, "family"], [12, 15, "family"], [19, 22, "LOC"], [3, 4, "X"]]},
+        {"text": TEXT, "label": [[0, 11, "A"], [8, 15, "B"], [19, 24, "LOC"]]},
+        {"text": "😀😀 Ian met Zoë", "label": [[5, 8, "PER"], [13, 16, "PER"]]},
+        {"text": TEXT, "answer": "reject", "spans": []},
+        {"text": TEXT, "answer": "accept"},
+        {"data": {"text": TEXT}, "annotations": [{"was_cancelled": True, "result": []}]},
+    )  # fmt: skip
+    nested, crossed, emoji, bare = SpansReader().documents(path)
+    assert nested.tags == ["O", "O", "B-PER", "I-PER/B-family", "O", "B-LOC", "O"]
+    assert crossed.tags == ["?", "?", "?", "?", "O", "B-LOC", "O"]
+    assert emoji.tags == ["O", "O", "B-PER", "O", "B-PER"] and set(bare.tags) == {"O"}
+    (warning,) = caplog.messages
+    for part in (
+        "rejected or ignored: 1",
+        "skipped",
+        "take it whole: 1, such as 'Lee'",
+        "cross another",
+        "no word",
+    ):
+        assert part in warning
+
+
+def test_a_broken_span_is_a_partial_label(tmp_path):
+    written(tmp_path / "a.txt", TEXT)
+    (document,) = SpansReader().documents(written(tmp_path / "a.ann", "T1\tPER 0 3;8 11\tZoë Ian"))
+    assert document.tags[:4] == ["?", "O", "?", "O"]
+
+
+@pytest.mark.parametrize(
+    ("task", "message"),
+    [
+        ({"label": SPANS}, 'no "text"'),
+        ({"text": TEXT}, "no list of spans"),
+        ({"text": TEXT, "label": ["positive"]}, "a span needs"),
+        ({"text": TEXT, "label": [[8, 99, "PER"]]}, "does not lie in the text"),
+        ({"text": TEXT, "label": [[8, 11, "A|B"]]}, "can't be a label"),
+        (
+            {"text": TEXT, "spans": [{"start": 0, "end": 3, "label": "PER", "text": "Ian"}]},
+            "is 'Zoë', but the file says",
+        ),
+        (SHAPES["numbers"], "the tag 0 has no name"),
+        ({"tokens": ["a"], "ner_tags": ["O", "O"]}, "1 tokens and 2 tags"),
+        ({"data": {"text": TEXT}, "annotations": [5]}, "not as Label Studio"),
+    ],
+)
+def test_errors_name_their_line(tmp_path, task, message):
+    with pytest.raises(InputError, match=f"a.jsonl, line 2: .*{message}"):
+        found(lines(tmp_path, SHAPES["doccano"], task))
+
+
+def test_real_exports(real_data):
+    folder = real_data("annotated")
+    assert len(found(folder / "prodigy/fashion_brands_eval.jsonl.gz")) == 500
+    assert len(found(folder / "brat")) == 20
+    assert found(folder / "doccano/relations.jsonl")[0][0] == ("ORG", "Google")
+    with pytest.raises(InputError, match="line 3"):
+        found(folder / "doccano/spans.jsonl")

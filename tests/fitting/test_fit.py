@@ -1,0 +1,89 @@
+import csv
+import io
+import json
+import os
+import random
+
+import pytest
+
+import elcrf_allennlp
+from elcrf_allennlp.fitting import planning
+from tests.helpers import FIXTURES, elcrf, tiny_bert, written
+
+LINES = (FIXTURES / "addresses/synthetic_train.jsonl").read_text("utf-8").splitlines()
+EXAMPLES = [(task["text"], task["label"]) for task in map(json.loads, LINES)]
+NEW = "Flat 2A, 17 Mill Road, Leeds LS4 2AB"
+
+
+@pytest.fixture(autouse=True)
+def short_epochs(monkeypatch):
+    monkeypatch.setattr(planning, "_EPOCH", 200)
+
+
+def test_the_command_reports_and_its_model_fills_a_spreadsheet(tmp_path, capsys):
+    model = tmp_path / "m.elcrf"
+    assert elcrf("fit", FIXTURES / "addresses/synthetic_train.jsonl", "-o", model) == 0
+    out, err = capsys.readouterr()
+    assert "Epoch 1" in err and "20 held-out examples is" in out and "| POSTCODE" in out
+    config = json.loads((tmp_path / "m.config.json").read_text("utf-8"))
+    assert config["model"]["temperature"] >= 1 and "m.config.json" in out
+
+    table = written(tmp_path / "a.csv", f'CITY,Address,Owed\nx,"{NEW}",-5\n=y,,3\n')
+    assert elcrf("extract", model, table, "--column", "address", "-f", "wide-csv") == 0
+    full, empty = csv.DictReader(io.StringIO(capsys.readouterr().out.lstrip("\ufeff")))
+    assert [full[key] for key in ("CITY", "Owed", "CITY (2)", "STREET", "FLAT")] == [
+        "x",
+        "-5",
+        "Leeds",
+        "Mill Road",
+        "2A",
+    ]
+    assert (empty["CITY"], empty["STREET"]) == ("'=y", "")
+    assert elcrf("extract", model, table, "--column", "address", "-f", "doccano") == 0
+    assert [9, 11, "NUMBER"] in json.loads(capsys.readouterr().out.splitlines()[0])["label"]
+
+
+def test_from_python_it_is_quiet_and_leaves_nothing(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    before = random.getstate()
+    model = elcrf_allennlp.fit(EXAMPLES[:20])
+    assert capfd.readouterr() == ("", "") and not os.listdir() and random.getstate() == before
+    model.save("m.elcrf")
+    assert elcrf_allennlp.load("m.elcrf")(NEW) == model(NEW)
+    assert {"17", "Mill Road"} <= {span["text"] for span in model(NEW)[0]["spans"]}
+    with pytest.raises(elcrf_allennlp.InputError, match="^examples, number 2: the span"):
+        elcrf_allennlp.fit([EXAMPLES[0], ("a", [(0, 5, "X")])])
+
+
+def test_too_few_to_score_and_an_archive_with_an_encoder(tmp_path, capsys):
+    encoder = tiny_bert(tmp_path)
+    path = written(tmp_path / "a.jsonl", "\n".join(LINES[:20]))
+    assert elcrf("fit", path, "--encoder", encoder, "-o", tmp_path / "m.elcrf") == 2
+    assert elcrf("fit", path, "--encoder", encoder, "-o", tmp_path / "m.tar.gz") == 0
+    assert "too few held-out examples to score" in capsys.readouterr().out
+    assert elcrf_allennlp.load(tmp_path / "m.tar.gz")(NEW)[0]["spans"]
+    assert elcrf("fit", written(path, LINES[0]), "-o", tmp_path / "m.elcrf") == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "reader"),
+    [
+        ("citations/synthetic_dev.docs", "citation"),
+        ("columns/synthetic_dev.conll", "columns"),
+        ("handover/synthetic_train", "nursing_handover"),
+    ],
+)
+def test_the_reader_is_chosen_by_the_files(path, reader):
+    plan = planning.planned([str(FIXTURES / path)])
+    assert plan.config["dataset_reader"]["type"] == reader
+    train, dev = (plan.config[f"{part}_data_path"]["documents"] for part in ("train", "validation"))
+    assert sorted(train + dev) == list(range(len(train + dev))) and len(dev) == len(plan.dev) > 0
+
+
+def test_a_tokenizer_is_chosen_that_the_spans_fit(tmp_path):
+    tasks = (
+        {"text": f"Flat {n}/14 Mill Road", "label": [[5, 6, "FLAT"], [7, 9, "NUMBER"]]}
+        for n in range(9)
+    )
+    plan = planning.planned([str(written(tmp_path / "a", "\n".join(map(json.dumps, tasks))))])
+    assert plan.config["dataset_reader"]["tokenizer"] == {"type": "reference"}
