@@ -13,16 +13,18 @@ from pathlib import Path
 from benchmarks.timing import table
 from elcrf_allennlp.jobs.workers import cores
 
-SPIN_COUNTS = {"OpenMP's default": "300000", "Ours": "3000"}
+COMMANDS = {
+    "`allennlp train`, with OpenMP's own spinning": ("allennlp", {"GOMP_SPINCOUNT": "300000"}),
+    "`allennlp train`": ("allennlp", {}),
+    "`elcrf train` and `make train`": ("elcrf", {}),
+}
 
 
-def train(spins: str, rivals: int) -> float:
-    command = [
-        Path(sys.executable).with_name("elcrf"),
-        "train",
-        "training_config/elcrf_citation.jsonnet",
-    ]
-    environment = {k: v for k, v in os.environ.items() if k != "OMP_NUM_THREADS"}
+def train(program: str, settings: dict[str, str], rivals: int) -> float:
+    config = "training_config/elcrf_citation.jsonnet"
+    command = [Path(sys.executable).with_name(program), "train", config]
+    unset = ("OMP_NUM_THREADS", "GOMP_SPINCOUNT")
+    environment = {k: v for k, v in os.environ.items() if k not in unset} | settings
     busy = [
         subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True)
         for _ in range(rivals)
@@ -32,7 +34,7 @@ def train(spins: str, rivals: int) -> float:
             began = time.perf_counter()
             subprocess.run(
                 [*command, "-s", folder, "-o", '{"trainer.num_epochs": 1}'],
-                env={**environment, "GOMP_SPINCOUNT": spins},
+                env=environment,
                 capture_output=True,
                 check=True,
             )
@@ -44,7 +46,7 @@ def train(spins: str, rivals: int) -> float:
 
 if __name__ == "__main__":
     rows = []
-    for name, spins in SPIN_COUNTS.items():
-        alone, crowded = train(spins, 0), train(spins, cores(-1))
+    for name, command in COMMANDS.items():
+        alone, crowded = train(*command, 0), train(*command, cores(-1))
         rows.append([name, alone, crowded, f"{crowded / alone:.1f}x"])
-    table("One epoch with start-up, seconds", ["Spinning", "Alone", "Crowded", "Ratio"], rows)
+    table("One epoch with start-up, seconds", ["Command", "Alone", "Crowded", "Ratio"], rows)

@@ -1,16 +1,14 @@
-"""The shipped parser beside exported window models, an archive and python-crfsuite.
+"""The shipped parser beside python-crfsuite, from a cold start, and on large jobs.
 
     python -m benchmarks.runtime [--most 1000000]
 
-It needs UMass and the open corpora, and trains any model that `make reproduce` hasn't. The texts
-are the open corpora's training references. Memory is read from /proc, so this needs Linux.
+The texts are the open corpora's training references. It needs Linux, for the memory.
 """
 
 import argparse
 import itertools
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -23,10 +21,11 @@ from elcrf_allennlp.references.shipped import PARSER
 from elcrf_allennlp.training.fit import reader_of
 from experiments import corpora, plan
 from experiments.crfsuite import Baseline
-from experiments.protocols import archive_of, exported, resolved
+from experiments.protocols import resolved
 from experiments.raw_text import UNNATURAL
 
 ELCRF = Path(sys.executable).with_name("elcrf")
+ARCHIVE = "fixtures/released/format_1/citation.tar.gz"
 
 
 def extract(model: str | Path, texts: list[str], count: int, *flags: str) -> tuple[float, float]:
@@ -43,21 +42,17 @@ def main() -> None:
     options.add_argument("--most", type=int, default=1_000_000, help="references, for the memory")
     most = options.parse_args().most
     corpora.build()
-    window = plan.candidates("open", "3 words", "EL-CRF")[plan.RATES[0]]
-    nested = plan.candidates("umass", "3 words", "EL-CRF")[plan.RATES[0]]
-    light, config = exported(window), resolved(window)[0]
+    config = resolved(plan.candidates("open", "3 words", "EL-CRF")[plan.RATES["open"][0]])[0]
     documents = reader_of(config).documents(config["train_data_path"])
     texts = [UNNATURAL.sub("", document.text) for document in documents]
     whole = [d for d in documents if not any("?" in tag for tag in d.tags or ())]
     crfsuite, some = Baseline(whole[:2000], iterations=10), texts[:1500]
 
-    models = {
-        "The shipped parser": PARSER,
-        "Exported window model: 23 flat labels, 128 states": light,
-        "The same on UMass: nested labels, 400 states": exported(nested),
-        "Archive of the BiLSTM model on UMass": archive_of(plan.WITH_OPEN),
+    parser = elcrf_allennlp.load()
+    tasks = {
+        "The shipped parser: whole records": lambda: list(parser.many(some)),
+        "The same, with one reference a call": lambda: [next(parser.many([t])) for t in some],
     }
-    tasks = {name: partial(elcrf_allennlp.load(path), some) for name, path in models.items()}
     peer = "python-crfsuite: bare tags, 23 flat labels"
     tasks[peer] = lambda: [crfsuite.tagger.tag(window_features(CITATION.findall(t))) for t in some]
     with threadpool_limits(1):
@@ -66,7 +61,7 @@ def main() -> None:
     rows = [[name, 1000 * len(some) / ms, f"{ms / first:.2f}x"] for name, ms in times.items()]
     table("Warm, from text, on one core", ["", "References a second", "The first row is"], rows)
 
-    starts = [min(extract(m, texts, 1) for _ in range(2)) for m in (PARSER, archive_of(window))]
+    starts = [min(extract(m, texts, 1) for _ in range(2)) for m in (PARSER, ARCHIVE)]
     rows = [
         [name, *one] for name, one in zip(("The shipped parser", "An archive"), starts, strict=True)
     ]

@@ -3,23 +3,32 @@
 Memory is read from /proc, so this needs Linux.
 """
 
+import asyncio
 import http.client
 import json
 import re
+import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
+import httpx
 import numpy as np
 
 import elcrf_allennlp
 from benchmarks.timing import best_times, invented_texts, table
+from tests.references.test_finding import as_pdf
 
 TEXTS = invented_texts(1000)
+_HEAD = (
+    b"POST /v1/parse HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    b"Content-Length: %d\r\n\r\n"
+)
 
 
 @contextmanager
@@ -54,14 +63,54 @@ def ask(port: int, lists: Sequence[list[str]]) -> list[tuple[bytes, float]]:
     return found
 
 
-def crowd(port: int, clients: int) -> tuple[list[bytes], list[float]]:
-    """The replies to each text alone; the rate, and the median and 99th percentile in ms."""
-    shares = [[[text] for text in share] for share in np.array_split(TEXTS, clients)]
+def crowd(port: int, clients: int) -> tuple[list[Any], list[float]]:
+    """The record of each text alone; the rate, and the median and 99th percentile in ms. The
+    clients share one thread, so that they leave the server a core."""
+
+    async def client(share: Sequence[str]) -> list[tuple[bytes, float]]:
+        (reader, writer), found = await asyncio.open_connection("127.0.0.1", port), []
+        for body in (json.dumps({"items": [text]}).encode() for text in share):
+            began = time.perf_counter()
+            writer.write(_HEAD % len(body) + body)
+            head = await reader.readuntil(b"\r\n\r\n")
+            reply = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
+            found.append((reply, time.perf_counter() - began))
+        writer.close()
+        return found
+
+    async def everyone() -> Any:
+        return await asyncio.gather(*map(client, np.array_split(TEXTS, clients)))
+
     began = time.perf_counter()
-    with ThreadPoolExecutor(clients) as pool:
-        found = [one for some in pool.map(lambda share: ask(port, share), shares) for one in some]
+    found = [one for some in asyncio.run(everyone()) for one in some]
     rate, (replies, seconds) = len(found) / (time.perf_counter() - began), zip(*found, strict=True)
-    return list(replies), [rate, *(1000 * np.quantile(seconds, [0.5, 0.99]))]
+    records = [json.loads(reply)["results"][0]["record"] for reply in replies]
+    return records, [rate, *(1000 * np.quantile(seconds, [0.5, 0.99]))]
+
+
+def upload(port: int, data: bytes) -> None:
+    httpx.post(
+        f"http://127.0.0.1:{port}/v1/file", files={"file": data}, timeout=90, trust_env=False
+    )
+
+
+def beside(small: Callable[[], Any], large: Callable[[], Any]) -> list[Any]:
+    """The median ms of a small request, alone, and while two large ones are in hand."""
+
+    def timed() -> float:
+        time.sleep(0.02)
+        began = time.perf_counter()
+        small()
+        return 1000 * (time.perf_counter() - began)
+
+    alone, crowded = statistics.median(timed() for _ in range(7)), []
+    with ThreadPoolExecutor(2) as pool:
+        others = [pool.submit(large) for _ in range(2)]
+        time.sleep(0.1)
+        while not any(other.done() for other in others):
+            crowded.append(timed())
+    middle = statistics.median(crowded)
+    return [alone, middle, max(crowded), f"{middle / alone:.1f}x"]
 
 
 def megabytes(pid: int) -> float:
@@ -83,6 +132,18 @@ def main() -> None:
             replies, figures = crowd(port, 32)
             assert replies == serial
             rows.append([1, 32, *figures, megabytes(pid)])
+        long_pdf, paper = as_pdf(TEXTS * 8), Path("fixtures/paper.pdf").read_bytes()
+        waits = [
+            [
+                "One item, beside two lists of 5,000",
+                *beside(lambda: ask(port, [TEXTS[:1]]), lambda: ask(port, [TEXTS * 5])),
+            ],
+            [
+                "A short PDF, beside two long ones",
+                *beside(lambda: upload(port, paper), lambda: upload(port, long_pdf)),
+            ],
+        ]
+        table("Sharing one worker, ms", ["", "Alone", "Beside", "At worst", "Ratio"], waits)
     with server(2) as (port, _):
         for _ in range(3):
             replies, figures = crowd(port, 32)

@@ -78,7 +78,7 @@ def crfsuite(examples: Sequence[Example], seed: int) -> Tagger:
 
 
 def spacy_ner(examples: Sequence[Example], seed: int) -> Tagger:
-    """A blank English pipeline with its default recogniser, and averaged weights."""
+    """A blank English pipeline with its default recogniser."""
     import spacy
 
     spacy.util.fix_random_seed(seed)

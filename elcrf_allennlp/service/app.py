@@ -24,6 +24,7 @@ from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.service import api, grobid, limits, notices, stored
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.guard import Guard
+from elcrf_allennlp.service.shortcut import Shortcut
 
 SETTINGS = "ELCRF_SERVE"  # the variable through which `elcrf serve` tells its workers
 # Newer FastAPI reports each request, and any error's text, to OpenTelemetry where that is set up.
@@ -82,6 +83,7 @@ def application(
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     for kind in (InputError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explained)
+    app.add_middleware(Shortcut, engine=engine)
     app.add_middleware(Guard, hosts=hosts, origins=origins)
     if origins:
         app.add_middleware(

@@ -24,6 +24,7 @@ from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.sources.files import remove_partial_files, replacing
 from elcrf_allennlp.training import recovery, schedulers
 from elcrf_allennlp.training.progress import EpochScores, no_word_of_patience, stop_quietly
+from elcrf_allennlp.training.spinning import brief_spinning
 
 logger = logging.getLogger(__name__)
 
@@ -107,7 +108,7 @@ class ResumableTrainer(GradientDescentTrainer):
 
     @overrides
     def train(self) -> dict[str, Any]:
-        with stop_quietly(), bars_only_on_a_terminal():
+        with stop_quietly(), bars_only_on_a_terminal(), brief_spinning():
             return self._train_in_step() if self._distributed else super().train()
 
     def _train_in_step(self) -> dict[str, Any]:

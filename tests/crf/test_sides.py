@@ -219,7 +219,7 @@ def test_past_the_limit_hard_rules_still_hold(seed):
 
 def test_propagation_is_near_the_exact_sums():
     pairs = [[Case(seed, limit, spread=0.5).chain for limit in (1, 4096)] for seed in range(24)]
-    assert np.mean([(a.marginals - b.marginals).abs().mean() for a, b in pairs]) < 0.02
+    assert np.mean([(a.marginals - b.marginals).abs().mean().item() for a, b in pairs]) < 0.02
     assert (
         np.mean([(a.log_partition - b.log_partition).abs().mean().item() for a, b in pairs]) < 0.1
     )

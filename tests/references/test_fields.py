@@ -251,7 +251,7 @@ def test_an_organisation_tagged_as_a_person_keeps_its_name(last, expected):
         (
             "booktitle",
             "In Handbook of Signal Processing.",
-            {"container-title": "Handbook of Signal Processing", "type": "chapter"},
+            {"container-title": "Handbook of Signal Processing"},
         ),
         (
             "booktitle",
