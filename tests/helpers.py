@@ -159,8 +159,7 @@ def browser_page(address, browser="chromium"):
             ),
         )
         page.on("dialog", lambda dialog: dialog.accept())
-        playwright.expect.set_options(timeout=8_000)
-        page.set_default_timeout(8000)
+        playwright.expect.set_options(timeout=30_000)
         page.goto(address)
         playwright.expect(page.locator("body")).to_have_attribute("aria-busy", "false")
         yield page

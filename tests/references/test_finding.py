@@ -128,6 +128,16 @@ def test_a_markdown_fence_is_no_reference():
     assert texts("\n".join(["```text", *SOME[:3], "```"])) == SOME[:3]
 
 
+def test_a_numbered_note_among_the_references_keeps_its_place():
+    note = [
+        "We use a cylindrical coordinate system along the direction of the beam, in which the",
+        "polar angle is measured from the axis. We define the other quantities in the usual way,",
+        "and we take it that the errors are small where the detector has no gaps.",
+    ]
+    lines = [f"[{n}] {text}" for n, text in enumerate([SOME[0], "\n".join(note), *SOME[1:9]], 1)]
+    assert texts("\n".join(lines)) == [line.replace("\n", " ") for line in lines]
+
+
 def test_numbers_that_skip_are_reported(caplog):
     items = [f"[{i + 1}] {text}" for i, text in enumerate(SOME[:12])]
     assert texts("\n".join(items)) == items and not caplog.text

@@ -209,3 +209,10 @@ def line_rows(tokens: Sequence[str]) -> np.ndarray:
         )
         rows.append(list(map(_hash, range(WIDTH), (*line.features, *context))))
     return np.array(rows, np.int64)
+
+
+def marked_number(text: str) -> int:
+    """The number of the marker that opens the text, or else 0. Four digits are a year."""
+    marker = MARKER.match(text.lstrip())
+    digits = marker[marker.lastgroup or 0] if marker else ""
+    return int(digits) if digits.isdecimal() and len(digits) != 4 else 0

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 
-from elcrf_allennlp.engine.text.line_features import MARKER
+from elcrf_allennlp.engine.text.line_features import marked_number
 from elcrf_allennlp.engine.text.passages import Passage
 
 logger = logging.getLogger(__name__)
@@ -21,11 +21,9 @@ class Numbers:
         self._examples: list[str] = []
 
     def add(self, passage: Passage) -> None:
-        marker = MARKER.match(passage.text)
-        digits = marker[marker.lastgroup or 0] if marker else ""
-        if not digits.isdecimal() or len(digits) == 4:  # that is a year
+        if not (number := marked_number(passage.text)):
             return
-        number, self._steps = int(digits), self._steps + bool(self._last)
+        self._steps += bool(self._last)
         if self._last and number not in (self._last + 1, 1):
             self._faults += 1
             if self._faults <= _SHOWN:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elcrf_allennlp.engine.text.document_features import line_tokens
+from elcrf_allennlp.engine.text.line_features import marked_number
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import MAX_TOKENS
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, MORE, NOTE, NOTE_MORE, START
@@ -23,6 +24,7 @@ _NUMBERED, _WORD_IN_BRACKETS = (
 )
 _NEARLY_ALL = 0.96
 _SURE = 0.9  # the rest of an entry that has no start is kept only if it is this likely
+_LONGEST_GAP = 40  # lines between two entries of one numbered list
 _LONGEST_ENTRY = 500  # lines, so that memory stays bounded
 
 
@@ -47,7 +49,7 @@ def tagged(lines: Iterable[Line]) -> Iterator[Tagged]:
         tokens = [token for _, token in held if token]
         chances = iter(_chances([*before, *tokens])[len(before) :] if tokens else ())
         found = [_decided(line, next(chances)) if token else _given(line) for line, token in own]
-        yield from _one_a_line(found)
+        yield from _numbered_on(_one_a_line(found))
         before = [*before, *(token for _, token in own if token)][-_CONTEXT:]
         held = held[len(own) :] + list(itertools.islice(waiting, CHUNK))
 
@@ -80,6 +82,21 @@ def _stands_alone(one: Tagged, above: str) -> bool:
     text = one.line.text
     goes_on = above.endswith(_BREAKS_OFF) or text[:1].isspace() or text[:1].islower()
     return one.label in (BODY, MORE) and len(text.split()) > 3 and not goes_on
+
+
+def _numbered_on(found: list[Tagged]) -> list[Tagged]:
+    """Between entries 1 and 3, a line marked 2 starts an entry, however much it reads like prose."""
+    starts = ((i, marked_number(one.line.text)) for i, one in enumerate(found) if one.label == START)
+    for (above, first), (below, last) in itertools.pairwise([one for one in starts if one[1]]):
+        if last != first + 2 or below - above > _LONGEST_GAP:
+            continue
+        has_begun = False
+        for i, (line, label, _) in enumerate(found[above + 1 : below], above + 1):
+            if not has_begun and label in (BODY, MORE) and marked_number(line.text) == first + 1:
+                found[i], has_begun = Tagged(line, START, 1.0), True
+            elif has_begun and label == BODY:
+                found[i] = Tagged(line, MORE, 1.0)
+    return found
 
 
 def _decided(line: Line, chances: list[list[float]]) -> Tagged:

@@ -20,7 +20,7 @@ _BULLET = re.compile(rf"(?:[{BULLETS}]|[-–] (?![-–]))\s*")
 _LINK_LABEL = rf"(?:{'|'.join(map(re.escape, words.listed('link')))})"
 _LABELS = re.compile(rf"(?i)(?:^|(?<=[\d.)\]]))(?:[\s|,]*\[? ?{_LINK_LABEL} ?\]?){{1,8}}\.?$")
 _LABELS_REACH = 120  # characters from an entry's end
-_ANOTHER_WORK = re.compile(rf"{YEAR.pattern}|arXiv|n\.d\.")
+_ANOTHER_WORK = re.compile(rf"{YEAR.pattern}|arXiv|n\.d\.|{words.pattern('status')}")
 _POINTS_BACK = re.compile(words.pattern("ibid", "cited"))
 _CUE = re.compile(rf"\W{{0,3}}\d{{0,4}}\W{{0,3}}{words.pattern('cue')}")
 _MANY_WORDS = 60  # an entry with more may have remarks in it
