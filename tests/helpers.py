@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import unicodedata
 from contextlib import contextmanager
 from pathlib import Path
@@ -144,12 +145,11 @@ def browser_page(address, browser="chromium"):
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
     options = {"args": flags} if browser == "chromium" else {"channel": "moz-firefox"}
-    with playwright.sync_playwright() as driver:
-        launched = getattr(driver, browser).launch(executable_path=program, **options)
-        unset = dict.fromkeys(
-            ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-        )
-        page = launched.new_context(viewport={"width": 1280, "height": 900}, **unset).new_page()
+    with playwright.sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
+        options.update(executable_path=program, downloads_path=folder)
+        launched = getattr(driver, browser).launch(**options)
+        page = launched.new_context(viewport={"width": 1280, "height": 900}).new_page()
+        page.context.downloads = Path(folder)
         wrong = []
         page.on("pageerror", lambda error: wrong.append(error))
         page.on(

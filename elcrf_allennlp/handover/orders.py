@@ -43,6 +43,7 @@ _WORDS = {
         still also again circumstances account definitely absolutely strictly ca wo : - ( ) #""",
 }
 _ROLE = {word: role for role, words in _WORDS.items() for word in words.split()}
+_CUES = frozenset(("not", "stop", "hedge"))  # these count even inside what was taken for a dose
 _TOKEN = re.compile(r"[^\W\d_]+?(?=n't)|n't|\d[\w.]*\w|\w+|[^\w\s]")
 _NEW_LINE = re.compile(r"\n(?=\s*(?:\n|[-*•A-Z]))")
 _DRUG, _REACH = "#", 160  # what stands for another medicine or a dose; characters on each side
@@ -66,7 +67,8 @@ def _roles(text: str, start: int, end: int, others: Sequence[Place]) -> list[str
     letters = list(_NEW_LINE.sub(".", text[start:end]).replace("’", "'"))
     for first, past in others:
         first, past = max(first, start) - start, min(past, end) - start
-        if first < past and first < len(letters):
+        words = _TOKEN.findall("".join(letters[first : max(first, past)]).lower())
+        if words and _CUES.isdisjoint(map(_ROLE.get, words)):
             letters[first:past] = _DRUG.center(past - first)
     words = _TOKEN.findall("".join(letters).lower())
     return ["drug" if w == _DRUG or w[0].isdigit() else _ROLE.get(w, "other") for w in words]

@@ -174,6 +174,11 @@ def test_a_medicine_is_stated_denied_or_to_be_checked(order):
     assert marks == re.findall(r"\[(.)\]", order)
 
 
+def test_a_word_that_was_taken_for_a_dose_still_denies_or_hedges():
+    assert values("Hold [warfarin|Medicine] [if she|Dosage] bleeds.")[0]["check"]
+    assert values("[Do not|Dosage] give [warfarin|Medicine].")[1]["negated"]
+
+
 def test_a_denied_dose_leaves_its_medicine_and_an_order_in_no_field_is_a_warning():
     found = values("[Warfarin|Medicine] [5 mg|Dosage], not [10 mg|Dosage].")
     assert [value["negated"] for value in found] == [False, False, True]

@@ -60,7 +60,10 @@ def mark(page, row, words, label):
 
 
 def type_in(page, control, text):
-    control.fill(text)
+    control.focus()
+    control.press("Control+a")
+    control.press("Delete")
+    control.press_sequentially(text)
     control.press("Tab")
     idle(page)
 
@@ -78,9 +81,15 @@ def field(page, name):
 def downloaded(page, format=None, button="Download"):
     if format:
         page.get_by_label("Format").select_option(format)
-    with page.expect_download() as download:
-        press(page, button)
-    return download.value.path().read_text("utf-8-sig")
+    press(page, button)
+    for _ in range(600):  # Playwright reports no download of Firefox's, so we watch the folder
+        files = list(page.context.downloads.iterdir())
+        is_whole = len(files) == 1 and files[0].suffix not in (".part", ".crdownload")
+        if is_whole and (text := files[0].read_text("utf-8-sig")):
+            files[0].unlink()
+            return text
+        page.wait_for_timeout(50)
+    pytest.fail("nothing was downloaded")
 
 
 def results(page):

@@ -43,7 +43,7 @@ def page(ward, request):
 
 
 def test_a_nurse_overrules_values_and_marks(page):
-    row = paste(page, FIRST, "auto").first
+    row = paste(page, f"{FIRST} Chest is wheezy, CT booked.", "auto").first
     mark(page, row, "warfarin", "Medication_Medicine")
     assert "warfarin (CHECK" in downloaded(page, "wide-csv")
     page.get_by_label("Whether warfarin is negated").select_option("negated")

@@ -96,7 +96,9 @@ def test_values_names_the_type_and_the_text_can_be_typed(page):
     ]
     assert [s["text"] for s in first["spans"] if "corrected" in s] == ["Journal of Trade History"]
 
-    page.get_by_role("button", name="Remove", exact=True).dblclick(delay=150)
+    # Firefox's driver makes two single clicks of a double one.
+    clicks = 2 if page.context.browser.browser_type.name == "chromium" else 1
+    page.get_by_role("button", name="Remove", exact=True).click(click_count=clicks, delay=150)
     idle(page)
     mark(page, row, "Blackwell", "collection-title")
     (left,) = results(page)
