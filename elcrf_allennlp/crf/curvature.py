@@ -54,8 +54,8 @@ def hessian_product(
         if not torch.allclose(total, log_total.to(wide), _AGREEING, _AGREEING):  # it underflowed
             total = _log_total(leaves, rows, _in_log_space)
         slopes = torch.autograd.grad(total, leaves, weight.to(wide), create_graph=True)
-        along = sum((slope * part).sum() for slope, part in zip(slopes, direction, strict=True))
-        return Scores(*torch.autograd.grad(along, leaves))
+        along = [(slope * part).sum() for slope, part in zip(slopes, direction, strict=True)]
+        return Scores(*torch.autograd.grad(torch.stack(along).sum(), leaves))
 
 
 def _by_product(transitions: Tensor) -> Callable[[Tensor], Tensor]:

@@ -122,7 +122,7 @@ class LowRankLatentCRF(nn.Module):
                 "torch.jit.trace would keep this input's answers for every other input. Use "
                 "torch.compile, or trace only the encoder"
             )
-        out = self.state_scores
+        out: Tensor = self.state_scores
         is_plain = self.num_emissions == self.num_states and not self._has_rules
         is_deferred = is_plain and operators.AVAILABLE and torch.compiler.is_compiling()
         if not is_deferred:

@@ -47,7 +47,7 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
     config, tell = copy.deepcopy(plan.config), say or (lambda _: None)
     if not is_enough(plan.dev):
         config["trainer"] |= {"patience": None, "num_epochs": _FEWEST_EPOCHS}
-    tell(f"Training on {plan.count:,} examples, with {len(plan.dev):,} held out.")
+    tell(f"Training on {plan.size:,} examples, with {len(plan.dev):,} held out.")
     with no_warnings():
         first = config if is_enough(plan.dev) else config | {"validation_data_path": None}
         (model, metrics), reader = fit(first, not say), reader_of(config)
@@ -66,7 +66,7 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
 @torch.no_grad()
 def _calibrated(model: Any, reader: Any, dev: list[Document]) -> tuple[float, list[list[str]]]:
     """The temperature under which the gold labels are likeliest, and the tags that it gives."""
-    space, batches, tags = model.cpu().label_space, [], {}
+    space, batches, tags = model.cpu().label_space, [], dict[int, list[str]]()
     for numbers in by_length({i: len(one.offsets) for i, one in enumerate(dev)}):
         tokens = token_tensors((dev[i].tokens for i in numbers), reader, model.vocab)
         mask = get_text_field_mask(tokens)

@@ -33,7 +33,7 @@ _CUT_BADLY = 0.02  # the share of spans that may need mending before another tok
 class Plan(NamedTuple):
     config: dict[str, Any]
     dev: list[Document]
-    count: int  # of the examples to train on
+    size: int  # the number of examples to train on
     whole: Any  # the data path of all the examples, if `dev` was taken from them
 
 

@@ -262,7 +262,8 @@ class NumpyChain:
             place = group.searchsorted(field)
             mine = group.take(place, mode="clip") == field
             if (chosen := longest_first[mine]).size:
-                found[chosen] = self._of_fields(*spans[chosen, :3].T, place[mine], sets[group])
+                rows, starts, ends = spans[chosen, :3].T
+                found[chosen] = self._of_fields(rows, starts, ends, place[mine], sets[group])
         for row, exact in self._tables.redone.items():
             for i in np.flatnonzero(spans[:, 0] == row):
                 found[i] = exact.span_probability(spans[i, 1], spans[i, 2], sets[spans[i, 3]])

@@ -31,7 +31,7 @@ def best_paths(
         if t + 1 in ends:
             ahead[lengths == t + 1] = end
         ahead = backwards.take((best[t] + ahead).argmax(1, out=paths[:, t]), 0)
-    return np.where(np.arange(paths.shape[1]) < lengths[:, None], paths, -1)
+    return np.where(np.arange(emissions.shape[1]) < lengths[:, None], paths, -1)
 
 
 def incoming(before: np.ndarray, transitions: np.ndarray, highest: np.ndarray) -> np.ndarray:

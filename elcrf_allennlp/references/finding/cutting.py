@@ -85,8 +85,10 @@ def _stands_alone(one: Tagged, above: str) -> bool:
 
 
 def _numbered_on(found: list[Tagged]) -> list[Tagged]:
-    """Between entries 1 and 3, a line marked 2 starts an entry, however much it reads like prose."""
-    starts = ((i, marked_number(one.line.text)) for i, one in enumerate(found) if one.label == START)
+    """Between entries 1 and 3, a line marked 2 starts an entry, even if it reads like prose."""
+    starts = (
+        (i, marked_number(one.line.text)) for i, one in enumerate(found) if one.label == START
+    )
     for (above, first), (below, last) in itertools.pairwise([one for one in starts if one[1]]):
         if last != first + 2 or below - above > _LONGEST_GAP:
             continue

@@ -88,7 +88,8 @@ def _others_agreement(a: Work, b: Work) -> str:
     agree = list(map(_same_name, a.people[1:], b.people[1:]))
     if not all(agree):
         return "most" if 2 * sum(agree) > len(agree) else "other"
-    return "more" if a.count and b.count and a.count != b.count else "same" if agree else "absent"
+    is_longer = a.headcount and b.headcount and a.headcount != b.headcount
+    return "more" if is_longer else "same" if agree else "absent"
 
 
 @lru_cache(maxsize=1 << 16)

@@ -136,7 +136,7 @@ class Crossref:
 
     def _ask(self, path: str, query: str) -> dict[str, Any] | None:
         time.sleep(max(0.0, self._next - time.monotonic()))
-        search = {"query.bibliographic": query.encode("utf-8", "replace").decode(), "rows": 5}
+        search = {"query.bibliographic": query.encode("utf-8", "replace").decode(), "rows": "5"}
         try:
             reply = self._client.get(self.address + path, params=search if query else {})
         except (httpx.HTTPError, httpx.InvalidURL) as error:

@@ -30,7 +30,7 @@ _MISREAD = str.maketrans("lIO", "110")
 class Work(NamedTuple):
     people: tuple[str, ...]  # family names, of the authors or else the editors
     initial: str  # of the first of them
-    count: int  # of those people; 0 if "et al." hides it
+    headcount: int  # of those people; 0 if "et al." hides it
     year: int
     title: str  # its words, with a space between
     container: tuple[str, ...]  # its words, less the small ones

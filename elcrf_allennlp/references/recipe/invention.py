@@ -31,7 +31,7 @@ _KINDS = {
     **{"article-journal": 32, "book": 22, "chapter": 19, "paper-conference": 9},
     **{"thesis": 4, "report": 6, "webpage": 6},
 }
-_RARE_KINDS = {
+_RARE_KINDS: dict[str, dict[str, float]] = {
     "en": {
         **{"article": 5, "article-newspaper": 3, "dataset": 2, "software": 2.5},
         **{"patent": 2, "standard": 2, "legal_case": 2, "legislation": 1.5},

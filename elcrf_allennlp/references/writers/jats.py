@@ -28,7 +28,9 @@ def ref(record: Mapping[str, Any], key: str, shortened: Container[str] = ()) -> 
         if role in record:
             _people(cited, role, record[role], role in shortened)
     is_whole = get("type") in _WHOLE_WORKS and "container-title" not in record
-    add(cited, "source" if is_whole else _TITLES.get(get("type"), "article-title"), get("title"))
+    add(
+        cited, "source" if is_whole else _TITLES.get(get("type", ""), "article-title"), get("title")
+    )
     add(cited, "source", get("container-title"))
     _dates(cited, record)
     for variable, tag in _PLAIN.items():
