@@ -1,5 +1,6 @@
 """The token patterns as AllenNLP tokenizers."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
@@ -7,9 +8,9 @@ from allennlp.data.tokenizers import Token, Tokenizer
 from overrides import overrides
 
 from elcrf_allennlp.engine.text.documents import locate
-from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
+from elcrf_allennlp.engine.text.tokens import UNSPACED_LETTER, Offsets, find_tokens
 
-PLAIN_TOKENIZERS = ("running_text", "citation", "reference")
+PLAIN_TOKENIZERS = ("running_text", "citation", "reference", "unspaced")
 _TOLERATED = 0.01  # the share of a corpus's tokens that its tokenizer may divide
 _COMPARED = 5000  # sentences
 
@@ -50,6 +51,13 @@ class RunningTextTokenizer(_PatternTokenizer):
     name = "running_text"
 
 
+@Tokenizer.register("unspaced")
+class UnspacedTokenizer(_PatternTokenizer):
+    """Each letter of Chinese, Japanese or Thai is a token, and so is any other word or mark."""
+
+    name = "unspaced"
+
+
 def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
     if isinstance(tokenizer, _PatternTokenizer):
         return find_tokens(tokenizer.name, text)
@@ -59,7 +67,11 @@ def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
 def best_tokenizer(sentences: Sequence[list[str]]) -> str:
     """The first that keeps nearly all of a corpus's tokens whole, or else the best."""
     sentences = sentences[:_COMPARED]
-    few = _TOLERATED * sum(map(len, sentences))
+    total = sum(map(len, sentences))
+    letters = sum(bool(re.fullmatch(UNSPACED_LETTER, w)) for words in sentences for w in words)
+    if 2 * letters > total:  # any would keep these whole, but the others join them in raw text
+        return "unspaced"
+    few = _TOLERATED * total
     names = (*PLAIN_TOKENIZERS, "whitespace")
     return min(names, key=lambda n: max(len(_divided(partial(find_tokens, n), sentences)), few))
 

@@ -17,6 +17,7 @@ from elcrf_allennlp.dataset_readers.tokenizers import (
     LineTokenizer,
     ReferenceTokenizer,
     RunningTextTokenizer,
+    UnspacedTokenizer,
 )
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.engine.runtime.model import ExportedModel
@@ -45,6 +46,7 @@ TOKENIZERS = {
     ReferenceTokenizer: "reference",
     LineTokenizer: "lines",
     RunningTextTokenizer: "running_text",
+    UnspacedTokenizer: "unspaced",
     WhitespaceTokenizer: "whitespace",
 }
 _INDEXERS = {

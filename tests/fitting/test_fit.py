@@ -3,6 +3,7 @@ import io
 import json
 import os
 import random
+from itertools import product
 
 import pytest
 
@@ -87,3 +88,17 @@ def test_a_tokenizer_is_chosen_that_the_spans_fit(tmp_path):
     )
     plan = planning.planned([str(written(tmp_path / "a", "\n".join(map(json.dumps, tasks))))])
     assert plan.config["dataset_reader"]["tokenizer"] == {"type": "reference"}
+
+
+@pytest.mark.parametrize("as_columns", [False, True])
+def test_text_without_spaces_is_tagged_by_the_letter(as_columns, tmp_path):
+    cities, rows = ["北京", "上海", "哈尔滨", "广州", "成都"], []
+    for start, city, end in product(["我住在", "他明天去"], cities, ["很久了。", "看朋友。"]):
+        tags = ["O"] * len(start) + ["B-CITY"] + ["I-CITY"] * (len(city) - 1) + ["O"] * len(end)
+        text, span = start + city + end, [len(start), len(start + city), "CITY"]
+        columns = "".join(f"{letter}\t{tag}\n" for letter, tag in zip(text, tags, strict=True))
+        rows.append(columns if as_columns else json.dumps({"text": text, "label": [span]}))
+    data, model = written(tmp_path / "data", "\n".join(rows)), tmp_path / "m.elcrf"
+    assert elcrf("fit", data, "-o", model) == 0
+    (found,) = elcrf_allennlp.load(model)("他住在上海。")
+    assert [span["text"] for span in found["spans"]] == ["上海"]

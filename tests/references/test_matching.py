@@ -8,7 +8,9 @@ import subprocess
 import pytest
 
 import elcrf_allennlp
+from elcrf_allennlp.engine.text.lines import lines_of
 from elcrf_allennlp.references.matching import comparison
+from elcrf_allennlp.references.matching.libraries import library_records
 from elcrf_allennlp.references.matching.merging import SURE
 from tests.helpers import FIXTURES, SAVED_AS, elcrf, references, written
 
@@ -130,6 +132,18 @@ def test_a_library_in_each_format(tmp_path, name, way):
     assert found["match"]["added"] == ["DOI"]
     assert differs["match"]["differences"] == {"volume": {"ours": "14", "theirs": "41"}}
     assert differs["record"]["volume"] == "14"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TY  - BOOK\nAU  - Li, B.\nTI  – Ports\nPY  - 1999\nER  -",
+        '[{"title": "Ports", "issued": {"date-parts": [[1999.0]]}}]',
+    ],
+)
+def test_a_library_that_an_editor_or_a_spreadsheet_has_touched(text):
+    (record,) = library_records(lines_of([text], "a"), "a")
+    assert (record["title"], record["issued"]) == ("Ports", {"date-parts": [[1999]]})
 
 
 @pytest.mark.parametrize("format", ["bibtex", "biblatex", "csljson", "bib", "ris"])

@@ -32,7 +32,7 @@ class BlankModel:
         self._transitions = Transitions(legal[:n, :n], legal[n, :n], legal[:n, -1], np.ones(n, int))
 
     def tokenize(self, text: str) -> Offsets:
-        return find_tokens("running_text", text)
+        return find_tokens("unspaced", text)  # the finest, so any field can be marked
 
     def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> Decoded:
         lengths = np.array(list(map(len, rows)))

@@ -43,11 +43,22 @@ def running_text() -> Any:
     return regex.compile(rf"(?i)({_LETTER}+?(?={_NOT})|{_CLITIC}|{_WORD}|{_SYMBOL})")
 
 
+# Chinese, Japanese and Thai put no space between words, so each of their letters is a token.
+_UNSPACED = "\u0e01-\u0e5b\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+UNSPACED_LETTER = f"[{_UNSPACED}]"
+
+
+@cache
+def unspaced() -> re.Pattern[str]:
+    return re.compile(rf"([^\W{_UNSPACED}]+|[^{_SPACE}])")
+
+
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "lines": split_lines,
     "citation": CITATION.split,
     "reference": REFERENCE.split,
     "running_text": lambda text: running_text().split(text),
+    "unspaced": lambda text: unspaced().split(text),
     "whitespace": re.compile(r"(\S+)").split,
 }
 Offsets = Sequence[tuple[int, int]]  # each token's start and end

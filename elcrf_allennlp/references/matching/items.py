@@ -17,6 +17,7 @@ def text_of(value: Any) -> str:
     """Of a string, a number, or the first of a list, less any tags."""
     while isinstance(value, list):
         value = value[0] if value else ""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     is_text = isinstance(value, str | int) and not isinstance(value, bool)
     return " ".join(_TAG.sub("", html.unescape(str(value))).split()) if is_text else ""
 

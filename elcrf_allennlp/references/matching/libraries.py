@@ -13,7 +13,7 @@ from elcrf_allennlp.references.matching.items import record_of, text_of
 
 Item = dict[str, Any]
 _RIS_START, _RIS_END = re.compile(r"(?m)^\s*TY\s+-"), re.compile(r"ER\s+-")
-_RIS_LINE = re.compile(r"^([A-Z][A-Z0-9])\s{1,3}-\s?")
+_RIS_LINE = re.compile(r"^([A-Z][A-Z0-9])\s{1,3}[-–]\s?")
 _OF_BIBTEX = {
     **dict.fromkeys(("journal", "journaltitle", "booktitle"), "container-title"),
     **dict.fromkeys(("publisher", "school", "institution"), "publisher"),
