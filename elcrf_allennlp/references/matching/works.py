@@ -25,6 +25,10 @@ _COUNTED = {
 _LONGEST = 600  # characters of a value that are compared
 _MOST_PEOPLE = 8
 _MISREAD = str.maketrans("lIO", "110")
+_DIGIT_FOR_LETTER, _LETTERS = (
+    re.compile("[015](?<=[a-z].)(?=[a-z])"),
+    {"0": "o", "1": "l", "5": "s"},
+)
 
 
 class Work(NamedTuple):
@@ -44,8 +48,8 @@ class Work(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Its words in lower-case ASCII. A hyphen within a word makes no difference."""
-    text = text[:_LONGEST]
+    """Its words in lower-case ASCII. A hyphen within a word, or OCR's `fl0w`, is no difference."""
+    text = _DIGIT_FOR_LETTER.sub(lambda digit: _LETTERS[digit[0]], text[:_LONGEST])
     text = (text if text.isascii() else anyascii(text)).lower()
     return " ".join(_WORD.findall(_BROKEN.sub("", text)))
 
