@@ -144,7 +144,10 @@ def browser_page(address, browser="chromium"):
         "--disable-quic",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
-    options = {"args": flags} if browser == "chromium" else {"channel": "moz-firefox"}
+    # Firefox's list of downloads would open, and take the focus.
+    settings = {"browser.download.alwaysOpenPanel": False, "browser.download.panel.shown": True}
+    firefox = {"channel": "moz-firefox", "firefox_user_prefs": settings}
+    options = {"args": flags} if browser == "chromium" else firefox
     with playwright.sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
         options.update(executable_path=program, downloads_path=folder)
         launched = getattr(driver, browser).launch(**options)

@@ -87,7 +87,7 @@ def test_the_blocks_run(page, checkout):
             if language == "python":
                 exec(text, {})
             else:
-                for line in text.replace("\\\n", "").splitlines():
+                for line in text.replace("\\\n", "").strip().splitlines():
                     shell.run(line)
 
 

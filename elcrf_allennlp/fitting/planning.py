@@ -27,6 +27,7 @@ _HELD_OUT, _MOST_HELD_OUT = 0.2, 1000  # a share of the examples, and a number
 _EPOCH = 1000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
 _SPARSE = 0.25  # with a smaller share of its words in spans, a text counts as prose
+_WINDOW = 256  # word pieces that an encoder reads at once, if it can
 _CUT_BADLY = 0.02  # the share of spans that may need mending before another tokenizer is tried
 
 
@@ -164,8 +165,10 @@ def _of_encoder(name: str | None) -> str:
     from transformers import AutoConfig
 
     try:
-        size = AutoConfig.from_pretrained(name).hidden_size
+        shape = AutoConfig.from_pretrained(name)
+        size, longest = shape.hidden_size, getattr(shape, "max_position_embeddings", _WINDOW + 2)
     except (OSError, ValueError, AttributeError) as error:
         raise InputError(f"this encoder can't be loaded: {error!s:.300}", name) from error
     settings = f"model_name:: {json.dumps(name)}, transformer_dim:: {size}"
+    settings += f", window:: {min(_WINDOW, longest - 2)}"  # RoBERTa reserves two positions
     return f"(import 'transformer.libsonnet') + {{ {settings} }}"

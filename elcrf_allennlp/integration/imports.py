@@ -36,7 +36,7 @@ def load_plugin(packages: Iterable[str] = ()) -> None:
 def include(packages: Iterable[str]) -> None:
     """Packages that the user named, which may be in the working folder."""
     for name in packages:
-        if name.partition(".")[0] != __package__ and name not in included:
+        if name.partition(".")[0] != "elcrf_allennlp" and name not in included:
             sys.path.insert(0, folder := os.getcwd())
             try:
                 import_tree(name)

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -84,7 +85,8 @@ def test_workers_end_with_a_killed_parent(tmp_path):
 def test_a_signal_while_workers_start_prints_no_traceback(tmp_path, command, stop):
     source = written(tmp_path / "in.txt", "Li, B. (1999). Ports. London: Sage.\n" * 50_000)
     words = {"parse": [source, "--jobs", 2], "serve": ["--port", 0, "--workers", 2]}[command]
-    with start(command, *words, start_new_session=True) as parent:
+    hear = partial(signal.signal, stop, signal.SIG_DFL)  # a shell's background job ignores Ctrl-C
+    with start(command, *words, start_new_session=True, preexec_fn=hear) as parent:
         children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
         while len(children.read_text().split()) < 2:  # the first only tracks resources
             time.sleep(0.01)
