@@ -7,22 +7,25 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from allennlp.models.archival import archive_model
 from allennlp.nn.util import get_text_field_mask
-from scipy.optimize import minimize_scalar
 
 from elcrf_allennlp.dataset_readers.base import token_tensors
+from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.scoring import Scorer
+from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.tagging.predictions import by_length
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.fitting.planning import Plan, no_warnings
+from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.fit import fit, reader_of
 
 ENOUGH = 20  # held-out examples, and spans, for a score to mean something
 _FEWEST_EPOCHS = 6  # a small held-out set is at its best by chance, and often too soon
-_TEMPERATURES = 1.0, 3.0
+_TEMPERATURES = [tenths / 10 for tenths in range(10, 26)]
 
 
 class Fitted(NamedTuple):
@@ -65,27 +68,36 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
 
 @torch.no_grad()
 def _calibrated(model: Any, reader: Any, dev: list[Document]) -> tuple[float, list[list[str]]]:
-    """The temperature under which the gold labels are likeliest, and the tags that it gives."""
+    """The temperature whose confidences have the least squared error, and the tags themselves.
+
+    Viterbi finds the same spans at any temperature, so calibrating costs no accuracy.
+    """
     space, batches, tags = model.cpu().label_space, [], dict[int, list[str]]()
     for numbers in by_length({i: len(one.offsets) for i, one in enumerate(dev)}):
         tokens = token_tensors((dev[i].tokens for i in numbers), reader, model.vocab)
-        mask = get_text_field_mask(tokens)
-        gold = space.gold([space.respelled(dev[i].tags or ()) for i in numbers], mask.shape[1])
-        batches.append((numbers, model.chain(tokens, mask), torch.from_numpy(gold)))
-
-    def loss(temperature: float) -> float:
-        return -sum(c.tempered(temperature).log_prob(gold).sum().item() for _, c, gold in batches)
-
-    best = round(
-        float(
-            minimize_scalar(loss, bounds=_TEMPERATURES, method="bounded", options={"xatol": 0.02}).x
-        ),
-        2,
-    )
-    for numbers, chain, _ in batches:
-        labels = model.decoder(chain.tempered(best), space.outside).numpy()
+        chain = model.chain(tokens, get_text_field_mask(tokens))
+        labels = model.decoder(chain, space.outside).numpy()
         tags.update(zip(numbers, space.names(labels), strict=True))
-    return best, [tags[i] for i in range(len(dev))]
+        batches.append((chain, *_judged(space.spans(labels), [dev[i] for i in numbers], space)))
+
+    def error(temperature: float) -> float:
+        total = 0.0
+        for chain, spans, are_right in batches:
+            tempered = TorchInference(chain.tempered(temperature), model.decoder, space.outside)
+            total += ((tempered.span_probability(spans, space.span_sets) - are_right) ** 2).sum()
+        return total
+
+    return min(_TEMPERATURES, key=error), [tags[i] for i in range(len(dev))]
+
+
+def _judged(
+    spans: np.ndarray, documents: Sequence[Document], space: LabelSpace
+) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the spans whose words have known labels, and whether each is right."""
+    gold = [space.respelled(one.tags or ()) for one in documents]
+    right = [{(s.start, s.end, s.label) for s in space.scheme.spans(tags)} for tags in gold]
+    known = spans[[not any(map(is_partial, gold[row][a:b])) for row, a, b, _ in spans.tolist()]]
+    return known, np.array([(a, b, space.fields[f]) in right[r] for r, a, b, f in known.tolist()])
 
 
 def write_archive(one: Fitted, target: str) -> None:

@@ -24,8 +24,9 @@ from elcrf_allennlp.training.fit import reader_of
 
 FEWEST = 5  # examples
 _HELD_OUT, _MOST_HELD_OUT = 0.2, 1000  # a share of the examples, and a number
-_EPOCH = 1000  # fewer examples than this are made up to it with copies whose fields are swapped
+_EPOCH = 4000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
+_EPOCHS_OF_COPIES = 6  # with several copies of each example, more epochs gained nothing
 _SPARSE = 0.25  # with a smaller share of its words in spans, a text counts as prose
 _WINDOW = 256  # word pieces that an encoder reads at once, if it can
 _CUT_BADLY = 0.02  # the share of spans that may need mending before another tokenizer is tried
@@ -143,6 +144,7 @@ def planned(
     }
     copies = min(max(1, round(_EPOCH / len(documents))), _MOST_COPIES)
     hidden = f"swapped_copies:: {copies}, reach:: {_reach(documents)}"
+    hidden += f", num_epochs:: {_EPOCHS_OF_COPIES}" * (copies > 2)
     snippet = f"""(import 'elcrf_spans.jsonnet') + {_of_encoder(encoder)} + {json.dumps(changes)}
         + {{ {hidden}, dataset_reader+: {json.dumps(settings)} }}"""
     config = json.loads(
@@ -156,7 +158,7 @@ def _reach(documents: Sequence[Document]) -> str:
     """On development data, a window was 4 points better for brands in prose, and a BiLSTM 3 points
     better for references."""
     inside = [bool(one.scheme.levels(tag)) for one in documents for tag in one.tags or ()]
-    return "7" if sum(inside) < _SPARSE * len(inside) else "null"
+    return "3" if sum(inside) < _SPARSE * len(inside) else "null"
 
 
 def _of_encoder(name: str | None) -> str:
