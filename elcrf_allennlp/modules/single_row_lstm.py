@@ -2,7 +2,7 @@
 
 torch's kernel repacks every weight on each call, which at batch 1 costs more than the steps do.
 
-It is 1.3 times as quick as torch's at the paper's size (`benchmarks/sums.py`).
+It is about 1.5 times as quick as torch's at the paper's size (`benchmarks/sums.py`).
 """
 
 from typing import Any
