@@ -26,7 +26,7 @@ train: $(READY)
 	@$(BIN)/python -m experiments.show runs/citation/model.tar.gz fixtures/references.txt
 
 test: $(READY)
-	$(TEST) $(BIN)/pytest -q -n $(WORKERS) --dist worksteal
+	$(TEST) $(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(TESTS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -84,7 +84,7 @@ check-wheel: $(READY)
 	bash .ci/check-wheel $(VENV)
 
 test-classic: .venv-classic/.installed
-	$(TEST) .venv-classic/bin/pytest -q -n $(WORKERS) --dist worksteal
+	$(TEST) .venv-classic/bin/pytest -q -n $(WORKERS) --dist worksteal $(TESTS)
 
 classic-python:
 	@echo $(CLASSIC_PYTHON)

@@ -4,16 +4,12 @@ import gzip
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-import tempfile
 import unicodedata
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
-
-import pytest
 
 from elcrf_allennlp.__main__ import main
 from elcrf_allennlp.integration.imports import load_plugin
@@ -130,44 +126,6 @@ def serving(*arguments, port=0):
             yield line.split()[-1], process
         finally:
             process.terminate()
-
-
-@contextmanager
-def browser_page(address, browser="chromium"):
-    """The page at this address. It must raise no error, and ask for nothing from elsewhere."""
-    playwright = pytest.importorskip("playwright.sync_api")
-    names = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
-    if not (program := next(filter(None, map(shutil.which, names[browser])), None)):
-        pytest.skip(f"{browser} is not installed")
-    flags = [
-        "--disable-gpu",
-        "--disable-quic",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    # Firefox's list of downloads would open, and take the focus.
-    settings = {"browser.download.alwaysOpenPanel": False, "browser.download.panel.shown": True}
-    firefox = {"channel": "moz-firefox", "firefox_user_prefs": settings}
-    options = {"args": flags} if browser == "chromium" else firefox
-    with playwright.sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
-        options.update(executable_path=program, downloads_path=folder)
-        launched = getattr(driver, browser).launch(**options)
-        page = launched.new_context(viewport={"width": 1280, "height": 900}).new_page()
-        page.context.downloads = Path(folder)
-        wrong = []
-        page.on("pageerror", lambda error: wrong.append(error))
-        page.on(
-            "request",
-            lambda asked: (
-                address in asked.url or asked.url[:5] == "data:" or wrong.append(asked.url)
-            ),
-        )
-        page.on("dialog", lambda dialog: dialog.accept())
-        playwright.expect.set_options(timeout=30_000)
-        page.goto(address)
-        playwright.expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-        yield page
-        launched.close()
-        assert not wrong
 
 
 def tiny_bert(tmp_path):

@@ -96,8 +96,9 @@ def test_ten_thousand_tokens(scale, backend):
     expected = log_space_total(case, labels) - log_space_total(case)
     assert found <= 0
     assert_close(found.double(), expected, rtol=1e-5, atol=2e-3)
-    assert_close(case.gradients(found, one), case.gradients(expected, one), rtol=1e-3, atol=1e-2)
-    assert_close(case.gradients(found, one)[0], case.gradients(expected, one)[0], rtol=0, atol=1e-4)
+    ours, exact = case.gradients(found, one), case.gradients(expected, one)
+    assert_close(ours, exact, rtol=1e-3, atol=1e-2)
+    assert_close(ours[0], exact[0], rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize("dtype", [torch.bool, torch.uint8, torch.int64, torch.float32])

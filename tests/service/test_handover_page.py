@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from tests.helpers import FIXTURES, browser_page, elcrf, serving
+from tests.helpers import FIXTURES, elcrf, serving
 from tests.service.browsing import (
     downloaded,
     expect,
@@ -37,7 +37,7 @@ def ward(tmp_path_factory):
 
 
 @pytest.fixture(params=["chromium", "firefox"])
-def page(ward, request):
+def page(browser_page, ward, request):
     with browser_page(ward, request.param) as found:
         yield found
 

@@ -11,7 +11,7 @@ import pytest
 from elcrf_allennlp.references.fields.kinds import KINDS
 from elcrf_allennlp.references.fields.variables import ORDER
 from elcrf_allennlp.tasks import FORMATS
-from tests.helpers import FIXTURES, browser_page, references, written
+from tests.helpers import FIXTURES, references, written
 from tests.references.test_finding import as_word
 from tests.service.browsing import (
     answer,
@@ -35,13 +35,13 @@ SOME = references(4)
 
 
 @pytest.fixture(params=["chromium", "firefox"])
-def page(address, request):
+def page(browser_page, address, request):
     with browser_page(address, request.param) as found:
         yield found
 
 
 @pytest.fixture
-def chromium(address):
+def chromium(browser_page, address):
     with browser_page(address) as found:
         yield found
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.helpers import FIXTURES, browser_page, elcrf, references, serving, written
+from tests.helpers import FIXTURES, elcrf, references, serving, written
 from tests.service.browsing import (
     downloaded,
     drag,
@@ -20,7 +20,7 @@ from tests.service.browsing import (
 pytest.importorskip("allennlp")
 
 
-def test_a_correction_is_learned_by_finetune(address, tmp_path):
+def test_a_correction_is_learned_by_finetune(browser_page, address, tmp_path):
     texts = [
         f"{text} Shelf {word}."
         for text, word in zip(references(4), ("Oak", "Elm", "Ash", "Yew"), strict=True)
@@ -37,7 +37,7 @@ def test_a_correction_is_learned_by_finetune(address, tmp_path):
         assert results(page)[0]["record"]["collection-title"] == "Shelf Yew"
 
 
-def test_labelling_from_nothing_and_going_on_with_the_model(tmp_path, monkeypatch):
+def test_labelling_from_nothing_and_going_on_with_the_model(browser_page, tmp_path, monkeypatch):
     monkeypatch.setattr("elcrf_allennlp.fitting.planning._EPOCH", 100)
     lines = (FIXTURES / "addresses/synthetic_train.jsonl").read_text("utf-8").splitlines()
     tasks = [task for task in map(json.loads, lines) if task["text"][0].isdigit()][:9]
