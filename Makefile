@@ -19,7 +19,7 @@ CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 
 .PHONY: train test lint umass parse parser cutter splitter hyphens matcher handover bench reproduce check-wheel test-classic classic-python lock
 
-# The config's schedule is for real citations. The samples are regular, and a short one scores the same on them.
+# The config's schedule is for real citations. The samples are regular, and a short one gives as good a span F1 on them.
 train: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/elcrf_citation.jsonnet -s runs/citation --force $(PLUGIN) \
 	  --overrides "{'trainer.num_epochs': 2, 'trainer.optimizer.lr': 0.012, 'model.dropout': 0.3}"
