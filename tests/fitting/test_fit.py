@@ -100,5 +100,5 @@ def test_text_without_spaces_is_tagged_by_the_letter(as_columns, tmp_path):
         rows.append(columns if as_columns else json.dumps({"text": text, "label": [span]}))
     data, model = written(tmp_path / "data", "\n".join(rows)), tmp_path / "m.elcrf"
     assert elcrf("fit", data, "-o", model) == 0
-    (found,) = elcrf_allennlp.load(model)("我住在上海看朋友。")
+    (found,) = elcrf_allennlp.load(model)("他住在上海很久了。")  # which is not among the examples
     assert [span["text"] for span in found["spans"]] == ["上海"]
