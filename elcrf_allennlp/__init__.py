@@ -17,7 +17,7 @@ def load(
     cuda_device: int = -1,
     rules: Sequence[Mapping[str, Any]] = (),
 ) -> "Parser":
-    """Opens the shipped reference parser, an exported model, or a `model.tar.gz` that you trust.
+    """Opens the shipped reference parser, an exported model, or a `model.tar.gz`.
 
     Call the result on text to get its records. `rules` are added to the model's own.
     """

@@ -14,9 +14,9 @@ from elcrf_allennlp.engine.task import Format, Prediction
 from elcrf_allennlp.engine.text.lines import lines_of, paged
 from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.outputs.entries import Entries, Joiner
 from elcrf_allennlp.references.task import REFERENCES
-from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.sources.reading import Reading, divided, read_passages
 from elcrf_allennlp.sources.text import check_encoding
 from elcrf_allennlp.tasks import TASKS, choose_format, choose_layout
@@ -103,7 +103,8 @@ class Parser:
         if self.task.formats[name].with_columns:
             results = list(results)
         chosen = self.format(name, (one.get("columns") for one in results))
-        opened: Any = replacing(path) if path else nullcontext(to)
+        target, has_found = Destination(path, chosen.kind), False
+        opened: Any = target.opened() if path else nullcontext(to)
         with opened as file:
             file.write(chosen.head())
             join = Joiner(chosen)
@@ -113,16 +114,18 @@ class Parser:
                     if "error" in result and name not in ("jsonl", "json"):
                         raise InputError(result["error"])
                     written.add(result, chosen)
+                    has_found = has_found or ("error" not in result and self.task.is_a_find(result))
                 except InputError as error:
                     logger.warning("result %d is not written: %s", number, error)
                 file.write(join(written))
+            target.require(has_found)
             file.write(chosen.foot)
 
     def save(self, path: Path) -> None:
         """Writes an exported model, such as one from `fit`, as a `.elcrf` file."""
         if not isinstance(self.model, ExportedModel):
             raise InputError("only an exported model can be saved; an archive has `elcrf export`")
-        with replacing(path, "wb") as file:
+        with Destination(path, MODEL).opened("wb") as file:
             model_file.write(self.model.with_its_rules(), file)
 
     def compare(self, first: Prediction, second: Prediction) -> dict[str, Any]:
@@ -187,7 +190,7 @@ class Parser:
             if "error" in result:
                 yield InputError(result["error"], passage.where)
                 continue
-            if passage.above or passage.known:
+            if passage.above or passage.is_repeat or passage.known:
                 result = self.task.amend(result, passage, above.get(passage.above, {}))
             yield {
                 **passage.place,

@@ -13,7 +13,13 @@ from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.outputs.tables import percent, text_table
 from elcrf_allennlp.references.matching.merging import groups
-from elcrf_allennlp.references.recipe.match_weights import parsed, real_mentions, synthetic_mentions
+from elcrf_allennlp.references.matching.works import work_in
+from elcrf_allennlp.references.recipe.match_weights import (
+    near_pairs,
+    parsed,
+    real_mentions,
+    synthetic_mentions,
+)
 
 
 def pairwise(found: Sequence[Hashable], gold: Sequence[Hashable]) -> Tally:
@@ -26,6 +32,28 @@ def exact_key(result: Prediction) -> Hashable:
     record = result["record"]
     title = re.sub(r"\W", "", record.get("title", result["text"]).casefold())
     return title, record.get("issued", {"date-parts": [[0]]})["date-parts"][0][0]
+
+
+def near_misses(part: str) -> str:
+    """Real pairs with one first author and like titles, of which many are two works."""
+    mentions = list(real_mentions(part))
+    results = parsed(mentions)
+    pairs, rows = list(near_pairs(list(map(work_in, results)))), []
+    gold = [mentions[i].work == mentions[j].work for i, j in pairs]
+    for name, some in (("As printed", results), ("Less volume and page", [*map(_brief, results)])):
+        merged = [len(groups([some[i], some[j]])) == 1 for i, j in pairs]
+        tally = Tally(sum(map(min, merged, gold)), sum(merged), sum(gold))
+        scores = map(percent, (tally.precision, tally.recall))
+        rows.append([name, len(pairs), gold.count(False), *scores, tally.predicted - tally.correct])
+    return text_table(["Near misses", "Pairs", "Two works", "Precision", "Recall", "False"], rows)
+
+
+def _brief(result: Prediction) -> Prediction:
+    """Its text up to the volume, as a style with no volume or page would give it."""
+    place = ("volume", "issue", "page")
+    starts = [s["start"] for s in result["spans"] if s["label"] in ("volume", "issue", "pages")]
+    record = {name: value for name, value in result["record"].items() if name not in place}
+    return result | {"record": record, "text": result["text"][: min(starts, default=None)]}
 
 
 def report(part: str) -> str:
@@ -46,4 +74,5 @@ def report(part: str) -> str:
 
 
 if __name__ == "__main__":
-    print(report((*sys.argv[1:], "dev")[0]))
+    for table in (report, near_misses):
+        print(table((*sys.argv[1:], "dev")[0]))

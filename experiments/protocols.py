@@ -22,6 +22,7 @@ from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.cross_validation import cross_validate
 from elcrf_allennlp.export.exporter import export
 from elcrf_allennlp.models.archives import load_archive
+from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.fit import reader_of
 from experiments import crfsuite
@@ -179,5 +180,5 @@ def archive_of(experiment: Experiment) -> Path:
 
 def exported(experiment: Experiment) -> Path:
     path = experiment.folder / "model.elcrf"
-    export(str(archive_of(experiment)), path)
+    export(str(archive_of(experiment)), Destination(path, MODEL))
     return path

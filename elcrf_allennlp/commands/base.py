@@ -1,19 +1,17 @@
 """What the commands share."""
 
 import argparse
-import io
 import json
 import os
-import stat
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.sources.files import named_in_errors, replacing
+from elcrf_allennlp.outputs.destinations import JSON, Destination
 
 _CONFIG_READERS = ("allennlp.common.from_params", "allennlp.common.params")
 
@@ -54,43 +52,12 @@ def _explanation(error: BaseException) -> tuple[int, str]:
     return 2, f"error: in the config{f', under {place[:-1]}' if place else ''}: {cause}"
 
 
-def check_writable(path: str) -> None:
-    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-        raise InputError("can't be written: it is a folder, or its folder is missing", path)
+def print_text(text: str) -> None:
+    Destination(None, JSON).write(text)
 
 
-def refuse_overwriting(target: str | None, inputs: Iterable[str]) -> None:
-    """By identity, so that links count, and a file that the shell has opened as a stream."""
-    written = _identity(target or "-", sys.stdout)
-    if written and any(_identity(path, sys.stdin) == written for path in inputs):
-        raise InputError("the output would replace an input", target or "standard output")
-
-
-def _identity(path: str, stream: IO[str]) -> tuple[int, int] | None:
-    with suppress(OSError, ValueError):
-        found = os.stat(stream.fileno() if path == "-" else path)
-        return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
-    return None
-
-
-@contextmanager
-def output(path: str | None) -> Iterator[IO[str]]:
-    """A file that appears only once it is whole, or standard output. Both take UTF-8."""
-    if path and path != "-":
-        check_writable(path)
-        with replacing(path) as file:
-            yield file
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    with named_in_errors("standard output"):
-        yield sys.stdout
-        sys.stdout.flush()
-
-
-def write_json(value: Any, path: str | None) -> None:
-    with output(path) as file:
-        file.write(json.dumps(value, indent=2) + "\n")
+def as_json_text(value: Any) -> str:
+    return json.dumps(value, indent=2) + "\n"
 
 
 def positive(text: str) -> int:

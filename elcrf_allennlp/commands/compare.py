@@ -7,8 +7,9 @@ import argparse
 import glob
 from pathlib import Path
 
-from elcrf_allennlp.commands.base import output, positive, write_json
+from elcrf_allennlp.commands.base import as_json_text, positive, print_text
 from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.outputs.destinations import HTML, Destination
 from elcrf_allennlp.outputs.tables import text_table
 
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    page = arguments.html and Destination(arguments.html, HTML)
     load_plugin()
     from elcrf_allennlp.evaluation.comparison import compare
     from elcrf_allennlp.evaluation.comparison_report import comparison_page, tables
@@ -39,15 +41,14 @@ def run(arguments: argparse.Namespace) -> None:
     names = [" ".join(side) for side in sides]
     comparison = compare(a, b, arguments.samples, arguments.seed)
     summary = list(tables(comparison, arguments.unit, arguments.top))
-    if arguments.html:
-        with output(arguments.html) as file:
-            file.write(comparison_page(names, summary, a[0], b[0]))
+    if page:
+        page.write(comparison_page(names, summary, a[0], b[0]))
     if arguments.json:
-        write_json({"a": names[0], "b": names[1], **comparison}, None)
+        print_text(as_json_text({"a": names[0], "b": names[1], **comparison}))
         return
-    with output(None) as file:
-        file.write(f"A: {names[0]}\nB: {names[1]}\n")
-        file.writelines(f"\n{title}\n\n{text_table(head, rows)}" for title, head, rows in summary)
+    print_text(f"A: {names[0]}\nB: {names[1]}\n")
+    for title, head, rows in summary:
+        print_text(f"\n{title}\n\n{text_table(head, rows)}")
 
 
 def _runs(side: str) -> list[str]:

@@ -8,7 +8,7 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from elcrf_allennlp.commands.base import add_workers, output, positive, write_json
+from elcrf_allennlp.commands.base import add_workers, as_json_text, positive, print_text
 from elcrf_allennlp.integration.imports import included, load_plugin
 from elcrf_allennlp.jobs.workers import dask_client, deaf_children, follow
 from elcrf_allennlp.outputs.tables import percent, text_table
@@ -49,9 +49,6 @@ def run(arguments: argparse.Namespace) -> None:
             stack.enter_context(deaf_children())
             stack.enter_context(joblib.parallel_config("loky", **watch))
         metrics = cross_validate(config, arguments.serialization_dir, folds, jobs, tuple(included))
-    if arguments.json:
-        write_json(metrics, None)
-        return
-    with output(None) as file:
-        rows = ([name, percent(value)] for name, value in metrics.items() if "/" not in name)
-        file.write(text_table(["Pooled over the folds", "%"], rows))
+    rows = ([name, percent(value)] for name, value in metrics.items() if "/" not in name)
+    table = text_table(["Pooled over the folds", "%"], rows)
+    print_text(as_json_text(metrics) if arguments.json else table)

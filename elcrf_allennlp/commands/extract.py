@@ -20,6 +20,7 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.job import Job, run_job
 from elcrf_allennlp.jobs.journal import journalled
 from elcrf_allennlp.jobs.workers import cores, dask_client, raise_on_sigterm
+from elcrf_allennlp.outputs.destinations import JSON, Destination
 from elcrf_allennlp.outputs.formats import as_json
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.sources.files import find_files
@@ -28,7 +29,7 @@ from elcrf_allennlp.tasks import FORMATS, LAYOUTS, choose_format
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("archive", metavar="model", help="a .elcrf, or a .tar.gz that you trust")
+    parser.add_argument("archive", metavar="model", help="a .elcrf, or a .tar.gz")
     add_job_arguments(parser)
 
 
@@ -65,15 +66,11 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    target = "" if arguments.output in (None, "-") else arguments.output
     files = [f for p in arguments.files or ["-"] for f in (["-"] if p == "-" else find_files(p))]
     inputs = [*files, arguments.archive, *filter(None, [arguments.match])]
-    base.refuse_overwriting(target, inputs)
-    base.check_writable(target)
-    if arguments.left_out:
-        base.refuse_overwriting(arguments.left_out, inputs)
-        if os.path.realpath(arguments.left_out) == os.path.realpath(target or "-"):
-            raise InputError("--left-out needs a file of its own", arguments.left_out)
+    left_out = arguments.left_out and Destination(arguments.left_out, JSON, inputs)
+    if left_out and os.path.realpath(left_out.path) == os.path.realpath(arguments.output or ""):
+        raise InputError("--left-out needs a file of its own", arguments.left_out)
     reading = arguments.layout, arguments.column, check_encoding(arguments.encoding)
     if cores(arguments.jobs) > 1:
         if arguments.cuda_device >= 0:
@@ -81,7 +78,8 @@ def run(arguments: argparse.Namespace) -> None:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         raise_on_sigterm()
     parser = load(arguments.archive, arguments.cuda_device, arguments.rules)
-    name = choose_format(arguments.format, target, parser.task)
+    name = choose_format(arguments.format, arguments.output or "", parser.task)
+    target = Destination(arguments.output, parser.task.formats[name].kind, inputs)
     if arguments.threshold is not None and not (
         parser.task.takes_threshold and 0 <= arguments.threshold <= 1
     ):
@@ -93,9 +91,11 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.backend == "dask" or arguments.address:
             client = stack.enter_context(dask_client(arguments.address, arguments.jobs))
         report = None
-        if arguments.left_out:
-            report = partial(_write_line, stack.enter_context(base.output(arguments.left_out)))
-        start = partial(run_job, jobs=arguments.jobs, client=client, on_left_out=report)
+        if left_out:
+            report = partial(_write_line, stack.enter_context(left_out.opened()))
+        start = partial(
+            run_job, target=target, jobs=arguments.jobs, client=client, on_left_out=report
+        )
         if arguments.merge or arguments.match:
             failures = _run_whole(start, job, parser, arguments, target)
         else:
@@ -106,19 +106,24 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _writing(target: str, job: Job) -> Iterator[tuple[Callable[..., object], Iterable[Any]]]:
+def _writing(
+    target: Destination, job: Job
+) -> Iterator[tuple[Callable[..., object], Iterable[Any]]]:
     """How to write a part, and the notes of the parts that an earlier run wrote."""
-    is_file = target and (os.path.isfile(target) or not os.path.exists(target))
-    if is_file and (fingerprint := job.fingerprint()):
-        with journalled(target, fingerprint) as journal:
+    if target.is_a_file and (fingerprint := job.fingerprint()):
+        with journalled(target.path, fingerprint) as journal:
             yield journal.append, journal.replay()
     else:
-        with base.output(target) as file:
+        with target.opened() as file:
             yield lambda text, **note: file.write(text), ()
 
 
 def _run_whole(
-    start: Callable[..., int], job: Job, parser: Parser, arguments: argparse.Namespace, target: str
+    start: Callable[..., int],
+    job: Job,
+    parser: Parser,
+    arguments: argparse.Namespace,
+    target: Destination,
 ) -> int:
     """Merging and matching need every result before any is written."""
     from elcrf_allennlp.jobs.matching import finished
@@ -136,7 +141,7 @@ def _run_whole(
         results = finished(map(json.loads, lines), arguments.merge, catalogue)
     finally:
         gc.enable()
-    with base.output(target) as file:
+    with target.opened() as file:
         parser.write(results, file, job.format)
     if not failures and any(one.get("match", {}).get("status") == "failed" for one in results):
         raise SystemExit(1)

@@ -5,8 +5,9 @@ The file is the markup that `elcrf serve` saves, or any that the `citation` read
 
 import argparse
 
-from elcrf_allennlp.commands.base import check_writable, positive, refuse_overwriting
+from elcrf_allennlp.commands.base import positive
 from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.references.shipped import PARSER
 
 
@@ -20,12 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    refuse_overwriting(arguments.output, [*arguments.files, arguments.model])
-    check_writable(arguments.output)
+    target = Destination(arguments.output, MODEL, [*arguments.files, arguments.model])
     load_plugin()
     from elcrf_allennlp.export.finetuning import STEPS, finetune
 
     count, before, after = finetune(
-        arguments.model, arguments.files, arguments.output, arguments.steps or STEPS
+        arguments.model, arguments.files, target, arguments.steps or STEPS
     )
     print(f"Wrote {arguments.output}. Of {count} it has {after} right; before, it had {before}.")

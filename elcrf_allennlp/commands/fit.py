@@ -5,14 +5,22 @@ references with inline tags. It calibrates the confidences, and exports the mode
 """
 
 import argparse
+import hashlib
+import itertools
 import sys
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from elcrf_allennlp.commands import base
+from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.outputs.destinations import ARCHIVE, JSON, MODEL, Destination
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.text import check_encoding
+
+_STAMP = "config_digest"  # in a model's manifest, of the config that was written beside it
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,11 +47,11 @@ def run(arguments: argparse.Namespace) -> None:
     target = arguments.output
     if arguments.encoder and target.endswith(".elcrf"):
         raise InputError("a model with an encoder can't be exported; name a .tar.gz", target)
-    config_path = target.removesuffix(".tar.gz").removesuffix(".elcrf") + ".config.json"
     inputs = [name for path in (*arguments.files, *arguments.dev) for name in find_files(path)]
-    for path in (target, config_path):
-        base.refuse_overwriting(path, inputs)
-        base.check_writable(path)
+    is_archive = bool(arguments.encoder) or target.endswith(".tar.gz")
+    model = Destination(target, ARCHIVE if is_archive else MODEL, inputs)
+    config_path = _config_path(target)
+    config = Destination(config_path, JSON, inputs)
     load_plugin()
     from elcrf_allennlp.export.exporter import export_model
     from elcrf_allennlp.fitting.fitted import fitted, write_archive
@@ -57,11 +65,12 @@ def run(arguments: argparse.Namespace) -> None:
         check_encoding(arguments.encoding),
     )
     one = fitted(planned(arguments.files, arguments.dev, *options), partial(print, file=sys.stderr))
-    if arguments.encoder or target.endswith(".tar.gz"):
-        write_archive(one, target)
+    text = base.as_json_text(one.config)
+    if is_archive:
+        write_archive(one, model)
     else:
-        export_model(one.model, one.reader, target, target)
-    base.write_json(one.config, config_path)
+        export_model(one.model, one.reader, model, target, {_STAMP: _digest(text.encode())})
+    config.write(text)
     used = {
         "reader": one.config["dataset_reader"]["type"],
         "epochs": one.config["trainer"]["num_epochs"],
@@ -71,3 +80,17 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Wrote {target}. Use it with: elcrf extract {target} FILES")
     print(f"Its config is {config_path} ({', '.join(f'{k}: {v}' for k, v in used.items())}).")
     print(f"To go on from there, edit that and run: elcrf train {config_path} -s runs/mine")
+
+
+def _config_path(model: str) -> str:
+    """The first name that is free, or that holds the old model's config as it was written."""
+    stem, stamp = model.removesuffix(".tar.gz").removesuffix(".elcrf"), None
+    with suppress(InputError):
+        stamp = model_file.read(model).manifest.get(_STAMP)
+    numbered = (f"{stem}.config-{number}.json" for number in itertools.count(2))
+    paths = map(Path, itertools.chain([f"{stem}.config.json"], numbered))
+    return str(next(p for p in paths if not p.exists() or _digest(p.read_bytes()) == stamp))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

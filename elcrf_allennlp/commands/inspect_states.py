@@ -2,7 +2,7 @@
 
 import argparse
 
-from elcrf_allennlp.commands.base import output, write_json
+from elcrf_allennlp.commands.base import as_json_text, print_text
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.states_report import (
     LABEL_HEADER,
@@ -13,8 +13,8 @@ from elcrf_allennlp.evaluation.states_report import (
     states_page,
 )
 from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.outputs.destinations import HTML, PNG, Destination
 from elcrf_allennlp.outputs.tables import text_table
-from elcrf_allennlp.sources.files import replacing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    page = arguments.html and Destination(arguments.html, HTML)
+    picture = arguments.plot and Destination(arguments.plot, PNG)
     load_plugin()
     from elcrf_allennlp.evaluation.held_out import labelled_data
     from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
@@ -39,23 +41,20 @@ def run(arguments: argparse.Namespace) -> None:
     if not isinstance(model, LatentCrfTagger):
         raise InputError("only a latent_crf_tagger has states to inspect", arguments.archive)
     usage = state_usage(model, *labelled_data(archive, arguments.data))
-    if arguments.html or arguments.plot:
+    if page or picture:
         scheme, states = model.label_space.scheme, usage["states"]
         fields = ["/".join(scheme.path(state["label"])) or scheme.outside for state in states]
         tokens = [state["tokens"] for state in states]
         plot = embedding_plot(state_embeddings(model).numpy(), fields, tokens)
-        if arguments.plot:
-            with replacing(arguments.plot, "wb") as image:
-                image.write(plot)
-        if arguments.html:
-            with output(arguments.html) as file:
-                file.write(states_page(arguments.archive, usage, plot))
+        if picture:
+            picture.write(plot)
+        if page:
+            page.write(states_page(arguments.archive, usage, plot))
     if arguments.json:
-        write_json(usage, None)
+        print_text(as_json_text(usage))
         return
-    with output(None) as file:
-        file.write(text_table(LABEL_HEADER, label_rows(usage)))
-        used = sum(label["used"] for label in usage["labels"])
-        file.write(f"\n{used} of {model.crf.num_states} states are used\n")
-        if memories := memory_rows(usage)[:15]:
-            file.write("\n" + text_table(MEMORY_HEADER, memories))
+    print_text(text_table(LABEL_HEADER, label_rows(usage)))
+    used = sum(label["used"] for label in usage["labels"])
+    print_text(f"\n{used} of {model.crf.num_states} states are used\n")
+    if memories := memory_rows(usage)[:15]:
+        print_text("\n" + text_table(MEMORY_HEADER, memories))

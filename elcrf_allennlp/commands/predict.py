@@ -11,26 +11,22 @@ from allennlp.common.file_utils import cached_path
 from allennlp.predictors import Predictor
 from more_itertools import chunked
 
-from elcrf_allennlp.commands.base import output, refuse_overwriting
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.archives import load_archive
+from elcrf_allennlp.outputs.destinations import JSON, Destination
 from elcrf_allennlp.predictors.tagger import LoadedLine
 from elcrf_allennlp.sources.text import read_lines
 
 
 def predict(arguments: argparse.Namespace) -> None:
     path, target = arguments.input_file, arguments.output_file
-    if (
-        arguments.multitask_head
-        or path.endswith((".bz2", ".lzma"))
-        or "://" in arguments.archive_file
-    ):
+    if arguments.multitask_head or path.endswith((".bz2", ".lzma")):
         arguments.func(arguments)
         return
     if arguments.silent and not target:
         raise InputError("--silent without --output-file would write nothing")
-    refuse_overwriting(target, [path, arguments.given_archive])
+    output = Destination(target, JSON, [path, arguments.given_archive])
     options = {key: getattr(arguments, key) for key in ("weights_file", "cuda_device", "overrides")}
     archive = load_archive(arguments.archive_file, **options)
     try:
@@ -40,15 +36,16 @@ def predict(arguments: argparse.Namespace) -> None:
         )
     except (json.JSONDecodeError, TypeError) as error:
         raise InputError(str(error), "--predictor-args") from error
-    failures = 0
-    with output(target) if target else nullcontext() as file:
+    failures = count = 0
+    with output.opened() if target else nullcontext() as file:
         for number, (shown, result) in enumerate(_results(predictor, arguments)):
-            failures += "error" in result
+            count, failures = number + 1, failures + ("error" in result)
             if file:
                 file.write(predictor.dump_line(result))
             if not arguments.silent:
                 print(f"input {number}: ", shown)
                 print("prediction: ", predictor.dump_line(result))
+        output.require(count > failures)
     if failures:
         print(
             f"{failures} could not be tagged, and have an `error` in their place", file=sys.stderr

@@ -2,8 +2,9 @@
 
 import argparse
 
-from elcrf_allennlp.commands.base import write_json
+from elcrf_allennlp.commands.base import as_json_text
 from elcrf_allennlp.handover.fhir import questionnaire
+from elcrf_allennlp.outputs.destinations import JSON, Destination
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,4 +12,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    write_json(questionnaire(), arguments.output)
+    Destination(arguments.output, JSON).write(as_json_text(questionnaire()))

@@ -6,7 +6,7 @@ A rule that a few sequences break is listed as soft.
 import argparse
 import json
 
-from elcrf_allennlp.commands.base import output, positive
+from elcrf_allennlp.commands.base import positive, print_text
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.rules.survey import survey
 from elcrf_allennlp.errors import InputError
@@ -36,12 +36,9 @@ def run(arguments: argparse.Namespace) -> None:
     if not whole:
         raise InputError("no sequence is fully labelled", arguments.data or arguments.config)
     corpus = [[span.label for span in d.scheme.spans(d.tags or ())] for d in whole]
-    with output(None) as file:
-        file.write(
-            f"// From the {len(whole):,} of {len(documents):,} sequences that are fully labelled.\n"
-        )
-        file.write("model+: { rules: [\n")
-        for rule, applies, broken in survey(corpus, arguments.least, arguments.tolerance):
-            entry = json.dumps({**rule, "soft": True} if broken else rule, ensure_ascii=False)
-            file.write(f"  {entry},  // applies to {applies:,}, broken by {broken:,}\n")
-        file.write("] },\n")
+    print_text(f"// From {len(whole):,} fully labelled sequences of {len(documents):,}.\n")
+    print_text("model+: { rules: [\n")
+    for rule, applies, broken in survey(corpus, arguments.least, arguments.tolerance):
+        entry = json.dumps({**rule, "soft": True} if broken else rule, ensure_ascii=False)
+        print_text(f"  {entry},  // applies to {applies:,}, broken by {broken:,}\n")
+    print_text("] },\n")

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "model",
         nargs="?",
-        help="a .elcrf, or a .tar.gz that you trust; by default the shipped parser",
+        help="a .elcrf, or a .tar.gz; by default the shipped parser",
     )
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
     parser.add_argument("--port", type=int, default=8070, help="0 takes any free one")

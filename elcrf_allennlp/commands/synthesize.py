@@ -3,8 +3,9 @@
 import argparse
 import random
 
-from elcrf_allennlp.commands.base import add_encoding, output, positive, refuse_overwriting
+from elcrf_allennlp.commands.base import add_encoding, positive
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.outputs.destinations import MARKUP, Destination
 from elcrf_allennlp.references.recipe.bibtex import read_works
 from elcrf_allennlp.references.recipe.citing import Citer
 from elcrf_allennlp.references.recipe.invention import Writer
@@ -24,12 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not arguments.files and not arguments.invent:
         raise InputError("give a BibTeX file, or --invent with a number of references")
-    refuse_overwriting(arguments.output, arguments.files)
+    output = Destination(arguments.output, MARKUP, arguments.files)
     encoding = check_encoding(arguments.encoding)
     rng = random.Random(arguments.seed)
     works = [work for path in arguments.files for work in read_works(path, encoding)]
     cite, writer = Citer(rng), Writer(rng, faker=False)
-    with output(arguments.output) as file:
+    output.require(bool(works or arguments.invent))
+    with output.opened() as file:
         for work in works * arguments.copies:
             file.write(umass_markup(cite(work)) + "\n")
         for _ in range(arguments.invent or 0):

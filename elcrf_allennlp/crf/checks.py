@@ -11,6 +11,14 @@ from elcrf_allennlp.engine.chain import rows
 from elcrf_allennlp.engine.chain.rows import ChainError
 
 
+def check_not_transformed() -> None:
+    if getattr(torch._C, "_are_functorch_transforms_active", bool)():
+        raise RuntimeError(
+            "torch.func's transforms, such as grad and vmap, can't see into the chain's kernels. "
+            "Use backward() or torch.autograd.grad; log_prob gives a value for each row"
+        )
+
+
 def checked_inputs(
     emissions: Tensor, mask: Tensor | None, num_states: int, device: torch.device
 ) -> Tensor:
@@ -31,20 +39,20 @@ def checked_inputs(
         )
     if mask.dtype != torch.bool:
         _refuse_first((mask != 0) & (mask != 1), "the mask holds a value other than 0 or 1")
-    return mask.to(device, torch.bool).contiguous()
+    return mask.to(device, torch.bool, copy=True, memory_format=torch.contiguous_format)
 
 
 def typed_labels(labels: Tensor, mask: Tensor, num_labels: int) -> Tensor:
     """Label ids as int64, or label sets as booleans."""
     labels = labels.to(mask.device)
     if labels.dtype == torch.bool and labels.shape == (*mask.shape, num_labels):
-        return labels.contiguous()
+        return labels.clone(memory_format=torch.contiguous_format)
     if labels.dtype == torch.bool or labels.is_floating_point() or labels.shape != mask.shape:
         raise ChainError(
             f"labels must be {tuple(mask.shape)} integer ids or {(*mask.shape, num_labels)} "
             f"booleans; got {tuple(labels.shape)} {labels.dtype}"
         )
-    return labels.long().contiguous()
+    return labels.to(torch.long, copy=True, memory_format=torch.contiguous_format)
 
 
 def check_labels(labels: Tensor, mask: Tensor, num_labels: int, lowest: int = 0) -> None:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from elcrf_allennlp.crf import operators
 from elcrf_allennlp.crf.chain import Chain
-from elcrf_allennlp.crf.checks import checked_inputs
+from elcrf_allennlp.crf.checks import check_not_transformed, checked_inputs
 from elcrf_allennlp.crf.rescaled import full_precision
 from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.crf.scores import Scores
@@ -126,14 +126,14 @@ class LowRankLatentCRF(nn.Module):
         is_plain = self.num_emissions == self.num_states and not self._has_rules
         is_deferred = is_plain and operators.AVAILABLE and torch.compiler.is_compiling()
         if not is_deferred:
+            check_not_transformed()
             mask = checked_inputs(emissions, mask, self.num_emissions, out.device)
         dtype = torch.float64 if torch.float64 in (emissions.dtype, out.dtype) else torch.float32
 
         own = emissions if is_plain else emissions[..., : self.num_states]
-        own, out, start, end = [
-            part if part.dtype == dtype else part.to(dtype)
-            for part in (own, out, self.start_scores, self.end_scores)
-        ]
+        # Answers are worked out later, so the chain shares nothing that may change in place.
+        own, end = own.to(dtype, copy=True), self.end_scores.to(dtype, copy=True)
+        out, start = out.to(dtype), self.start_scores.to(dtype)
         # out() is paid on entering a state.
         scores = Scores(own, self._transition_scores(dtype) + out, start + out, end)
         if is_deferred:
@@ -142,7 +142,7 @@ class LowRankLatentCRF(nn.Module):
         scores = scores.within(self._structure)
         if is_plain:
             return Chain(scores, mask, self._structure)
-        sides = self.sides(emissions[..., self.num_states :])
+        sides = self.sides(emissions[..., self.num_states :].clone())
         return ChainWithSides(
             scores, mask, self._structure, sides, self.sides.rules, self.exact_states
         )

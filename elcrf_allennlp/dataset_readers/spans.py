@@ -12,9 +12,9 @@ from overrides import overrides
 from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned
+from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned, in_one_case
 from elcrf_allennlp.sources.corpora.offsets import Labelled, of_brat, of_json
-from elcrf_allennlp.sources.text import read_lines
+from elcrf_allennlp.sources.text import read_lines, read_whole
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +37,8 @@ class SpansReader(TaggingReader):
     @overrides
     def _parse(self, files: list[str]) -> list[Document]:
         self.mendings, left_out = Mendings(), Counter[str]()
-        found = [
-            aligned(one, self.tokenize, self.mendings) for one in self.labelled(files, left_out)
-        ]
+        texts = in_one_case(list(self.labelled(files, left_out)), self.mendings)
+        found = [aligned(one, self.tokenize, self.mendings) for one in texts]
         left_out["without a word"] = sum(not document.offsets for document in found)
         notes = [f"texts left out as {why}: {count:,}" for why, count in left_out.items() if count]
         if (notes := [*notes, *self.mendings]) and tuple(files) not in self._warned_of:
@@ -61,7 +60,7 @@ class SpansReader(TaggingReader):
             if stems and path.endswith((".txt", ".conf")):
                 left_out["lacking their .ann"] += path.endswith(".txt")
             else:
-                lines = read_lines(path, encoding=self._encoding)
+                lines = read_whole(path, self._encoding)
                 yield from of_json(lines, path, self._tag_names, left_out)
 
 

@@ -14,12 +14,21 @@ MakeRecord = Callable[[list[dict[str, Any]], str, float | None, list[str]], Pred
 KEY = "\0"  # in an entry, stands for its key, which depends on the entries before. No text has one.
 
 
+class Kind(NamedTuple):
+    """Of a file that we write. Only one of the same kind may be replaced."""
+
+    name: str
+    media_type: str
+    endings: tuple[str, ...]
+    opening: bytes  # a pattern for how such a file starts
+
+
 class Format(NamedTuple):
     """An entry is made from one prediction alone, so that workers can do that part."""
 
     entry: Callable[[Prediction], str]
-    media_type: str
-    endings: tuple[str, ...] = ()
+    kind: Kind
+    endings: tuple[str, ...] = ()  # that choose this format
     head: Callable[[], str] = str
     separator: str = ""
     foot: str = ""
@@ -36,6 +45,7 @@ class Task:
     layouts: Mapping[str, Layout]  # by name; `auto` serves unless the user names another
     formats: Mapping[str, Format]  # where two share an ending, it means the first
     record: MakeRecord | None = None
+    is_a_find: Callable[[Prediction], bool] = lambda _: True  # or else the text was something else
     short_name: Callable[[str], str] = str  # of a label, to show beside its text
     caution: str = ""  # to show with every result
     takes_threshold: bool = False

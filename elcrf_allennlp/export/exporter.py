@@ -1,8 +1,7 @@
 """An archive as a `.elcrf` file, which runs without torch or AllenNLP."""
 
-import os
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,10 +33,10 @@ from elcrf_allennlp.modules.lines import DocumentLineIndexer, LineIndexer
 from elcrf_allennlp.modules.spelling import SpellingIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
+from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.predictors.archived import ArchivedModel
 from elcrf_allennlp.references.recipe.invention import Writer
 from elcrf_allennlp.references.recipe.pieces import text_of
-from elcrf_allennlp.sources.files import replacing
 
 TOLERANCE = 1e-4
 _AGREEING = 0.95  # with approximate sums, the share of texts that must get the same tags
@@ -60,9 +59,7 @@ _INDEXERS = {
 _DECODERS = {PosteriorDecoder: "posterior", ViterbiDecoder: "viterbi"}
 
 
-def export(
-    path: str, target: str | os.PathLike[str], rules: Sequence[Any] = ()
-) -> tuple[int, float]:
+def export(path: str, target: Destination, rules: Sequence[Any] = ()) -> tuple[int, float]:
     """Writes the file if it agrees with the archive. Gives the number of texts that they were
     compared on, and the largest difference in a probability."""
     archive = load_archive(path, rules)
@@ -70,7 +67,7 @@ def export(
 
 
 def export_model(
-    model: Any, reader: Any, target: str | os.PathLike[str], path: str
+    model: Any, reader: Any, target: Destination, path: str, notes: Mapping[str, Any] | None = None
 ) -> tuple[int, float]:
     try:
         for part, kind in ((model, ChainTagger), (reader, TaggingReader)):
@@ -82,8 +79,8 @@ def export_model(
         difference = _difference(original, ExportedModel(stored), texts)
     except InputError as error:
         raise InputError(error.cause, path) from error
-    with replacing(target, "wb") as file:
-        model_file.write(stored, file)
+    with target.opened("wb") as file:
+        model_file.write(stored._replace(manifest={**stored.manifest, **(notes or {})}), file)
     return len(texts), difference
 
 

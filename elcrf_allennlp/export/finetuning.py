@@ -17,6 +17,7 @@ from elcrf_allennlp.dataset_readers.base import token_tensors
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.export.exporter import export_model
 from elcrf_allennlp.export.importer import imported
+from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.references.recipe import pieces
 from elcrf_allennlp.references.recipe.damage import damaged
 from elcrf_allennlp.references.recipe.invention import Writer
@@ -26,7 +27,9 @@ STEPS = 150
 _BATCH, _REPLAYED, _ANCHOR, _RATE = 16, 48, 3.0, 1e-3
 
 
-def finetune(path: str, data: Sequence[str], target: str, steps: int) -> tuple[int, int, int]:
+def finetune(
+    path: str, data: Sequence[str], target: Destination, steps: int
+) -> tuple[int, int, int]:
     """Gives the number of corrections, and how many were right before and after."""
     torch.manual_seed(0)
     (model, reader), rng = imported(path), random.Random(0)

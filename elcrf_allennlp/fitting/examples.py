@@ -20,6 +20,7 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.export.exporter import export_model
 from elcrf_allennlp.fitting.fitted import fitted
 from elcrf_allennlp.fitting.planning import planned
+from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.parser import Parser
 
 
@@ -33,7 +34,9 @@ def fit(
             one = fitted(planned(paths, dev_paths, None, seed, list(tag_names), "utf-8"), None)
         except InputError as error:
             raise InputError(error.cause, _as_numbered(error.where, folder)) from None
-        export_model(one.model, one.reader, Path(folder, "model.elcrf"), "the model")
+        export_model(
+            one.model, one.reader, Destination(Path(folder, "model.elcrf"), MODEL), "the model"
+        )
         return load(Path(folder, "model.elcrf"))
 
 

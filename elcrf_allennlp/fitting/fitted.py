@@ -20,7 +20,7 @@ from elcrf_allennlp.engine.tagging.predictions import by_length
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.fitting.planning import Plan, no_warnings
 from elcrf_allennlp.models.inference import TorchInference
-from elcrf_allennlp.sources.files import replacing
+from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.training.fit import fit, reader_of
 
 ENOUGH = 20  # held-out examples, and spans, for a score to mean something
@@ -100,11 +100,10 @@ def _judged(
     return known, np.array([(a, b, space.fields[f]) in right[r] for r, a, b, f in known.tolist()])
 
 
-def write_archive(one: Fitted, target: str) -> None:
+def write_archive(one: Fitted, target: Destination) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.json").write_text(json.dumps(one.config), "utf-8")
         one.model.vocab.save_to_files(str(Path(folder, "vocabulary")))
         torch.save(one.model.state_dict(), Path(folder, "best.th"))
         archive_model(folder)
-        with replacing(target, "wb") as file:
-            file.write(Path(folder, "model.tar.gz").read_bytes())
+        target.write(Path(folder, "model.tar.gz").read_bytes())

@@ -5,21 +5,21 @@ import logging
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, NamedTuple
 
 import _jsonnet
 
 from elcrf_allennlp.dataset_readers.spans import is_brat
 from elcrf_allennlp.dataset_readers.tokenizers import PLAIN_TOKENIZERS, best_tokenizer
-from elcrf_allennlp.engine.labels.partial import is_partial
+from elcrf_allennlp.engine.labels.partial import UNKNOWN, is_partial
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover.form import LABELS
 from elcrf_allennlp.integration.imports import starter
+from elcrf_allennlp.sources.corpora.aligning import RESPELT
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.kinds import COLUMNS, JSON, LOOKAHEAD, corpus_kind, foreign_kind
-from elcrf_allennlp.sources.text import read_lines
+from elcrf_allennlp.sources.text import read_whole
 from elcrf_allennlp.training.fit import reader_of
 
 FEWEST = 5  # examples
@@ -54,7 +54,7 @@ def _reader_type(path: str) -> str:
     if is_brat(path):
         return "spans"
     with no_warnings():
-        head = list(islice(read_lines(path), LOOKAHEAD))
+        head = read_whole(path)[:LOOKAHEAD]
     if (foreign := foreign_kind(head)) and foreign[0] == JSON:
         return "spans"
     if any(cell in LABELS[1:] for line in head for cell in line.text.split()):
@@ -90,7 +90,7 @@ def _for_offsets(settings: dict[str, Any], paths: Sequence[str]) -> str:
         mended = spans = 0
         for path in paths:
             spans += sum(len(one.scheme.spans(one.tags)) for one in reader.documents(path))
-            mended += reader.mendings.counts.total()
+            mended += reader.mendings.counts.total() - reader.mendings.counts[RESPELT]
         shares[name] = mended / max(spans, 1)
         if shares[name] <= _CUT_BADLY:
             return name
@@ -130,6 +130,11 @@ def planned(
         )
     if not any(d.scheme.levels(t) and not is_partial(t) for d in documents for t in d.tags or ()):
         raise InputError("no example has a labelled span", paths[0])
+    if all(UNKNOWN in (one.tags or ()) and "O" not in (one.tags or ()) for one in documents):
+        cause = (
+            "no example is labelled in full, so nothing shows which words lie outside every span"
+        )
+        raise InputError(cause, paths[0])
     train: Any = list(paths)
     dev_path: Any = list(dev_paths)
     if not dev_paths:

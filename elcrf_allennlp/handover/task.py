@@ -9,6 +9,7 @@ from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.handover import fhir
 from elcrf_allennlp.handover.form import CAUTION, LABELS, TITLES, full_title
 from elcrf_allennlp.outputs import formats, marked_text, spreadsheet
+from elcrf_allennlp.outputs.destinations import JSON_LINES
 from elcrf_allennlp.sources.layouts import common_layouts
 
 _FIELDS = LABELS[1:]
@@ -79,7 +80,7 @@ _FORMATS = {
     "json": formats.JSON,
     "csv": spreadsheet.table((*formats.SPAN_COLUMNS, "negated", *_NOTICES, *_MARKS), _span_rows),
     "wide-csv": spreadsheet.table((*map(full_title, _FIELDS), _REVIEW, *_NOTICES), _wide_row),
-    "fhir": Format(_fhir, "application/fhir+ndjson", (".ndjson",)),
+    "fhir": Format(_fhir, JSON_LINES._replace(media_type="application/fhir+ndjson"), (".ndjson",)),
     "html": formats.html_page("Handover notes", _section),
     **formats.FOR_TRAINING,
 }

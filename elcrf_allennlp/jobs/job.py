@@ -14,6 +14,7 @@ from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.progress import Progress
 from elcrf_allennlp.jobs.workers import ordered_map
+from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.outputs.entries import Entries, Joiner
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.sources.reading import Reading, read_passages
@@ -41,20 +42,21 @@ class Job(NamedTuple):
 
 def _render(
     job: Job, columns: list[dict[str, Any] | None], parser: Parser, window: list[Passage]
-) -> tuple[Entries, list[str], list[str]]:
-    """The entries, and the errors and warnings for the user."""
-    written, errors, warnings = Entries([], []), [], []
+) -> tuple[Entries, list[str], list[str], bool]:
+    """The entries, the errors and warnings for the user, and whether anything was found."""
+    written, errors, warnings, has_found = Entries([], []), [], [], False
     kind = parser.format(job.format, columns)
     for passage, one in zip(window, parser.tag(window, job.options), strict=True):
         try:
             if isinstance(one, InputError):
                 raise one
             written.add(one, kind, passage.where)
+            has_found = has_found or parser.task.is_a_find(one)
             if "warning" in one:
                 warnings.append(f"WARNING: {passage.where}: {one['warning']}")
         except InputError as error:
             errors.append(f"error: {error}")
-    return written, errors, warnings
+    return written, errors, warnings, has_found
 
 
 def _summed_up(passages: Iterable[Passage], progress: Progress) -> Iterator[Passage]:
@@ -83,6 +85,7 @@ def run_job(
     parser: Parser,
     write: Callable[..., object],
     earlier: Iterable[dict[str, Any]],
+    target: Destination,
     jobs: int,
     client: Any,
     on_left_out: Callable[[dict[str, Any]], object] | None = None,
@@ -100,22 +103,24 @@ def run_job(
         kinds = dict.fromkeys(tuple(one.columns or ()) for one in found if not one.problem)
         columns = list(map(dict.fromkeys, kinds))
     kind = parser.format(job.format, columns)
-    join, failures, finished = Joiner(kind), 0, False
+    join, failures, finished, has_found = Joiner(kind), 0, False, False
     for note in earlier:
         join(Entries([""] * note["count"], note["keys"]))
         failures, finished = note["failures"], note["finished"]
     done = join.count + failures
     if done:
+        has_found = True
         print(f"Resuming after {done:,} records", file=sys.stderr)
 
     tasks, warned = _after(done, windows(found)), 0
     with closing(progress):
         progress.add(done)
-        for made, errors, warnings in ordered_map(
+        for made, errors, warnings, found_some in ordered_map(
             partial(_render, job._replace(files=[]), columns), parser, tasks, jobs, client
         ):
             for message in (*errors, *warnings[: max(0, _WARNINGS_SHOWN - warned)]):
                 progress.say(message)
+            has_found = has_found or found_some
             failures, warned = failures + len(errors), warned + len(warnings)
             if join.count or made.texts:
                 text = ("" if join.count else kind.head()) + join(made)
@@ -131,6 +136,7 @@ def run_job(
         return failures
     if failures and not join.count:
         raise InputError("nothing could be read")  # so an old output is kept
+    target.require(has_found)
     text = ("" if join.count else kind.head()) + kind.foot
     write(text, count=0, keys=[], failures=failures, finished=True)
     return failures

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.outputs.destinations import NoResults
 from elcrf_allennlp.sources.files import named_in_errors
 
 logger = logging.getLogger(__name__)
@@ -69,6 +70,9 @@ def journalled(path: str, job: str) -> Iterator[Journal]:
                 yield Journal(text, notes, job)
             body.replace(target)
             log.unlink()
+        except NoResults:
+            os.truncate(body, 0)
+            raise
         finally:
             if body.exists() and not body.stat().st_size:
                 body.unlink()

@@ -12,10 +12,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from allennlp.common.checks import ConfigurationError
 from allennlp.models import archival
 
 from elcrf_allennlp.engine.runtime.model_file import is_exported
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.models.archive_safety import check_weights, checked_config
 
 FORMAT_VERSION = 1
 FORMAT_NAMESPACE = "format_labels"  # a vocabulary namespace, whose one entry is the version
@@ -50,8 +52,9 @@ def up_to_date(folder: str | os.PathLike[str], name: str = "") -> Iterator[Path]
 
 
 @contextmanager
-def opened_archive(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """The folder of an archive, in today's format. A training folder serves as it is."""
+def opened_archive(path: str | os.PathLike[str], within: Sequence[str] = ()) -> Iterator[Path]:
+    """The folder of an archive that is safe to load, in today's format. A training folder serves
+    as it is. `within` are the archives that build on this one."""
     name = os.fspath(path)
     if not os.path.exists(name):
         raise InputError("there is no such archive", name)
@@ -65,14 +68,22 @@ def opened_archive(path: str | os.PathLike[str]) -> Iterator[Path]:
         needed = (folder / "config.json", folder / "vocabulary", archival.get_weights_path(folder))
         if not all(map(os.path.exists, needed)):
             raise InputError("this is no model: it lacks a config, vocabulary or weights", name)
+        check_weights(needed[2], name)
+        for inner in checked_config(needed[0], name):
+            if inner in within:
+                raise InputError("the archive builds on itself", name)
+            stack.enter_context(opened_archive(inner, [*within, inner]))
         yield stack.enter_context(up_to_date(folder, name))
 
 
 def _unpack(name: str, folder: Path) -> None:
     try:
         with tarfile.open(name, "r:gz") as archive:
-            safely: Any = {"filter": "data"} if hasattr(tarfile, "data_filter") else {}
-            archive.extractall(folder, **safely)
+            for member in archive:
+                is_inside = (folder / member.name).resolve().is_relative_to(folder.resolve())
+                if not (is_inside and (member.isfile() or member.isdir())):
+                    raise tarfile.TarError(f"{member.name} is a link, or lies outside it")
+            archive.extractall(folder)
             while archive.fileobj.read(1 << 20):  # gzip's checksum is at the very end
                 pass
     except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
@@ -95,6 +106,8 @@ def load_archive(
             options["overrides"] = {"model.rules": [*(model.get("rules") or ()), *rules]}
         try:
             return archival.load_archive(str(folder), **options)
+        except ConfigurationError as error:
+            raise InputError(str(error), os.fspath(path)) from error
         except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
             cause = f"the archive's contents are damaged ({str(error).strip().splitlines()[:1]})"
             raise InputError(cause, os.fspath(path)) from error

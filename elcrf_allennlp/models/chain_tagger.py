@@ -24,6 +24,7 @@ from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.tagging.predictions import explained
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.stand_ins import take_their_places
+from elcrf_allennlp.models.archive_safety import check_weights
 from elcrf_allennlp.models.archives import FORMAT_NAMESPACE, FORMAT_VERSION, up_to_date
 from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.models.vocabulary import labels_of, scheme_of
@@ -160,4 +161,5 @@ class ChainTagger(Model):
             if folder != Path(serialization_dir):
                 config = Params.from_file(folder / "config.json")
                 weights_file = get_weights_path(folder)
+            check_weights(weights_file or get_weights_path(folder), str(serialization_dir))
             return super()._load(config, folder, weights_file, cuda_device)

@@ -3,21 +3,21 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from elcrf_allennlp.engine.task import Format, Prediction
-from elcrf_allennlp.outputs import marked_text, spreadsheet
+from elcrf_allennlp.outputs import destinations, marked_text, spreadsheet
 from elcrf_allennlp.outputs.markup import markup
 
 as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_LINES = "application/x-ndjson"
 SPAN_COLUMNS = ("label", "text", "start", "end", "confidence")
 
 
 def json_list(entry: Callable[[Prediction], str]) -> Format:
     return Format(
         lambda one: "\n" + entry(one),
-        "application/json",
+        destinations.JSON,
         (".json",),
         head=lambda: "[",
         separator=",",
@@ -31,12 +31,12 @@ def records_alone(beside: Sequence[str]) -> Format:
     def entry(one: Prediction) -> str:
         return as_json(one["record"] | {key: one[key] for key in beside if key in one}) + "\n"
 
-    return Format(entry, _LINES, (".jsonl",))
+    return Format(entry, destinations.JSON_LINES, (".jsonl",))
 
 
 def html_page(title: str, section: Callable[[Prediction], str]) -> Format:
     head = partial(marked_text.head, title)
-    return Format(section, "text/html", (".html", ".htm"), head, foot=marked_text.FOOT)
+    return Format(section, destinations.HTML, (".html", ".htm"), head, foot=marked_text.FOOT)
 
 
 def _conll(one: Prediction) -> str:
@@ -45,27 +45,35 @@ def _conll(one: Prediction) -> str:
 
 
 def _doccano(one: Prediction) -> str:
-    """A nested span has its own name, since its place says what it lies in."""
-    labels, around = [], list[dict[str, Any]]()
+    """doccano counts UTF-16 units, and takes no span within another. It keeps keys that it doesn't
+    know, so the inner spans go there, each with its own name and the label of the outermost."""
+    text, outer, inner = one["text"], [], []
+    places = [0, *accumulate(1 + (letter > "\uffff") for letter in text)]
+    around: list[dict[str, Any]] = []
     for span in one["spans"]:
-        around = [outer for outer in around if span["start"] < outer["end"]]
-        name = span["label"].removeprefix(around[-1]["label"] + "/") if around else span["label"]
-        labels.append([span["start"], span["end"], name])
+        around = [other for other in around if span["start"] < other["end"]]
+        place = places[span["start"]], places[span["end"]]
+        if around:
+            name = span["label"].removeprefix(around[-1]["label"] + "/")
+            inner.append([*place, name, around[0]["label"]])
+        else:
+            outer.append([*place, span["label"]])
         around.append(span)
-    given = one.get("columns", {}) | {key: one[key] for key in ("id",) if key in one}
-    return as_json(given | {"text": one["text"], "label": labels}) + "\n"
+    row = one.get("columns", {}) | {key: one[key] for key in ("id",) if key in one}
+    row |= {"text": text, "label": outer} | ({"inner_spans": inner} if inner else {})
+    return as_json(row | ({"offsets": "utf-16"} if places[-1] > len(text) else {})) + "\n"
 
 
 def span_rows(one: Prediction) -> list[Prediction]:
     return one["spans"] or [{}]
 
 
-JSONL = Format(lambda one: as_json(one) + "\n", _LINES, (".jsonl", ".ndjson"))
+JSONL = Format(lambda one: as_json(one) + "\n", destinations.JSON_LINES, (".jsonl", ".ndjson"))
 JSON = json_list(as_json)
 FOR_TRAINING = {
-    "markup": Format(markup, "text/plain", (".docs",)),
-    "conll": Format(_conll, "text/plain", (".conll",)),
-    "doccano": Format(_doccano, _LINES, (".jsonl",)),
+    "markup": Format(markup, destinations.MARKUP, (".docs",)),
+    "conll": Format(_conll, destinations.COLUMNS, (".conll",)),
+    "doccano": Format(_doccano, destinations.JSON_LINES, (".jsonl",)),
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.outputs.destinations import CSV
 from elcrf_allennlp.sources.tables import distinct
 
 _BYTE_ORDER_MARK = "\ufeff"  # how Excel knows UTF-8
@@ -23,7 +24,7 @@ def table(columns: Sequence[str], rows: Callable[[Prediction], Iterable[Mapping]
         whole = ({**row, **shared} for row in rows(one))
         return _written([_cell(row.get(column, "")) for column in columns] for row in whole)
 
-    return Format(entry, "text/csv", (".csv",), lambda: _BYTE_ORDER_MARK + _written([columns]))
+    return Format(entry, CSV, (".csv",), lambda: _BYTE_ORDER_MARK + _written([columns]))
 
 
 def wide(fields: list[str], given: list[str]) -> Format:
@@ -37,7 +38,7 @@ def wide(fields: list[str], given: list[str]) -> Format:
         found = ("; ".join(s["text"] for s in one["spans"] if s["label"] == f) for f in fields)
         return _written([map(_cell, (*kept, *found, float(one["probability"])))])
 
-    return Format(entry, "text/csv", (".csv",), lambda: _BYTE_ORDER_MARK + _written([headings]))
+    return Format(entry, CSV, (".csv",), lambda: _BYTE_ORDER_MARK + _written([headings]))
 
 
 def _written(rows: Iterable[Iterable[str]]) -> str:

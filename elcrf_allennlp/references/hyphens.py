@@ -45,3 +45,8 @@ def _model() -> tuple[np.ndarray, np.ndarray]:
 def is_own(before: str, after: str) -> bool:
     weights, bits = _model()
     return bool(weights[[*features(before, after, bits), BUCKETS]].sum(dtype=int) > 0)
+
+
+def is_known(word: str) -> bool:
+    """Whether the open corpora have this word, in lower case."""
+    return all(_model()[1][i] for i in places(word))

@@ -2,7 +2,7 @@
 
 import re
 
-from elcrf_allennlp.engine.task import KEY, Format, Prediction, Task
+from elcrf_allennlp.engine.task import KEY, Format, Kind, Prediction, Task
 from elcrf_allennlp.outputs import formats, marked_text
 from elcrf_allennlp.references.fields.record import described
 from elcrf_allennlp.references.finding.links import amended, linked
@@ -18,13 +18,17 @@ from elcrf_allennlp.references.writers.ris import ris_entry
 from elcrf_allennlp.references.writers.spreadsheet import CSV
 from elcrf_allennlp.sources.layouts import common_layouts
 
+_BIBTEX = Kind("BibTeX", "application/x-bibtex", (".bib",), rb"\s*@\w+\{")
+_RIS = Kind("RIS", "application/x-research-info-systems", (".ris",), rb"TY  - ")
+_XML = Kind("XML", "application/xml", (".xml", ".tei", ".jats"), rb"<\?xml .*\n<(?:TEI|ref-list)")
 _UNSAFE = re.compile(r"[^\w:./+*!?-]")
 
 
 def _key(one: Prediction) -> str:
     """A library's own, less what a format can't hold, or else the author and the year."""
-    known = ((one.get("match") or {}).get("record") or {}).get("id")
-    return _UNSAFE.sub("_", known) if known else citation_key(one["record"])
+    record, entry = one["record"], (one.get("match") or {}).get("record") or {}
+    is_taken = "id" in entry and entry["id"] == record.get("id")
+    return _UNSAFE.sub("_", entry["id"]) if is_taken else citation_key(record)
 
 
 def _xml_key(one: Prediction) -> str:
@@ -67,14 +71,10 @@ _FORMATS = {
     "records": formats.records_alone(["id", "et_al", "sources", "match"]),
     "csl": formats.json_list(_csl)._replace(key=_key),
     "json": formats.JSON,
-    "bibtex": Format(_bibtex, "application/x-bibtex", (".bib",), key=_key),
-    "ris": Format(_ris, "application/x-research-info-systems", (".ris",), key=_key),
-    "tei": Format(
-        _tei, "application/xml", (".xml", ".tei"), lambda: tei.HEAD, "", tei.FOOT, _xml_key
-    ),
-    "jats": Format(
-        _jats, "application/xml", (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key
-    ),
+    "bibtex": Format(_bibtex, _BIBTEX, (".bib",), key=_key),
+    "ris": Format(_ris, _RIS, (".ris",), key=_key),
+    "tei": Format(_tei, _XML, (".xml", ".tei"), lambda: tei.HEAD, "", tei.FOOT, _xml_key),
+    "jats": Format(_jats, _XML, (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key),
     "csv": CSV,
     "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
     **formats.FOR_TRAINING,
@@ -85,6 +85,7 @@ REFERENCES = Task(
     layouts={**common_layouts("lines", rejoined_lines), "auto": cut},
     formats=_FORMATS,
     record=lambda spans, text, threshold, fields: described(spans, text, fields),
+    is_a_find=lambda one: one.get("is_reference", True),
     short_name=_short_name,
     find=in_document,
     link=linked,

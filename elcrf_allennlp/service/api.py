@@ -57,7 +57,9 @@ def text_response(engine: Engine, results: list[Prediction], format: str) -> Res
     failed = [str(i) for i, one in enumerate(results) if "error" in one]
     headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
     body = text.getvalue().encode("utf-8", "backslashreplace")
-    return Response(body, 200, headers, f"{engine.task.formats[format].media_type}; charset=utf-8")
+    return Response(
+        body, 200, headers, f"{engine.task.formats[format].kind.media_type}; charset=utf-8"
+    )
 
 
 def routes(engine: Engine) -> APIRouter:

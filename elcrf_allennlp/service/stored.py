@@ -9,7 +9,6 @@ from fastapi import APIRouter, File, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from elcrf_allennlp.engine.labels.schemes import Span
-from elcrf_allennlp.engine.text.lines import lines_of
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover.filling import MARKS, filled
 from elcrf_allennlp.handover.task import HANDOVER
@@ -17,7 +16,7 @@ from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.service.api import json_response, text_response
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.limits import Refusal
-from elcrf_allennlp.sources.text import decoded
+from elcrf_allennlp.sources.text import whole_lines
 from elcrf_allennlp.tasks import choose_format
 
 _NO_RESULTS = "these are not results as this service gives them"
@@ -78,19 +77,20 @@ def routes(engine: Engine) -> APIRouter:
         results: Annotated[UploadFile, File(description="A JSON list of results.")],
         library: Annotated[UploadFile | None, File(description="Without one, Crossref.")] = None,
     ) -> Response:
-        from elcrf_allennlp.references.matching.libraries import library_records
+        from elcrf_allennlp.references.libraries.reading import library_records
         from elcrf_allennlp.references.matching.matches import Library, matched
 
         if library is None and engine.crossref is None:
             raise Refusal(422, "give a `library`; this server was started without --match crossref")
 
-        def work(_: list[str]) -> Response:
+        def work(warnings: list[str]) -> Response:
             catalogue = engine.crossref
             if library is not None:
                 name = (library.filename or "the library")[-100:]
-                lines = lines_of(decoded([library.file.read()], None, name), name)
+                lines = whole_lines([library.file.read()], None, name)
                 catalogue = Library(library_records(lines, name))
-            return json_response({}, [matched(one, catalogue) for one in json.load(results.file)])
+            found = [matched(one, catalogue) for one in json.load(results.file)]
+            return json_response({"warnings": warnings}, found)
 
         return await checked(work)
 

@@ -4,6 +4,7 @@ Run as a program, this is that process: a file on standard input, its passages o
 """
 
 import asyncio
+import atexit
 import json
 import os
 import signal
@@ -57,6 +58,7 @@ def _main() -> None:
         resource.setrlimit(resource.RLIMIT_CPU, (limits.FILE_SECONDS + 5,) * 2)
         signal.signal(signal.SIGVTALRM, lambda *_: os.nice(10))  # a slow file gives way to others
         signal.setitimer(signal.ITIMER_VIRTUAL, _QUICK)
+        atexit.register(signal.setitimer, signal.ITIMER_VIRTUAL, 0)  # or it may end our exit
     name, layout, column, task = json.loads(sys.argv[1])
     reading = Reading(choose_layout(layout, TASKS[task]), column)
     with notices.diverted(), notices.collected() as warnings:

@@ -3,12 +3,14 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from contextlib import closing, suppress
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
 
 import pypdfium2
 
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.errors import MAX_PAGES, InputError
+from elcrf_allennlp.errors import MAX_DOCUMENT_LINES, MAX_PAGES, TOO_MANY_LINES, InputError
 from elcrf_allennlp.sources.pdf_damage import damaged_pages
 from elcrf_allennlp.sources.pdf_furniture import Aside, set_aside
 from elcrf_allennlp.sources.pdf_layout import laid_out
@@ -16,51 +18,90 @@ from elcrf_allennlp.sources.pdf_words import Run, runs_of
 
 _PDFIUM = threading.Lock()  # the library is not safe across threads
 _LEAST_TEXT = 20  # characters a page; a scan may have a stamp or a page number
+_BESIDE_A_SCAN, _SCAN_SHARE = 200, 0.5  # the characters of a stamp; the share of its page
+_SAMPLED = 20  # one page in so many
+
+
+class _Page(NamedTuple):
+    runs: list[Run]
+    aslant: list[str]
+    is_scanned: bool = False
+    is_damaged: bool = False
 
 
 def pdf_lines(source: str | bytes, name: str) -> list[Line]:
-    """What stands around the text comes after each page's own lines, with an `aside`. A last line,
-    with a `problem`, names any damaged pages."""
-    pages, damaged = _pages(source, name)
+    """What stands around the text comes after each page's own lines, with an `aside`. The last
+    lines, each with a `problem`, name any pages that are damaged or scanned."""
+    pages = _pages(source, name)
+    damaged = [number for number, page in enumerate(pages, 1) if page.is_damaged]
+    scanned = [number for number, page in enumerate(pages, 1) if page.is_scanned]
     sizes: Counter[float] = Counter()
-    for run in (run for runs, _ in pages for run in runs):
+    for run in (run for page in pages for run in page.runs):
         sizes[round(run.size, 1)] += len(run.text)
     if sizes.total() < _LEAST_TEXT * len(pages) or not sizes:
-        scanned = "has no text. If it is scanned, run OCR on it first"
-        raise InputError(f"the PDF {'is damaged' if damaged else scanned}", name)
+        cause = "is damaged" if damaged else "has no text. If it is scanned, run OCR on it first"
+        raise InputError(f"the PDF {cause}", name)
     usual = sizes.most_common(1)[0][0]
     lines: list[Line] = []
-    for index, (runs, aside) in enumerate(set_aside([runs for runs, _ in pages], usual)):
-        aside += [(text, "set sideways or aslant") for text in pages[index][1]]
+    for index, (runs, aside) in enumerate(set_aside([page.runs for page in pages], usual)):
+        aside += [(text, "set sideways or aslant") for text in pages[index].aslant]
         lines += _lines(Line(name, 0, "", page=index + 1), runs, aside, usual)
     if damaged:
-        cause = f"the PDF is damaged: {_listed(sorted(damaged))} could not be read in full"
+        cause = f"the PDF is damaged: {_listed(damaged)} could not be read in full"
+        lines.append(Line(name, 0, "", problem=cause))
+    if scanned:
+        cause = f"{_listed(scanned)}: only a picture, with no text. If it is scanned, run OCR on it"
         lines.append(Line(name, 0, "", problem=cause))
     return lines
 
 
-def _pages(source: str | bytes, name: str) -> tuple[list[tuple[list[Run], list[str]]], set[int]]:
+def _pages(source: str | bytes, name: str) -> list[_Page]:
     try:
-        with _PDFIUM:
-            document = pypdfium2.PdfDocument(source)
-            try:
-                if len(document) > MAX_PAGES:
-                    cause = f"{len(document):,} pages are over the limit of {MAX_PAGES:,}"
-                    raise InputError(cause, name)
-                pages, damaged = [], set(damaged_pages(source))
-                for index in range(len(document)):
-                    try:
-                        pages.append(runs_of(document[index]))
-                    except pypdfium2.PdfiumError:
-                        pages.append(([], []))
-                        damaged.add(index + 1)
-                return pages, damaged
-            finally:
-                document.close()
+        with _PDFIUM, closing(pypdfium2.PdfDocument(source)) as document:
+            if len(document) > MAX_PAGES:
+                cause = f"{len(document):,} pages are over the limit of {MAX_PAGES:,}"
+                raise InputError(cause, name)
+            if _has_too_many_lines(document):
+                raise InputError(TOO_MANY_LINES, name)
+            damaged = set(damaged_pages(source))
+            return [_page(document, i, i + 1 in damaged) for i in range(len(document))]
     except pypdfium2.PdfiumError as error:
         locked = "password" in str(error).lower()
         cause = "is encrypted; save a copy without its password" if locked else "is damaged"
         raise InputError(f"the PDF {cause}", name) from error
+
+
+def _has_too_many_lines(document: Any) -> bool:
+    """They are all counted only if a sample of the pages comes near the limit."""
+
+    def count(index: int) -> int:
+        with suppress(pypdfium2.PdfiumError), closing(document[index]) as page:
+            return page.get_textpage().get_text_range().count("\n") + 1
+        return 0
+
+    sample = sum(map(count, range(_SAMPLED - 1, len(document), _SAMPLED)))
+    if 2 * _SAMPLED * sample < MAX_DOCUMENT_LINES:
+        return False
+    return any(total > MAX_DOCUMENT_LINES for total in accumulate(map(count, range(len(document)))))
+
+
+def _page(document: Any, index: int, is_damaged: bool) -> _Page:
+    try:
+        with closing(document[index]) as page:
+            runs, aslant = runs_of(page)
+            is_bare = sum(len(run.text) for run in runs) < _BESIDE_A_SCAN
+            return _Page(runs, aslant, is_bare and _is_a_picture(page), is_damaged)
+    except pypdfium2.PdfiumError:
+        return _Page([], [], is_damaged=True)
+
+
+def _is_a_picture(page: Any) -> bool:
+    """A scan may be in several strips, and lie within a form."""
+    kinds = pypdfium2.raw.FPDF_PAGEOBJ_IMAGE, pypdfium2.raw.FPDF_PAGEOBJ_FORM
+    has_an_image = any(True for _ in page.get_objects(kinds[:1]))
+    boxes = (one.get_bounds() for one in page.get_objects(kinds, max_depth=1))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return has_an_image and area > _SCAN_SHARE * page.get_width() * page.get_height()
 
 
 def _lines(blank: Line, runs: list[Run], aside: Aside, usual_size: float) -> Iterator[Line]:

@@ -59,7 +59,6 @@ def runs_of(page: Any) -> tuple[list[Run], list[str]]:
     if held:
         runs.append(Run(start, end, base, size, _cleaned(held)))
     layer.close()
-    page.close()
     return [run for run in runs if run.text], [_cleaned(aslant)] if aslant else []
 
 

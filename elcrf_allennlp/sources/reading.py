@@ -16,7 +16,7 @@ from elcrf_allennlp.sources.kinds import JSON, LOOKAHEAD, corpus_kind, foreign_k
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
 from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, binary_kind, read_lines
 
-_DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file"}
+_DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file", ".docm": "a Word file"}
 
 
 class Reading(NamedTuple):

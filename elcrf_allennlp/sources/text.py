@@ -11,19 +11,11 @@ from contextlib import ExitStack
 from typing import Any
 
 from elcrf_allennlp.engine.text.lines import Line, lines_of
-from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.errors import MAX_WHOLE_FILE, InputError
 
 logger = logging.getLogger(__name__)
 
-# With every encoding to choose from, a short Western file is often taken for a rare one.
-DETECTED = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"),
-    *("utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "iso8859-2"),
-    *("koi8-r", "mac-roman", "gb18030", "big5hkscs", "cp932", "cp949"),
-    *("euc_jis_2004", "iso2022_jp_2", "iso2022_kr", "cp874"),
-)
-_PRIOR = {"Windows-1252": 1.05}
-_BLOCK = 1 << 17
+_BLOCK = 1 << 16
 PDF, ZIP = "a PDF", "a zip or Office file"
 OPENING = 1024  # the bytes that tell a file's kind. A PDF's header may stand anywhere in them.
 _NOT_TEXT = {
@@ -65,9 +57,33 @@ def read_lines(
             number = line.number
             yield line
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        where = f"{name}, after line {number}" if number else name
-        raise InputError(f"can't be read: {cause}", where) from error
+        raise _unreadable(error, f"{name}, after line {number}" if number else name) from error
+
+
+def read_whole(path: str, encoding: str | None = None) -> list[Line]:
+    """For a file that is parsed as one, such as JSON, and so may be one long line."""
+    try:
+        return whole_lines(_blocks(path, path), encoding, path)
+    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+        raise _unreadable(error, path) from error
+
+
+def whole_lines(blocks: Iterable[bytes], encoding: str | None, name: str) -> list[Line]:
+    texts, size = [], 0
+    for text in decoded(blocks, encoding, name):
+        texts.append(text)
+        if (size := size + len(text)) > MAX_WHOLE_FILE:
+            raise InputError(f"the file is over {MAX_WHOLE_FILE:,} characters; split it", name)
+    lines = list(lines_of(["".join(texts)], name, MAX_WHOLE_FILE))
+    for line in lines:
+        if line.problem:
+            raise InputError(line.problem, line.where)
+    return lines
+
+
+def _unreadable(error: Exception, where: str) -> InputError:
+    cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+    return InputError(f"can't be read: {cause}", where)
 
 
 def _blocks(path: str, name: str) -> Iterator[bytes]:
@@ -83,30 +99,16 @@ def _blocks(path: str, name: str) -> Iterator[bytes]:
 
 def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[str]:
     """The first block that isn't ASCII settles the encoding of the rest."""
-    decoder = None
-    for block in blocks:
-        encoding = given or ("" if decoder else _detected(block))
-        if decoder is None and (given or encoding != "ascii"):
-            decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
-            if not given and not encoding.startswith("utf-8"):
-                remedy = "; if that is wrong, give --encoding or the reader's `encoding`"
-                logger.warning(
-                    "%s: read as %s%s", name, encoding, "" if "utf" in encoding else remedy
-                )
-        yield decoder.decode(block) if decoder else block.decode("ascii", "surrogateescape")
-    yield decoder.decode(b"", True) if decoder else ""
-
-
-def _detected(block: bytes) -> str:
-    is_utf_8 = block.decode("utf-8", "ignore").encode() == block
-    if is_utf_8 and b"\0" not in block and b"\x1b" not in block:  # chardet takes 0.1 s to start
-        return "ascii" if block.isascii() else "utf-8-sig"
     import chardet
 
-    # The ASCII lines of a mostly English list would outvote the few that show the encoding.
-    telling = [line for line in block.splitlines(True) if not line.isascii()]
-    sample = b"".join(telling) if len(telling) > 3 and b"\0" not in block else block
-    found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=DETECTED)
-    # A few accents often fit several encodings alike, and then the commonest should win.
-    best = max(found, key=lambda one: one["confidence"] * _PRIOR.get(one["encoding"] or "", 1))
-    return (best["encoding"] or "utf-8").lower()
+    decoder = None
+    for block in blocks:
+        if decoder is None:
+            found = given or chardet.detect(block)["encoding"] or "utf-8"
+            if given or found != "ascii":
+                decoder = codecs.getincrementaldecoder(found)("surrogateescape")
+            if not given and not found.lower().startswith(("ascii", "utf-8")):
+                remedy = "if that is wrong, give --encoding or the reader's `encoding`"
+                logger.warning("%s: read as %s; %s", name, found.lower(), remedy)
+        yield decoder.decode(block) if decoder else block.decode("ascii", "surrogateescape")
+    yield decoder.decode(b"", True) if decoder else ""

@@ -2,21 +2,37 @@
 
 import base64
 import io
+import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import docx
 from lxml import etree
 
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.errors import MAX_UNPACKED_BYTES, InputError
+from elcrf_allennlp.errors import (
+    MAX_DOCUMENT_LINES,
+    MAX_WORD_BYTES,
+    MAX_WORD_TAGS,
+    TOO_MANY_LINES,
+    InputError,
+)
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_USUAL = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+_W = f"{{{_USUAL.decode()}}}"
+_LINE_START = re.compile(rb"<(?:\w+:)?(?:p|br|cr)[\s/>]")
+_OTHER_PACKAGES = {  # by a member that tells them
+    "content.xml": "this is an OpenDocument file; save it as .docx, or a sheet as CSV",
+    "xl/workbook.xml": "this is an Excel file; save it as CSV",
+    "ppt/presentation.xml": "this is a PowerPoint file; save it as a PDF",
+}
+_REMOVED = ("del", "moveFrom")
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # What has been deleted, a text box's copy for old versions of Word, and settings.
-_PASSED_OVER = ("del", "moveFrom", "Fallback", "pPr", "rPr", "rt")
+_PASSED_OVER = (*_REMOVED, "Fallback", "pPr", "rPr", "rt")
 # The Symbol font has Greek and signs in the places of these.
 _SYMBOLS = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-£³±°´¸¹»®¬«¥¢²×·Ö¶ÒÓÔ",
@@ -27,70 +43,104 @@ _MENDELEY = "MENDELEY_CITATION_v3_"
 
 
 def word_lines(source: str | bytes, name: str) -> list[Line]:
-    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    """Of a .docx or a .docm, in Word's usual XML or the strict one."""
     try:
-        with zipfile.ZipFile(file) as package:
-            size = sum(member.file_size for member in package.infolist())
-        paragraphs = list(_paragraphs(docx.Document(file))) if size <= MAX_UNPACKED_BYTES else []
+        with zipfile.ZipFile(
+            io.BytesIO(source) if isinstance(source, bytes) else source
+        ) as package:
+            parts = _parts(package, name)
+        paragraphs = list(_paragraphs(parts))
+    except InputError:
+        raise
     except Exception as error:  # of the zip, the XML or the package, with no class in common
-        raise InputError(
-            "this is no Word file that can be read; it may be damaged", name
-        ) from error
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes", name)
+        cause = "this is no Word file that can be read; it may be damaged"
+        raise InputError(cause, name) from error
     return [line._replace(path=name, number=n) for n, line in enumerate(paragraphs, 1)]
 
 
-def _paragraphs(document: Any) -> Iterator[Line]:
-    body = document.element.body
-    reader = _Reader()
-    reader.read(body)
-    yield from reader.lines
+def _parts(package: zipfile.ZipFile, name: str) -> dict[str, Any]:
+    """The XML of the `officeDocument`, and of its `footnotes` and `endnotes`."""
+    for member, remedy in _OTHER_PACKAGES.items():
+        if member in package.namelist():
+            raise InputError(remedy, name)
+    paths = {"officeDocument": _related(package, "", name)["officeDocument"]}
+    related = _related(package, paths["officeDocument"], name)
+    paths |= {kind: related[kind] for kind in ("footnotes", "endnotes") if kind in related}
+    return dict(zip(paths, _parsed(package, list(paths.values()), name), strict=True))
+
+
+def _related(package: zipfile.ZipFile, part: str, name: str) -> dict[str, str]:
+    """The paths of the parts that one points to, by their kind."""
+    folder, file = posixpath.split(part)
+    path = posixpath.join(folder, "_rels", f"{file}.rels")
+    links = _parsed(package, [path], name)[0] if path in package.namelist() else ()
+    targets = {link.get("Type", "").rpartition("/")[2]: link.get("Target", "") for link in links}
+    return {kind: posixpath.join(folder, to).lstrip("/") for kind, to in targets.items()}
+
+
+def _parsed(package: zipfile.ZipFile, paths: list[str], name: str) -> list[Any]:
+    """The limits are checked first, since a tree takes many times the room of its XML."""
+    if sum(package.getinfo(path).file_size for path in paths) > MAX_WORD_BYTES:
+        raise InputError(f"its text unpacks to over {MAX_WORD_BYTES:,} bytes; split it", name)
+    texts = list(map(package.read, paths))
+    if sum(text.count(b"<") + text.count(b'="') // 2 for text in texts) > MAX_WORD_TAGS:
+        raise InputError(f"its text has over {MAX_WORD_TAGS:,} tags; split it", name)
+    if sum(len(_LINE_START.findall(text)) for text in texts) > MAX_DOCUMENT_LINES:
+        raise InputError(TOO_MANY_LINES, name)
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    return [etree.fromstring(text.replace(_STRICT, _USUAL), parser) for text in texts]
+
+
+def _paragraphs(parts: dict[str, Any]) -> Iterator[Line]:
+    body = parts["officeDocument"].find(f"{_W}body")
+    yield from _Reader(body).lines
     for kind in ("footnote", "endnote"):
-        notes = _notes(document, kind)
+        notes = {note.get(f"{_W}id"): note for note in parts.get(f"{kind}s", ())}
         marks = (mark.get(f"{_W}id") for mark in body.iter(f"{_W}{kind}Reference"))
         for number, key in enumerate((key for key in marks if key in notes), 1):
-            reader = _Reader()
-            reader.read(notes[key])
-            text = " ".join(" ".join(line.text for line in reader.lines).split())
-            codes = tuple(code for line in reader.lines for code in line.codes)
+            lines = _Reader(notes[key]).lines
+            text = " ".join(" ".join(line.text for line in lines).split())
+            codes = tuple(code for line in lines for code in line.codes)
             yield Line("", 0, f"{number} {text}", is_note=True, codes=codes)
-
-
-def _notes(document: Any, kind: str) -> dict[str, Any]:
-    related = (
-        r.target_part for r in document.part.rels.values() if r.reltype.endswith(f"/{kind}s")
-    )
-    parser = etree.XMLParser(resolve_entities=False)
-    roots = (etree.fromstring(part.blob, parser) for part in related)
-    return {note.get(f"{_W}id"): note for root in roots for note in root.iter(f"{_W}{kind}")}
 
 
 class _Reader:
     """Walks the elements in order. A field's code lies between its `begin` and its result."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Any) -> None:
         self.lines: list[Line] = []
         self._texts: list[str] = []  # of the paragraph in hand
         self._codes: list[str] = []
+        self._carried: list[str] = []  # from paragraphs whose mark has been deleted
+        self._read(root)
+        if self._carried:
+            self._end_paragraph(self._carried)
 
-    def read(self, element: Any, font: str = "") -> None:
+    def _read(self, element: Any, font: str = "") -> None:
         name = etree.QName(element).localname if isinstance(element.tag, str) else "rPr"
         if name in _PASSED_OVER:
             return
         if name == "p":
-            outer, self._texts = self._texts, []  # a text box stands within another paragraph
+            outer = self._texts  # a text box stands within another paragraph
+            self._texts, self._carried = self._carried, []
         elif name == "r" and (fonts := element.find(f"{_W}rPr/{_W}rFonts")) is not None:
             font = fonts.get(f"{_W}ascii", "")
         self._texts.append(_text(name, element, font))
         self._note_codes(name, element)
         for child in element:
-            self.read(child, font)
+            self._read(child, font)
         if name == "p":
-            first, *rest = "".join(self._texts).split("\n")
-            self.lines.append(Line("", 0, first, codes=tuple(filter(None, self._codes))))
-            self.lines += [Line("", 0, text) for text in rest]
-            self._texts, self._codes = outer, []
+            if any(element.find(f"{_W}pPr/{_W}rPr/{_W}{gone}") is not None for gone in _REMOVED):
+                self._carried = self._texts
+            else:
+                self._end_paragraph(self._texts)
+            self._texts = outer
+
+    def _end_paragraph(self, texts: list[str]) -> None:
+        first, *rest = "".join(texts).split("\n")
+        self.lines.append(Line("", 0, first, codes=tuple(filter(None, self._codes))))
+        self.lines += [Line("", 0, text) for text in rest]
+        self._codes = []
 
     def _note_codes(self, name: str, element: Any) -> None:
         if name == "fldChar" or (name == "instrText" and not self._codes):

@@ -1,3 +1,4 @@
+import errno
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ from allennlp.modules.conditional_random_field import ConditionalRandomField, al
 from torch.testing import assert_close
 
 from elcrf_allennlp.crf import LowRankLatentCRF, chain
+from elcrf_allennlp.crf.cpu.compile import kernel
 from elcrf_allennlp.crf.torch_backend import TorchBackend
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from tests.crf.oracles import random_case
@@ -151,3 +153,32 @@ def test_pytorch_crfs_weights():
     labels = torch.randint(4, (3, 6))
     assert_close(ours.log_prob(labels), theirs(emissions, labels, reduction="none"))
     assert ours.viterbi().tolist() == theirs.decode(emissions)
+
+
+@pytest.mark.parametrize("chains", [(), (2,)])
+def test_a_chain_keeps_its_answers_when_its_inputs_change_in_place(chains):
+    crf = LowRankLatentCRF([2, 1], chains=chains)
+    emissions, mask = torch.randn(2, 5, crf.num_emissions), torch.ones(2, 5, dtype=torch.bool)
+    expected, later = crf(emissions, mask).marginals, crf(emissions, mask)
+    emissions.mul_(9)
+    mask[:, 3:] = False
+    crf.end_scores.data[0] += 5
+    assert_close(later.marginals, expected)
+
+
+@pytest.mark.skipif(not hasattr(torch, "func"), reason="this torch has no torch.func")
+def test_a_functional_transform_gets_a_clear_error():
+    crf = LowRankLatentCRF([2, 1])
+    with pytest.raises(RuntimeError, match="torch.func.*Use backward"):
+        torch.func.grad(lambda scores: crf(scores).log_partition.sum())(torch.randn(1, 4, 3))
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def double(x):
+        return 2 * x
+
+    monkeypatch.setattr("numba.core.caching.IndexDataCacheFile.save", full)
+    assert kernel(double)(2) == 4

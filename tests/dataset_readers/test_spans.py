@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from elcrf_allennlp import InputError
+from elcrf_allennlp import InputError, load
 from elcrf_allennlp.dataset_readers.spans import SpansReader
+from elcrf_allennlp.dataset_readers.tokenizers import ReferenceTokenizer
 from tests.helpers import SAVED_AS, written
 
 TEXT = "Zoë met Ian Roe in Leeds."
@@ -35,7 +36,8 @@ def lines(tmp_path, *tasks):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_as_lines_and_as_a_list(tmp_path, shape):
-    tasks = [SHAPES[shape]] * 2
+    task = SHAPES[shape]
+    tasks = [task, task | {"id": 2} if "id" in task else task]
     assert found(lines(tmp_path, *tasks), tag_names=TAGS) == [EXPECTED] * 2
     assert (
         found(written(tmp_path / "a.json", json.dumps(tasks, indent=1)), tag_names=TAGS)
@@ -118,3 +120,49 @@ def test_real_exports(real_data):
     assert found(folder / "doccano/relations.jsonl")[0][0] == ("ORG", "Google")
     with pytest.raises(InputError, match="line 3"):
         found(folder / "doccano/spans.jsonl")
+
+
+def test_an_export_on_one_long_line(tmp_path):
+    tasks = [SHAPES["Label Studio"] | {"meta": "x" * 2000}] * 600
+    assert found(written(tmp_path / "a.json", json.dumps(tasks))) == [EXPECTED] * 600
+
+
+def test_each_task_of_label_studio_counts_once(tmp_path, caplog):
+    row = SHAPES["JSON-MIN"]
+    rows = [
+        row | {"ner": VALUES[:1]},
+        row | {"annotation_id": 2},
+        {"id": 2, "body": "Nobody has read this.", "annotation_id": None},
+        {"id": 3, "body": "Nor this."},
+        {"id": 4, "body": "Nothing is here.", "annotation_id": 3},
+    ]
+    assert found(lines(tmp_path, *rows)) == [EXPECTED, []]
+    assert "not yet labelled: 2" in caplog.text and "same task: 1" in caplog.text
+    truth = SHAPES["Label Studio"]["annotations"][0] | {"ground_truth": True}
+    task = {"data": {"text": TEXT}, "annotations": [truth, {"result": []}]}
+    assert found(lines(tmp_path, task)) == [EXPECTED]
+
+
+def test_a_yes_to_one_span_says_nothing_of_the_other_words(tmp_path):
+    task = SHAPES["Prodigy"] | {"_view_id": "ner"}
+    answers = [task | {"spans": [span]} for span in task["spans"]]
+    (document,) = SpansReader().documents(lines(tmp_path, *answers))
+    assert document.tags == ["?", "?", "B-PER", "I-PER", "?", "B-LOC", "?"]
+
+
+def test_a_label_in_another_case_is_the_same_label(tmp_path, caplog):
+    tasks = [{"text": TEXT, "label": [[8, 15, name]]} for name in ("Per", "PER", "PER")]
+    assert found(lines(tmp_path, *tasks)) == [EXPECTED[:1]] * 3
+    assert "'Per' for 'PER'" in caplog.text
+
+
+def test_doccano_gets_its_own_offsets_and_no_overlap_and_we_read_them_back(tmp_path):
+    parser = load()
+    (result,) = parser.many(["Li, B. (1999). Ports 😀 and 😀 tides. London: Sage."])
+    parser.write([result], tmp_path / "a.jsonl", "doccano")
+    row = json.loads((tmp_path / "a.jsonl").read_text("utf-8"))
+    units = row["text"].encode("utf-16-le")
+    marked = [(name, units[2 * a : 2 * b].decode("utf-16-le")) for a, b, name in row["label"]]
+    spans = [(span["label"], span["text"]) for span in result["spans"]]
+    assert marked == [span for span in spans if "/" not in span[0]] != spans
+    assert found(tmp_path / "a.jsonl", tokenizer=ReferenceTokenizer()) == [spans]

@@ -102,3 +102,12 @@ def test_text_without_spaces_is_tagged_by_the_letter(as_columns, tmp_path):
     assert elcrf("fit", data, "-o", model) == 0
     (found,) = elcrf_allennlp.load(model)("他住在上海很久了。")  # which is not among the examples
     assert [span["text"] for span in found["spans"]] == ["上海"]
+
+
+def test_only_its_own_untouched_config_is_replaced(tmp_path):
+    mine = written(tmp_path / "m.config.json", '{"mine": true}')
+    examples = written(tmp_path / "a.jsonl", "\n".join(LINES[:6]))
+    for seed in (1, 2):
+        assert elcrf("fit", examples, "-o", tmp_path / "m.elcrf", "--seed", seed) == 0
+    assert mine.read_text() == '{"mine": true}' and len(list(tmp_path.glob("*.json"))) == 2
+    assert json.loads((tmp_path / "m.config-2.json").read_text())["random_seed"] == 2

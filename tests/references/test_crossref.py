@@ -7,7 +7,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import httpx
 import pytest
@@ -108,6 +108,40 @@ def test_a_retraction_and_dois_that_are_wrong(service):
     assert borrowed["status"] == "differs" and "belongs to another work, “Sleep" in borrowed["note"]
     assert borrowed["differences"] == {"DOI": {"ours": "10.5555/sleep", "theirs": "10.5555/rivers"}}
     assert "not registered" in unknown["note"] and "with DataCite" in elsewhere["note"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "key"),
+    [("Retraction", "retracted"), ("partial_retraction", "retracted"), ("expression-of-concern", "concern")],
+)  # fmt: skip
+@pytest.mark.parametrize("is_ambiguous", [False, True])
+def test_every_notice_is_raised(service, kind, key, is_ambiguous):
+    service.works = {"a": SLEEP | {"updated-by": [{"type": kind}]}}
+    service.works |= {"b": SLEEP | {"updated-by": [], "DOI": "10.5555/b"}} if is_ambiguous else {}
+    (match,) = matches(OTHER)
+    assert match[key] and match["status"] == ("ambiguous" if is_ambiguous else "found")
+
+
+def test_a_chapter_has_its_book_and_not_its_series(service):
+    chapter = {"type": "book-chapter", "container-title": ["Ward Series", "Recovery"]}
+    service.works = {"10.5555/sleep": SLEEP | chapter}
+    (match,) = matches("Lindgren S. Sleep after cardiac surgery. 2017. doi:10.5555/sleep")
+    assert [match["record"][f"{one}-title"] for one in ("container", "collection")] == [
+        "Recovery",
+        "Ward Series",
+    ]
+
+
+def test_the_doi_of_a_near_miss_gives_nothing(service):
+    (one,) = parse.match(parse(APA.replace("cold", "warm") + " doi:10.5555/rivers"), "crossref")
+    assert one["match"]["status"] == "not-found" and "added" not in one["match"]
+    assert one["match"]["candidates"][0]["DOI"] == "10.5555/rivers"
+
+
+def test_a_long_reference_makes_a_short_address(service):
+    matches("Иванов И., " * 300 + APA)
+    (query,) = service.asked[0][2]["query.bibliographic"]
+    assert len(quote(query)) <= 1500 and "Sparse models" in query
 
 
 def test_it_retries_and_a_failure_is_not_kept_or_called_not_found(service, monkeypatch):

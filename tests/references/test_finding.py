@@ -333,3 +333,16 @@ def test_the_damaged_pages_of_a_pdf_are_named(tmp_path, capsys, compressed):
     out, err = capsys.readouterr()
     assert "a.pdf: the PDF is damaged: pages 2 to 3 could not be read" in err
     assert json.loads(out.splitlines()[0])["text"] == SOME[0]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "doi:10.1186/1471-0000-10-12\nCite this article as: Ross et al.: Sleep on the\nward. BMC Ward Science 2010 10:12.",
+        "How to cite this article: Ross T. Sleep on the ward.\nWard Sci. 2010;10:12-19. https://doi.org/10.1186/1471-0000-10-12",
+    ],
+)
+def test_a_papers_own_citation_is_in_no_reference(box):
+    listed, rest = [f"{n}. {text}" for n, text in enumerate(SOME[:9], 1)], []
+    assert texts("".join(wrapped(listed)) + box, on_left_out=rest.append) == listed
+    assert [one["text"] for one in rest] == box.splitlines()

@@ -1,6 +1,7 @@
 """Comparing, merging, and checking against a library."""
 
 import csv
+import itertools
 import json
 import shutil
 import subprocess
@@ -9,10 +10,10 @@ import pytest
 
 import elcrf_allennlp
 from elcrf_allennlp.engine.text.lines import lines_of
+from elcrf_allennlp.references.libraries.reading import library_records
 from elcrf_allennlp.references.matching import comparison
-from elcrf_allennlp.references.matching.libraries import library_records
 from elcrf_allennlp.references.matching.merging import SURE
-from tests.helpers import FIXTURES, SAVED_AS, elcrf, references, written
+from tests.helpers import FIXTURES, SAVED_AS, cases, elcrf, references, written
 
 parse = elcrf_allennlp.load()
 APA = "Müller, K., van Dijk, T., & Okada, M. (2003). Sparse models of river flow in cold regions. Journal of Applied Hydrology, 41(3), 512-530."
@@ -81,6 +82,96 @@ def test_one_work_in_another_style(other):
 def test_near_relatives_stay_apart(first, second):
     assert compared(first, second)["probability"] < 0.3
     assert len(parse.merge(parse.many([first, second]))) == 2
+
+
+MORE_PAIRS = [
+    ("Ross, T. (2009). Programming in C. Leeds: Fell.", "Ross, T. (2009). Programming in C++. Leeds: Fell."),
+    ("Ross T. Atypical pneumonia in children. Ward Sci. 2009.", "Ross T. Typical pneumonia in children. Ward Sci. 2009."),
+    ("Ross T. Interferon α in chronic hepatitis. Ward Sci. 2009.", "Ross T. Interferon β in chronic hepatitis. Ward Sci. 2009."),
+    ("Ross T. Screening for hepatitis A. Ward Sci. 2009;3:5.", "Ross T. Screening for hepatitis B. Ward Sci. 2009;3:5."),
+    ("Ross T. Coffee and the risk of stroke in men. Ward Sci. 2009;3:5.", "Ross T. Coffee and the risk of stroke in women. Ward Sci. 2009;3:5."),
+    ("Ross T. Coffee and the risk of stroke. Ward Sci. 2009.", "Ross T. Coffee and the risk of stroke in women. Ward Sci. 2009."),
+    ("Ross, T. (2009). Small ports: trade. Leeds: Fell.", "Ross, T. (2009). Small ports: tolls. Leeds: Fell."),
+    ("Ross, T. (2009). Histoire des ports. Tome II. Paris: Seuil.", "Ross, T. (2009). Histoire des ports. Tome III. Paris: Seuil."),
+    ("Ross T. Book review. Ward Sci. 2009;3:5-6.", "Ross T. Book review. Ward Sci. 2009;3:81-82."),
+    ("Ross T. Sleep after surgery. Ward Sci. 2009;3:5-9. doi:10.5555/a1", "Ross T. Sleep after surgery. Ward Sci. 2009;3:5-9. doi:10.5555/a2"),
+    ("Ross, T. (2009). Small ports of the north. Leeds: Fell.", "Ross, T. (2009). Small ports of the north. In A. Li (Ed.), Harbours (pp. 3-20). Leeds: Fell."),
+    ("Water Agency. (2019). River quality. Technical Report No. 12. Cardiff: Water Agency.", "Water Agency. (2019). River quality. Technical Report No. 13. Cardiff: Water Agency."),
+]  # fmt: skip
+PAIRS = cases("pairs") + [{"kind": b[-50:], "same": False, "texts": [a, b]} for a, b in MORE_PAIRS]
+
+
+@pytest.mark.parametrize("case", PAIRS, ids=lambda case: case["kind"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_only_one_work_is_merged_or_matched(tmp_path, case, order):
+    ours, theirs = parse.many(case["texts"][::order])
+    assert len(parse.merge([ours, theirs])) == (1 if case["same"] else 2)
+    for ending in ("bib", "ris", "json"):
+        parse.write([theirs], library := tmp_path / f"library.{ending}")
+        (matched,) = parse.match([ours], library)
+        assert (matched["match"]["status"] in ("found", "differs")) == case["same"]
+        assert case["same"] or matched["record"] == ours["record"]
+
+
+def test_a_near_miss_is_among_the_candidates(tmp_path):
+    ours, theirs = parse.many(PAIRS[0]["texts"])
+    parse.write([theirs], tmp_path / "a.bib")
+    match = parse.match([ours], tmp_path / "a.bib")[0]["match"]
+    assert match["status"] == "not-found" and "another title" in match["note"]
+    assert [one["title"] for one in match["candidates"]] == ["Principles of macroeconomics"]
+
+
+def test_an_entry_that_may_be_another_work_gives_nothing(tmp_path):
+    library = written(tmp_path / "a.bib", LIBRARIES["a.bib"])
+    (one,) = parse.match(parse.many([APA.replace("(3), 512-530", ", 77-92")]), library)
+    assert list(one["match"]["differences"]) == ["page"]
+    assert "DOI" not in one["record"] and one["record"]["id"] != "Muller:2003"
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_a_vague_mention_joins_no_two_works(order):
+    form = "Water Agency. {}Annual report on river quality. Cardiff: Water Agency."
+    texts = [form.format(year) for year in ("(2019). ", "", "(2020). ")]
+    for work in parse.merge(parse.many(texts[i] for i in order)):
+        assert not {texts[0], texts[2]} <= {source["text"] for source in work["sources"]}
+
+
+def test_where_a_merged_work_appeared_comes_from_one_mention():
+    online = "Amis D, Roth V. Noise and recovery after surgery. Ward Sci. 2017. doi:10.5555/n"
+    printed = online.replace("2017", "2018;31(1):55-63")
+    (work,) = parse.merge(parse.many([online, online, online, printed]))
+    assert (work["record"]["issued"], work["record"]["volume"]) == ({"date-parts": [[2018]]}, "31")
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("cases/libraries/*.[brn]*")), ids=str)
+def test_libraries_as_databases_export_them(path):
+    ours = parse.files(path.with_name("reference.txt"))
+    match = parse.match(ours, path)[0]["match"]
+    assert (
+        match["status"] == "found" and match["record"]["container-title"].lower() == "ward science"
+    )
+    assert [name["family"] for name in match["record"]["author"]] == ["Lindgren", "Abara"]
+
+
+def test_one_bad_entry_is_named_and_the_rest_are_used(caplog):
+    text = """@string{j = "Ward"}
+% @book{gone, title={Commented out}}
+@book{a, title={open
+@book{title={No key}, year=1999}
+@book{b, author={A} year={No comma}}
+@article{c, title={5% of {DNA}}, journal = J # " Science"}
+@article{c, title="The same key"}
+"""
+    records = library_records(lines_of([text], "a"), "a")
+    assert [one["title"] for one in records] == ["No key", "5% of DNA", "The same key"]
+    assert records[1]["container-title"] == "Ward Science"
+    assert [message[:9] for message in caplog.messages] == ["a, line 3", "a, line 5"]
+
+
+def test_a_library_on_one_long_line(tmp_path):
+    items = [{"title": f"Study {n}", "abstract": "word " * 400} for n in range(600)]
+    library = written(tmp_path / "a.json", json.dumps([*items, *json.loads(LIBRARIES["a.json"])]))
+    assert parse.match(parse(APA), library)[0]["match"]["status"] == "found"
 
 
 def test_merging_keeps_every_mention_and_the_best_of_each(tmp_path, capsys):
@@ -190,10 +281,10 @@ def test_the_command_takes_the_keys_and_puts_trouble_first(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("@book{a, title={x}}\n\n@book{b,\n title={open\n", "line 3: this entry can't be read"),
-        ("TY  - JOUR\nER  - \n\nTY  - BOOK\nTI  - x\n", "line 4: this entry has no ER"),
+        ("\n\n@book{b,\n title={open\n", "line 3: it can't be read"),
+        ("\nTY  - JOUR\nER  - \n", "line 2: it has no known field"),
         ('[{"title": "x"},\n {"title": }]', "line 2: this is not JSON"),
-        ('[{"title": "x"}, 5]', "item 2"),
+        ("[5]", "item 1"),
         (APA, "line 1: it holds no entry"),
     ],
 )

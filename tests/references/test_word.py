@@ -2,6 +2,9 @@
 
 import io
 import json
+import sys
+import zipfile
+from functools import partial
 from xml.sax.saxutils import escape
 
 import docx
@@ -13,7 +16,7 @@ from docx.oxml.ns import nsdecls
 
 import elcrf_allennlp
 from elcrf_allennlp.sources.word import word_lines
-from tests.helpers import references, written
+from tests.helpers import references, start, written
 
 parse = elcrf_allennlp.load()
 SOME = references(6)
@@ -123,3 +126,75 @@ def test_a_field_codes_record_is_used(parsed, code, listed):
 def test_a_damaged_field_code_is_named(parsed, caplog):
     assert len(parsed([run(PROSE) + field(ZOTERO[:-9], "[1]"), "References", *SOME])) == 6
     assert "line 1: a citation's field code is damaged" in caplog.text
+
+
+def repacked(data, change):
+    with zipfile.ZipFile(io.BytesIO(data)) as old:
+        members = {name: change(old.read(name)) for name in old.namelist()}
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
+        for name, content in members.items():
+            new.writestr(name, content)
+    return file.getvalue()
+
+
+def strict(xml):
+    for part in (b"wordprocessingml", b"officeDocument"):
+        usual = b"schemas.openxmlformats.org/%s/2006/" % part
+        xml = xml.replace(usual, b"purl.oclc.org/ooxml/%s/" % part)
+    return xml
+
+
+def with_macros(xml):
+    usual = b"openxmlformats-officedocument.wordprocessingml.document"
+    return xml.replace(usual, b"ms-word.document.macroEnabled")
+
+
+@pytest.mark.parametrize(("name", "change"), [("a.docx", strict), ("a.docm", with_macros)])
+def test_strict_files_and_those_with_macros(tmp_path, name, change):
+    data = repacked(as_word(["References", *SOME[1:]], SOME[:1]), change)
+    assert len(list(parse.files(written(tmp_path / name, data)))) == 6
+
+
+def test_an_opendocument_file_gets_advice(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.odt", "w") as package:
+        package.writestr("content.xml", "<a/>")
+    with pytest.raises(elcrf_allennlp.InputError, match="OpenDocument file; save it as .docx"):
+        list(parse.files(tmp_path / "a.odt"))
+
+
+def test_a_deleted_paragraph_mark_divides_nothing():
+    deleted = '<w:pPr><w:rPr><w:del w:id="1" w:author="a"/></w:rPr></w:pPr>'
+    data = as_word([deleted + run("Li, B. Sm"), "all ports.", "Next"])
+    assert [line.text for line in word_lines(data, "a")] == ["Li, B. Small ports.", "Next"]
+
+
+def test_endnotes_fields_for_a_book(parsed):
+    more = "<secondary-title>Sea Studies</secondary-title></titles><pages>312</pages><isbn>0-306-40615-2</isbn>"
+    editors = "</authors><secondary-authors><author>Series, Ed</author></secondary-authors>"
+    code = ENDNOTE.replace("Report", "Edited Book").replace("</titles>", more)
+    record = parsed([run(PROSE) + field(code.replace("</authors>", editors), "[1]")])[-1]["record"]
+    assert (record["collection-title"], record["ISBN"]) == ("Sea Studies", "0-306-40615-2")
+    assert [name["family"] for name in record["editor"]] == ["van Berg"]
+    assert not {"author", "page", "container-title"} & set(record)
+
+
+def test_ibid_after_a_note_with_no_work_has_none(parsed):
+    notes = [SOME[0], "I am grateful to the archivist for pointing this out to me.", "Ibid., 57."]
+    _, ibid = parsed([], notes)
+    assert "title" not in ibid["record"] and "was not found" in ibid["warning"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+@pytest.mark.parametrize(
+    ("paragraph", "count", "message"),
+    [(b"<w:p/>", 16_000_000, "unpacks to over"), (b"<w:r/>", 8_000_000, "tags"), (b"<w:p/>", 200_001, "200,000 lines")],
+)  # fmt: skip
+def test_a_file_past_a_limit_is_refused_in_little_memory(tmp_path, paragraph, count, message):
+    import resource
+
+    data = repacked(
+        as_word([]), lambda xml: xml.replace(b"<w:body>", b"<w:body>" + paragraph * count)
+    )
+    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (500_000_000,) * 2)
+    process = start("parse", written(tmp_path / "a.docx", data), preexec_fn=cap)
+    assert message in process.communicate(timeout=100)[1] and process.returncode == 2

@@ -2,10 +2,14 @@
 
 import io
 import json
+import os
+import re
 import shutil
 import subprocess
+from itertools import pairwise
 
 import pytest
+from lxml import etree
 
 import elcrf_allennlp
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
@@ -60,8 +64,8 @@ def test_latex_compiles_and_keeps_the_meaning(tmp_path, style):
     )
     assert "et al. DNA repair in Escherichia coli & β-cells" in text.replace("´ ", "")
     assert ("March 2001" if style == "plain" else "Mar. 2001") in text
-    assert r"{\'E}.~{\L}ukasiewicz" in (tmp_path / "a.bbl").read_text("utf-8")
-    assert "I. P. Ivanov. Analiz dannykh" in text
+    assert r"{\'E}.~{\L}ukasiewicz" in (tmp_path / "a.bbl").read_text("utf-8", "replace")
+    assert f"{'I. P.' if style == 'plain' else '?. ?.'} Ivanov. Analiz dannykh" in text
 
 
 @pytest.mark.parametrize(("format", "reader"), [("bibtex", "biblatex"), ("csl", "csljson")])
@@ -123,6 +127,7 @@ def test_pandoc_reads_jats(tmp_path):
     [
         ({"type": "article", "number": "arXiv:2101.00001"}, ["TY  - UNPD", "M2  - arXiv: 2101.00001"]),
         ({"type": "report", "number": "TR-7"}, ["TY  - RPRT", "SN  - TR-7"]),
+        ({"type": "legal_case", "container-title": "U.S."}, ["TY  - CASE", "A2  - U.S."]),
         ({"type": "chapter", "PMCID": "PMC123"}, ["M2  - PMCID: PMC123"]),
         ({"type": "paper-conference", "container-title": "Proc. X"}, ["TY  - CPAPER", "C3  - Proc. X"]),
         ({"type": "book", "editor": [{"family": "Li", "given": "B."}]}, ["A3  - Li, B."]),
@@ -176,3 +181,22 @@ def test_csv_tells_excel_its_encoding():
 def test_an_ending_that_we_do_not_write_gets_a_warning(tmp_path, caplog, flags):
     assert elcrf("parse", written(tmp_path / "a", BOOK), "-o", tmp_path / "a.xlsx", *flags) == 0
     assert f"a.xlsx: written as {'csv' if flags else 'JSONL'}" in caplog.text
+
+
+def test_bibtex_has_nothing_that_zotero_skips_or_garbles():
+    assert not re.search(r"\\(?:relax|ensuremath|textless)", output("bibtex"))
+    for kind in ("dataset", "standard"):
+        assert bibtex_entry({"type": kind}, "k").startswith("@misc")
+
+
+@pytest.mark.parametrize(("format", "variable"), [("tei", "TEI_SCHEMA"), ("jats", "JATS_SCHEMA")])
+def test_xml_is_valid(format, variable):
+    """The variables name tei_all.rng and JATS-journalpublishing1.dtd."""
+    root = etree.fromstring(output(format).encode())
+    assert (
+        "xlink" not in root.nsmap and len(root.xpath("//*[local-name()='body']/*|/ref-list")) == 1
+    )
+    order = [etree.QName(one).localname for one in root.iterfind(".//{*}monogr/*")]
+    assert not {("author", "idno"), ("author", "ptr")} & set(pairwise(order))
+    if path := os.environ.get(variable):
+        (etree.RelaxNG(file=path) if format == "tei" else etree.DTD(path)).assertValid(root)

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import socket
+import subprocess
 import sys
 import time
 from unittest import mock
@@ -275,3 +276,15 @@ def test_no_request_is_traced(monkeypatch):
     monkeypatch.setattr(trace, "get_tracer_provider", lambda: provider)
     assert in_process(lambda c: c.post("/v1/parse", json={"items": SOME[:1]})).status_code == 200
     assert not provider.mock_calls
+
+
+def test_the_reader_of_an_upload_stops_its_timer_before_it_ends():
+    """Python drops its handlers on the way out, and the timer would then kill the process."""
+    program = (
+        "import atexit, signal, sys; from elcrf_allennlp.service import uploads; "
+        "atexit.register(lambda: print(signal.getitimer(signal.ITIMER_VIRTUAL), file=sys.stderr)); "
+        "uploads._QUICK = 50; uploads._main()"
+    )
+    command = [sys.executable, "-c", program, json.dumps(["a", "lines", None, None])]
+    done = subprocess.run(command, input="text", capture_output=True, text=True, check=True)
+    assert done.stderr.strip() == "(0.0, 0.0)"

@@ -76,8 +76,14 @@ RUSSIAN = "Иванов, И. И. (2001). Реки России. Москва: Н
     [
         *((RUSSIAN, name) for name in ("cp1251", "koi8-r", "utf-16-le", "utf-16-be", "utf-32")),
         *((JAPANESE, name) for name in ("euc-jp", "shift_jis", "iso2022_jp")),
-        ("Wałęsa, Ł. (1999). Żółć i źródła. Łódź.\n", "iso8859-2"),
-        ("Müller, K. (1999). Über große Flüsse. Köln.\n", "mac-roman"),
+        (
+            "Wałęsa, Ł. (1999). Źródła do dziejów miast śląskich w średniowieczu. Łódź: Książka.\n",
+            "iso8859-2",
+        ),
+        (
+            "Müller, K. (1999). Die großen Flüsse und ihre Häfen für die Städte. Köln.\n",
+            "mac-roman",
+        ),
         ("Li, B. Ports.\n" * 40_000 + "García, J. (1999). “Ríos”, 1–9.\n", "cp1252"),
     ],
     ids=lambda value: value[:9],

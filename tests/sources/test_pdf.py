@@ -5,6 +5,8 @@ import textwrap
 
 import pytest
 
+from elcrf_allennlp import InputError
+from elcrf_allennlp.sources import pdf
 from elcrf_allennlp.sources.pdf import pdf_lines
 from tests.helpers import references
 
@@ -101,3 +103,26 @@ def test_letters_beyond_the_basic_plane():
         pdf.save(changed := io.BytesIO())
     (line,) = pdf_lines(changed.getvalue(), "a.pdf")
     assert line.text == "On the \U0001d465-ray of a small port, 2001"
+
+
+def test_a_scanned_page_among_others_is_named():
+    from PIL import Image
+
+    document = canvas.Canvas(file := io.BytesIO())
+    for page in range(3):
+        if page == 1:
+            document.drawInlineImage(Image.new("L", (40, 60), 200), 0, 0, 595, 842)
+            document.drawString(90, 20, "Downloaded from the library on 3 May")
+        else:
+            body(document, page)
+        document.showPage()
+    document.save()
+    (problem,) = [line.problem for line in pdf_lines(file.getvalue(), "a.pdf") if line.problem]
+    assert problem.startswith("page 2: only a picture")
+
+
+def test_too_many_lines_are_refused_before_any_page_is_laid_out(monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_DOCUMENT_LINES", 1000)
+    monkeypatch.setattr(pdf, "runs_of", None)
+    with pytest.raises(InputError, match="lines; split it"):
+        read(lambda document, _: body(document, 0), pages=40)

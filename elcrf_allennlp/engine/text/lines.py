@@ -39,26 +39,26 @@ def paged(lines: Iterable[Line]) -> Iterator[Line]:
         yield line._replace(page=page) if page > 1 else line
 
 
-def lines_of(texts: Iterable[str], name: str) -> Iterator[Line]:
+def lines_of(texts: Iterable[str], name: str, longest: int = MAX_LINE_BYTES) -> Iterator[Line]:
     """Any line ending counts. Of a line past the limit, only enough is kept to show that."""
     number, unfinished = 0, ""
     for text in texts:
         raws = io.StringIO(unfinished + text, newline="").readlines()
         unfinished = raws.pop() if raws and not raws[-1].endswith("\n") else ""
-        if len(unfinished) > MAX_LINE_BYTES + 2:
-            unfinished = unfinished[: MAX_LINE_BYTES + 1] + unfinished[-1]
+        if len(unfinished) > longest + 2:
+            unfinished = unfinished[: longest + 1] + unfinished[-1]
         for raw in raws:
             number += 1
-            yield _line(name, number, raw)
+            yield _line(name, number, raw, longest)
     if unfinished:
-        yield _line(name, number + 1, unfinished)
+        yield _line(name, number + 1, unfinished, longest)
 
 
-def _line(name: str, number: int, raw: str) -> Line:
+def _line(name: str, number: int, raw: str, longest: int) -> Line:
     text, problem = raw.rstrip("\r\n"), ""
     ending = raw[len(text) :]
-    if len(text) > MAX_LINE_BYTES:
-        problem = f"the line is over {MAX_LINE_BYTES:,} characters"
+    if len(text) > longest:
+        problem = f"the line is over {longest:,} characters"
     elif "\0" in text:
         problem = "the line holds a NUL byte; is this a text file?"
     elif not text.isascii() and _UNDECODED.search(text):

@@ -74,7 +74,7 @@ def _with_organisations(text: str) -> list[Name]:
     """Any people come first, and have initials. An organisation's name may hold commas."""
     chunks = text.split(",")
     people = [
-        i for i, chunk in enumerate(chunks) if _has_initials(chunk) and not is_organisation(chunk)
+        i for i, chunk in enumerate(chunks) if has_initials(chunk) and not is_organisation(chunk)
     ]
     cut = people[-1] + 1 if people else 0
     rest = re.sub(r"^(?:and|&|for|on behalf of)(?: the)? ", "", trimmed(",".join(chunks[cut:])))
@@ -113,7 +113,7 @@ def _dotted(word: str) -> bool:
     return bool(parts) and parts[0][0].isupper() and all(short) and word not in _SUFFIXES
 
 
-def _has_initials(text: str) -> bool:
+def has_initials(text: str) -> bool:
     return any(map(_initials, text.split()))
 
 

@@ -21,7 +21,7 @@ _PAIRS = dict(zip("([{“‘«„\"'`《「", ")]}”’»“\"''》」", strict
 _QUOTES = '"“”«»„'
 _MARKS = " ,;:/。、–—"
 _MAY_BE_STYLED = re.compile("[*<&_]")
-_STYLING = re.compile(r"</?(?:i|b|em|strong|italic|bold|sub|sup|u)>")
+_STYLING = re.compile(r"</?(?:i|b|em|strong|italic|bold|sub|sup|u|scp?)>")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]{1,500})(?<=\S)\1(?![\w*])")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{2,5});")
 _ABBREVIATIONS = ("Inc", "Ltd", "Co", "Jr", "Sr", "etc", "al")

@@ -15,6 +15,9 @@ _BY_LANGUAGE = {
         "cited": "op._cit op.cit loc._cit art._cit supra",
         "cue": "see cf. compare but_see also e.g. generally quoted_in cited_in",
         "note": "note n",
+        "own citation": "cite_this_article how_to_cite_this_article to_cite_this_article "
+        "please_cite_this_article cite_this_paper how_to_cite_this_paper",
+        "part": "volume vol part pt book",
         "small": "a an and for in of on the der des die und fur zur de du et la le del di",
         "notice": "erratum errata corrigendum correction retraction addendum reply comment",
         "link": "google_scholar crossref cross_ref pubmed pubmed/ncbi pubmed_central medline "
@@ -51,6 +54,7 @@ _BY_LANGUAGE = {
         "cited": "a.a.o a._a._o",
         "cue": "vgl. siehe auch dazu hierzu",
         "note": "anm fn",
+        "part": "band bd teil teilband halbband",
         "others": "u.a. u._a.",
         "status": "im_erscheinen im_druck",
         "aside": "unter verfügbar abrufbar am stand letzter zuletzt geprüft hg hgg vom o.j",
@@ -68,6 +72,7 @@ _BY_LANGUAGE = {
     },
     "fr": {
         "volume": "tome t.",
+        "part": "tome partie livre",
         "issue": "numéro n° nº n. fasc",
         "edition": "édition éd",
         "in": "dans",
@@ -86,6 +91,7 @@ _BY_LANGUAGE = {
     },
     "es": {
         "volume": "volumen tomo",
+        "part": "volumen tomo parte libro",
         "issue": "número núm",
         "page": "páginas págs pág",
         "edition": "edición",

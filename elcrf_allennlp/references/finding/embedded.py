@@ -9,24 +9,56 @@ from xml.etree import ElementTree
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.references.fields.variables import Record
+from elcrf_allennlp.references.libraries.items import Item, record_of
 
 logger = logging.getLogger(__name__)
 
-Record = dict[str, Any]
-_TEXTS = """type title container-title collection-title volume issue page publisher publisher-place
-    edition version authority status genre number ISBN ISSN PMID PMCID DOI URL"""
-_ROLES, _DATES = ("author", "editor", "translator"), ("issued", "accessed", "original-date")
+_ROLES = ("author", "editor", "translator")
 _ENDNOTE_PATHS = {
-    **{"title": "titles/title", "container-title": "titles/secondary-title", "volume": "volume"},
-    **{"issue": "number", "page": "pages", "publisher": "publisher", "edition": "edition"},
-    **{"publisher-place": "pub-location", "DOI": "electronic-resource-num", "URL": "urls//url"},
+    "title": "titles/title",
+    "container-title": "titles/secondary-title",
+    "collection-title": "titles/tertiary-title",
+    "volume": "volume",
+    "issue": "number",
+    "page": "pages",
+    "issued": "dates/year",
+    "publisher": "publisher",
+    "publisher-place": "pub-location",
+    "edition": "edition",
+    "ISBN": "isbn",
+    "genre": "work-type",
+    "DOI": "electronic-resource-num",
+    "URL": "urls//url",
+}
+_ENDNOTE_PEOPLE = {
+    "author": "authors",
+    "editor": "secondary-authors",
+    "tertiary": "tertiary-authors",
 }
 _ENDNOTE_TYPES = {
-    **{"Journal Article": "article-journal", "Book": "book", "Edited Book": "book"},
-    **{"Book Section": "chapter", "Thesis": "thesis", "Report": "report", "Web Page": "webpage"},
-    **dict.fromkeys(("Conference Paper", "Conference Proceedings"), "paper-conference"),
+    "Journal Article": "article-journal",
+    "Book": "book",
+    "Edited Book": "book",
+    "Book Section": "chapter",
+    "Thesis": "thesis",
+    "Report": "report",
+    "Web Page": "webpage",
+    "Conference Paper": "paper-conference",
+    "Conference Proceedings": "paper-conference",
 }
-_STYLING = re.compile(r"</?(?:i|b|sub|sup|span|sc)\b[^<>]*>")
+# By type, the fields that mean something else there. One with no name is not kept: a book's pages
+# are their number, and an article's edition is the day on which it appeared online.
+_OF_WHOLE_WORKS = {"container-title": "collection-title", "editor": "", "page": "", "issue": ""}
+_ENDNOTE_MEANINGS = {
+    "Journal Article": {"ISBN": "ISSN", "edition": "", "genre": ""},
+    "Book": _OF_WHOLE_WORKS | {"tertiary": "editor"},
+    "Edited Book": _OF_WHOLE_WORKS | {"author": "editor"},
+    "Book Section": {"issue": ""},
+    "Thesis": _OF_WHOLE_WORKS | {"container-title": "", "volume": "genre"},
+    "Report": _OF_WHOLE_WORKS | {"ISBN": "number"},
+    "Web Page": {"volume": "", "issue": "", "edition": ""},
+}
 
 
 def with_embedded_records(lines: list[Line], passages: Iterable[Passage]) -> Iterator[Passage]:
@@ -61,7 +93,7 @@ def _records(line: Line) -> Iterator[Record]:
     for code in line.codes:
         try:
             items = list(_of_endnote(code) if "<EndNote>" in code else _of_csl(code))
-            records = [_checked(item) for item in items]
+            records = [{"type": "document"} | record_of(item) for item in items]
         except (ValueError, TypeError, KeyError, AttributeError, ElementTree.ParseError):
             logger.warning(
                 "%s: a citation's field code is damaged, so its text is read", line.where
@@ -76,19 +108,22 @@ def _of_csl(code: str) -> Iterator[Mapping[str, Any]]:
         yield from (item["itemData"] for item in citation["citationItems"] if "itemData" in item)
 
 
-def _of_endnote(code: str) -> Iterator[Record]:
+def _of_endnote(code: str) -> Iterator[Item]:
     xml = code[code.index("<EndNote>") : code.rindex("</EndNote>")] + "</EndNote>"
-    for record in ElementTree.fromstring(xml).iter("record"):
+    return map(_endnote_item, ElementTree.fromstring(xml).iter("record"))
 
-        def texts(path: str, record: Any = record) -> list[str]:
-            return ["".join(element.itertext()) for element in record.iterfind(path)]
 
-        item: Record = {key: texts(path)[0] for key, path in _ENDNOTE_PATHS.items() if texts(path)}
-        for kind in record.iterfind("ref-type"):
-            item["type"] = _ENDNOTE_TYPES.get(kind.get("name", ""), "document")
-        for role, path in (("author", "authors"), ("editor", "secondary-authors")):
-            item[role] = list(map(_endnote_name, texts(f"contributors/{path}/author")))
-        yield item | {"issued": {"raw": " ".join(texts("dates/year"))}}
+def _endnote_item(record: ElementTree.Element) -> Item:
+    def texts(path: str) -> list[str]:
+        return ["".join(element.itertext()) for element in record.iterfind(path)]
+
+    fields: Item = {name: texts(path) for name, path in _ENDNOTE_PATHS.items()}
+    for role, path in _ENDNOTE_PEOPLE.items():
+        fields[role] = list(map(_endnote_name, texts(f"contributors/{path}/author")))
+    kind = next((one.get("name", "") for one in record.iterfind("ref-type")), "")
+    meanings = _ENDNOTE_MEANINGS.get(kind, {})
+    item = {meanings.get(name, name): value for name, value in fields.items() if value}
+    return item | {"type": _ENDNOTE_TYPES.get(kind, "document")}
 
 
 def _endnote_name(text: str) -> dict[str, str]:
@@ -98,42 +133,3 @@ def _endnote_name(text: str) -> dict[str, str]:
     family, comma, given = text.partition(",")
     given, _, family = (given, "", family) if comma else text.rpartition(" ")
     return {"family": family, "given": given}
-
-
-def _checked(item: Mapping[str, Any]) -> Record:
-    """Only what our writers take, in the shapes that they take."""
-    record: Record = {"type": "document"}
-    for key in _TEXTS.split():
-        record |= {key: text} if (text := _plain(item.get(key))) else {}
-    for role in _ROLES:
-        people = list(filter(None, map(_name, item.get(role) or ())))
-        record |= {role: people} if people else {}
-    for key in _DATES:
-        date = _date(item.get(key) or {})
-        record |= {key: {"date-parts": [date]}} if date else {}
-    return record | ({"page": record["page"].replace("–", "-")} if "page" in record else {})
-
-
-def _plain(value: Any) -> str:
-    text = str(value) if isinstance(value, str | int) else ""
-    return " ".join(_STYLING.sub("", text).replace("\0", "").split())
-
-
-def _name(person: Mapping[str, Any]) -> dict[str, str]:
-    def joined(*keys: str) -> str:
-        return " ".join(filter(None, (_plain(person.get(key)) for key in keys)))
-
-    family, given = joined("non-dropping-particle", "family"), joined("given", "dropping-particle")
-    if literal := joined("literal") or ("" if given and family else family or given):
-        return {"literal": literal}
-    parts = {"family": family, "given": given, "suffix": joined("suffix")}
-    return {key: text for key, text in parts.items() if text}
-
-
-def _date(date: Mapping[str, Any]) -> list[int]:
-    given = (date.get("date-parts") or [[]])[0]
-    parts = [int(part) for part in given[:3] if str(part).isdecimal()]
-    parts = parts or list(
-        map(int, re.findall(r"\d{4}", str(date.get("raw", date.get("literal"))))[:1])
-    )
-    return parts if len(parts) < 2 or 1 <= parts[1] <= 12 else parts[:1]

@@ -5,11 +5,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.text.line_features import marked_number
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.people import REPEAT
 from elcrf_allennlp.references.fields.record import with_repeated_authors
 from elcrf_allennlp.references.fields.variables import in_order
+from elcrf_allennlp.references.finding.audit import MAY_BE_A_REFERENCE
+from elcrf_allennlp.references.finding.works import NO_WORK
 
 _MARKER = r"\s*(?:(?:\[\w+\]|\d+[.)]?)\s*)?"
 _SAME_AUTHORS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
@@ -20,6 +23,7 @@ _NOTE_NUMBER = re.compile(rf"{words.pattern('note')}\.? ?(\d+)")
 _OWN_NUMBER = re.compile(r"\[?(\d+)")
 _PAGES = re.compile(r"(?:[,.:)] ?|\b(?:at|pp?\.|S\.) ?)(\d+(?: ?[-–] ?\d+)?) ?f*\W*$")
 _NAME = re.compile(r"[^\W\d_]{2,}")
+_UNRESOLVED = "this points to an earlier work, which was not found"
 _SHORTEST_FORM = 120  # characters; a longer text is a citation in its own right
 _REMEMBERED = 2000  # earlier works that a short form may mean
 _NAMES_REACH = 100  # characters at the start of a citation that hold its authors
@@ -28,11 +32,15 @@ _NAMES_REACH = 100  # characters at the start of a citation that hold its author
 def linked(passages: Iterable[Passage]) -> Iterator[Passage]:
     works: deque[str] = deque(maxlen=_REMEMBERED)
     authors = last = ""  # the last texts that named their authors, and their work
+    between: set[int] = set()  # the numbers that open what was left out since then
     for passage in passages:
         text = passage.text
-        if passage.left_out or passage.problem:
-            pass
+        if passage.problem or passage.left_out in (NO_WORK, MAY_BE_A_REFERENCE):
+            authors = last = ""
+        elif passage.left_out:
+            between.update([marked_number(text)] if _NAME.search(text) else [])
         elif len(text) < _SHORTEST_FORM and _IBID.fullmatch(text):
+            last = "" if _skips_a_note(text, between) else last
             passage = passage._replace(above=last, is_repeat=True)
         elif passage.is_repeat or (len(text) < _SHORTEST_FORM and _CITED.search(text)):
             last = _meant(text, works)
@@ -42,7 +50,14 @@ def linked(passages: Iterable[Passage]) -> Iterator[Passage]:
         else:
             authors = last = text
             works.append(text)
+        if not passage.left_out:
+            between.clear()
         yield passage
+
+
+def _skips_a_note(ibid: str, left_out: set[int]) -> bool:
+    number = marked_number(ibid)
+    return number > 1 and number - 1 in left_out
 
 
 def _meant(short: str, works: deque[str]) -> str:
@@ -69,7 +84,10 @@ def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:
     if not passage.is_repeat:
         return with_repeated_authors(own, above)
     if not above.get("is_reference"):
-        return own
+        is_bare = _IBID.fullmatch(passage.text)
+        record = {"id": own["record"].get("id", ""), "type": "document", "note": passage.text}
+        nothing = {"record": record, "confidence": {}, "unused": [], "is_reference": False}
+        return own | (nothing if is_bare else {}) | {"warning": _UNRESOLVED}
     record = {k: v for k, v in above["record"].items() if k != "citation-number"}
     record["id"] = own["record"].get("id", "")
     sure = {field: chance for field, chance in above["confidence"].items() if field in record}

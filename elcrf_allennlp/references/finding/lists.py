@@ -7,13 +7,14 @@ from collections.abc import Container, Iterable, Iterator
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, left_out
-from elcrf_allennlp.errors import MAX_DOCUMENT_LINES, InputError
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.finding import cutting
 from elcrf_allennlp.references.finding.audit import MAY_BE_A_REFERENCE, Numbers, audited
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
 from elcrf_allennlp.references.finding.embedded import with_embedded_records
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, SHORT, START, WORK
 from elcrf_allennlp.references.finding.margins import without_margins
+from elcrf_allennlp.references.finding.own_citation import without_own_citation
 from elcrf_allennlp.references.finding.strays import without_strays
 from elcrf_allennlp.references.finding.works import Part, parts_of
 from elcrf_allennlp.references.rejoining import Words, rejoined
@@ -31,7 +32,7 @@ def rejoined_lines(lines: list[Line]) -> str:
 
 def cut(lines: Iterable[Line]) -> Iterator[Passage]:
     """Of a text, as a stream."""
-    found = cutting.tagged(without_margins(lines))
+    found = cutting.tagged(without_own_citation(without_margins(lines)))
     head = list(itertools.islice(found, _FEW_CHARACTERS))
     is_short = sum(len(one.line.text) for one in head) < _FEW_CHARACTERS
     if is_short and all(one.label in _REASONS for one in head):
@@ -42,10 +43,7 @@ def cut(lines: Iterable[Line]) -> Iterator[Passage]:
 def in_document(given: Iterable[Line]) -> Iterator[Passage]:
     """Of a PDF or a Word file, which is in memory."""
     lines = list(given)
-    if len(lines) > MAX_DOCUMENT_LINES:
-        cause = f"a document may have {MAX_DOCUMENT_LINES:,} lines; split it, or give --layout"
-        raise InputError(cause, lines[0].path)
-    tagged = list(cutting.tagged(without_margins(lines)))
+    tagged = list(cutting.tagged(without_own_citation(without_margins(lines))))
     found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
     return _some(audited(with_embedded_records(lines, found)))
 

@@ -16,6 +16,7 @@ from elcrf_allennlp.references.finding.labels import SHORT, WORK
 from elcrf_allennlp.references.shipped import SPLITTER, shipped
 
 REMARK, LABEL = "a remark beside a reference", "a link's label"
+NO_WORK = "a note in which no work was found"
 _BULLET = re.compile(rf"(?:[{BULLETS}]|[-–] (?![-–]))\s*")
 _LINK_LABEL = rf"(?:{'|'.join(map(re.escape, words.listed('link')))})"
 _LABELS = re.compile(rf"(?i)(?:^|(?<=[\d.)\]]))(?:[\s|,]*\[? ?{_LINK_LABEL} ?\]?){{1,8}}\.?$")
@@ -50,7 +51,9 @@ def parts_of(texts: Sequence[str], entries: Sequence[Entry]) -> list[list[Part]]
     for i, text in enumerate(bare):
         some = spans.get(i, [])
         parts = list(_around(text, some if entries[i].is_note else _in_a_list(text, some)))
-        if not some and _is_doubtful(entries[i]):
+        if not some and entries[i].is_note:
+            parts = [Part(text, NO_WORK)]
+        elif not some and _is_doubtful(entries[i]):
             parts = [Part(text, MAY_BE_A_REFERENCE)]
         found.append([part for part in (*parts, Part(labels[i], LABEL)) if part.text])
     return found

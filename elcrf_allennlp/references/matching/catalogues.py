@@ -2,9 +2,9 @@
 
 import os
 
-from elcrf_allennlp.references.matching.libraries import library_records
+from elcrf_allennlp.references.libraries.reading import library_records
 from elcrf_allennlp.references.matching.matches import Catalogue, Library
-from elcrf_allennlp.sources.text import read_lines
+from elcrf_allennlp.sources.text import read_whole
 
 CROSSREF = "crossref"
 
@@ -16,4 +16,4 @@ def opened(name: str | os.PathLike[str], mailto: str | None, address: str | None
 
         return Crossref(address, mailto)
     path = os.fspath(name)
-    return Library(library_records(read_lines(path), path))
+    return Library(library_records(read_whole(path), path))

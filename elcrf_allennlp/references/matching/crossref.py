@@ -18,9 +18,17 @@ from platformdirs import user_cache_path
 
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.references.matching import comparison
-from elcrf_allennlp.references.matching.items import date_of, record_of, text_of
-from elcrf_allennlp.references.matching.matches import Candidate, Match, found, judged, unmatched
+from elcrf_allennlp.references.libraries.items import date_of, record_of, text_of
+from elcrf_allennlp.references.matching import agreement, comparison
+from elcrf_allennlp.references.matching.contradictions import contradiction
+from elcrf_allennlp.references.matching.matches import (
+    Candidate,
+    Match,
+    found,
+    judged,
+    near_misses,
+    unmatched,
+)
 from elcrf_allennlp.references.matching.works import Work, work_in, work_of
 
 logger = logging.getLogger(__name__)
@@ -30,7 +38,7 @@ LACKS_BOOKS = "Crossref lacks many books, theses and reports, so the work may st
 TIMEOUT, ATTEMPTS, FIRST_WAIT, LONGEST_WAIT = 30.0, 4, 1.0, 60.0  # all but one are seconds
 _FAILURES = 3  # look-ups in a row, after which it rests
 _REST, _FRESH = 120, 7 * 24 * 3600  # seconds; a kept reply must not hide a retraction for long
-_LONGEST_QUERY = 1000  # characters
+_LONGEST_QUERY, _LONGEST_DOI = 1500, 300  # characters once they are escaped; servers refuse more
 _TYPES = {
     **{"journal-article": "article-journal", "proceedings-article": "paper-conference"},
     **{"book-chapter": "chapter", "dissertation": "thesis", "posted-content": "article"},
@@ -38,6 +46,15 @@ _TYPES = {
     **{name: name for name in ("dataset", "report", "standard")},
 }
 _YEARS = ("published-print", "published-online", "issued")
+_MARKED_RETRACTED = re.compile(r"^(?:RETRACTED(?: ARTICLE)?\W+|(?i:retracted(?: article)?): )")
+# By the kind of notice: the key that the match gains, and what is said of the work.
+_ALARMS = {
+    "retraction": ("retracted", "has been retracted"),
+    "withdrawal": ("retracted", "has been withdrawn"),
+    "removal": ("retracted", "has been removed"),
+    "partial_retraction": ("retracted", "has been retracted in part"),
+    "expression_of_concern": ("concern", "is under an expression of concern"),
+}
 
 
 class Unanswered(Exception):
@@ -81,12 +98,16 @@ class Crossref:
 
     def _matched(self, result: Prediction) -> Match:
         doi = result["record"].get("DOI")
-        if not doi:
+        if not doi or len(quote(doi, errors="replace")) > _LONGEST_DOI:
             return _with_notes(self._searched(result), [])
         if item := self._message(f"/works/{quote(doi)}"):
-            owner = _candidate(item)
-            if not _is_another_work(work_in(result), owner.work):
-                return _with_notes(_as_named(result, owner), [])
+            ours, owner = work_in(result), _candidate(item)
+            if not _is_another_work(ours, owner.work):
+                if not contradiction(ours, owner.beside(ours)):
+                    return _with_notes(_as_named(result, owner), [])
+                searched = self._searched(result)
+                is_absent = searched["status"] == "not-found"
+                return _with_notes(near_misses(ours, [owner]) if is_absent else searched, [])
             note = f"its DOI belongs to another work, “{owner.record.get('title', '')}”"
             return _with_notes(self._searched(result) | {"doi_belongs_to": owner.record}, [note])
         agency = (self._message(f"/works/{quote(doi)}/agency") or {}).get("agency")
@@ -96,11 +117,13 @@ class Crossref:
 
     def _searched(self, result: Prediction) -> Match:
         """Any DOI that it has is no guide here."""
-        query = (result.get("refers_to") or result["text"])[:_LONGEST_QUERY]
+        query = _fitted(result.get("refers_to") or result["text"])
         items = (self._message("/works", query) or {}).get("items")
         if not isinstance(items, list):
             raise Unanswered("its reply has no list of works")
-        return judged(result, list(map(_candidate, _objects(items))), by_identifiers=False)
+        ours = work_in(result)
+        ours = ours._replace(identifiers=ours.identifiers._replace(doi=frozenset()))
+        return judged(result, list(map(_candidate, _objects(items))), ours)
 
     def _message(self, path: str, query: str = "") -> dict[str, Any] | None:
         """None if there is no such thing."""
@@ -158,6 +181,16 @@ class Crossref:
             raise Unanswered("its reply is not the JSON that was expected") from None
 
 
+def _fitted(text: str) -> str:
+    """A long one loses its middle, which is mostly names, and keeps its title and source."""
+    length = _LONGEST_QUERY
+    while True:
+        query = text if len(text) <= length else f"{text[: length // 4]} {text[-length // 2 :]}"
+        if len(quote(query, errors="replace")) <= _LONGEST_QUERY:
+            return query
+        length = length * 3 // 4
+
+
 def _number(header: str) -> float:
     seconds = re.fullmatch(r"(\d+(?:\.\d+)?)s?", header.strip())
     return float(seconds[1]) if seconds else 0.0
@@ -183,22 +216,29 @@ def _candidate(item: dict[str, Any]) -> Candidate:
     title = ": ".join(filter(None, (text_of(item.get(key)) for key in ("title", "subtitle"))))
     kind = _TYPES.get(text_of(item.get("type")), "document")
     page = item.get("page") or item.get("article-number")
-    record = record_of({**item, "title": title, "type": kind, "page": page, "URL": ""})
+    changes = {"title": title, "type": kind, "page": page, "URL": ""}
+    containers = item.get("container-title")
+    if kind != "article-journal" and isinstance(containers, list) and len(containers) > 1:
+        changes |= {"collection-title": containers[0], "container-title": containers[-1]}
+    if isinstance(item.get("ISBN"), list):  # of the print and the online edition
+        changes["ISBN"] = " ".join(map(text_of, item["ISBN"]))
+    record = record_of(item | changes)
     if kind == "article-journal":  # which no style prints
         record.pop("publisher", None)
     years = [date[0] for key in _YEARS if (date := date_of(item.get(key)))]
-    notices = [text_of(update.get("type")) for update in _objects(item.get("updated-by"))]
-    notices += ["retraction"] * bool(re.match(r"RETRACTED\b", title))
-    work = work_of(record | {"title": re.sub(r"^RETRACTED(?: ARTICLE)?\W+", "", title)})
+    updates = (text_of(update.get("type")) for update in _objects(item.get("updated-by")))
+    notices = [re.sub("[ -]", "_", update.lower()) for update in updates]
+    notices += ["retraction"] * bool(_MARKED_RETRACTED.match(title))
+    work = work_of(record | {"title": _MARKED_RETRACTED.sub("", title)})
     return Candidate(record, work, years, sorted(set(filter(None, notices))))
 
 
 def _is_another_work(ours: Work, theirs: Work) -> bool:
     """By the title, or where there is none, by the first author."""
-    title = comparison.title_agreement(ours, theirs)
-    if comparison.probability(ours, theirs, by_identifiers=False) >= 0.5:
+    title = agreement.of_titles(ours, theirs)
+    if agreement.title_is_in_the_text(ours, theirs):
         return False
-    is_by_others = comparison.first_author_agreement(ours, theirs) == "other"
+    is_by_others = agreement.of_first_authors(ours, theirs) == "other"
     return title == "other" or (title in ("akin", "once", "absent") and is_by_others)
 
 
@@ -206,12 +246,17 @@ def _as_named(result: Prediction, owner: Candidate) -> Match:
     """The DOI settles which work it is."""
     differences = comparison.differences(result["record"], owner.record, owner.years)
     differences.pop("DOI", None)
-    chance = max(0.5, comparison.probability(work_in(result), owner.work))
+    ours = work_in(result)
+    chance = max(0.5, comparison.probability(ours, owner.beside(ours)))
     return found(owner, differences, chance)
 
 
 def _with_notes(match: Match, notes: list[str]) -> Match:
-    if {"retraction", "withdrawal", "removal"} & set(match.get("notices", ())):
-        match["retracted"], notes = True, ["the work has been retracted", *notes]
+    subject = "the work" if match["record"] else "an entry that is like it"
+    for notice in match.get("notices", ()):
+        if notice in _ALARMS:
+            key, said = _ALARMS[notice]
+            match[key], notes = True, [f"{subject} {said}", *notes]
+    notes = [*notes, *filter(None, [match.get("note")])]
     notes = [*notes, *[LACKS_BOOKS] * (match["status"] == "not-found")]
     return match | ({"note": "; ".join(notes)} if notes else {})

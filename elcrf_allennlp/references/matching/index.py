@@ -12,7 +12,7 @@ _CROWDED = 12  # a key with more works than this tells little, and only the late
 def keys_of(work: Work) -> list[Hashable]:
     """Two mentions of a work share one of these unless several fields are wrong at once."""
     title, first = work.title.replace(" ", ""), work.people[:1]
-    keys: list[Hashable] = list(filter(None, work.identifiers))
+    keys: list[Hashable] = [value for values in work.identifiers for value in values]
     if title:
         keys += title, (title[:_END], work.year), (title[-_END:], "end", work.year)
         keys += (first, title[: _END // 2]), (first, "end", title[-_END // 2 :])

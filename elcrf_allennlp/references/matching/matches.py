@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.fields.variables import Record, in_order
-from elcrf_allennlp.references.matching import comparison
+from elcrf_allennlp.references.matching import agreement, comparison
+from elcrf_allennlp.references.matching.contradictions import contradiction
 from elcrf_allennlp.references.matching.index import Index, keys_of
 from elcrf_allennlp.references.matching.works import Work, work_in, work_of
 
@@ -13,7 +14,6 @@ Match = dict[str, Any]
 MATCHED = ("found", "differs")
 _LIKELY = 0.5
 _RIVAL = 0.2  # a second candidate with this share of the best one's odds makes a match ambiguous
-_OTHER_WORK = frozenset(("another part", "another edition", "one is a notice", "a word changed"))
 
 
 class Candidate(NamedTuple):
@@ -21,6 +21,10 @@ class Candidate(NamedTuple):
     work: Work
     years: Sequence[int] = ()  # others that are right too, as of its appearing online
     notices: Sequence[str] = ()  # such as "retraction"
+
+    def beside(self, ours: Work) -> Work:
+        """With our year, if that is one of its own."""
+        return self.work._replace(year=ours.year) if ours.year in self.years else self.work
 
 
 class Catalogue(Protocol):
@@ -43,31 +47,48 @@ def unmatched(status: str, note: str = "") -> Match:
     return {"status": status, "record": None, "differences": {}} | ({"note": note} if note else {})
 
 
-def is_miscited(ours: Work, theirs: Work) -> bool:
-    """The title and the first author are right, whatever is said of where it appeared."""
-    title = comparison.title_agreement(ours, theirs)
-    return (
-        title in ("same", "alike")
-        and comparison.first_author_agreement(ours, theirs) == "same"
-        and _OTHER_WORK.isdisjoint(comparison.conflicts(ours, theirs, title))
-    )
-
-
-def judged(
-    result: Prediction, candidates: Sequence[Candidate], by_identifiers: bool = True
-) -> Match:
-    ours = work_in(result)
-    chances = [(comparison.probability(ours, one.work, by_identifiers), one) for one in candidates]
+def judged(result: Prediction, candidates: Sequence[Candidate], ours: Work | None = None) -> Match:
+    """`ours` is the result's work, where that is not to be taken as it stands."""
+    ours = ours or work_in(result)
+    chances = [(comparison.probability(ours, one.beside(ours)), one) for one in candidates]
     likely = [pair for pair in chances if pair[0] >= _LIKELY]
-    likely = likely or [pair for pair in chances if is_miscited(ours, pair[1].work)]
+    likely = likely or [(p, one) for p, one in chances if p and _is_miscited(ours, one.work)]
     if not likely:
-        return unmatched("not-found")
+        return near_misses(ours, [one for one in candidates if _is_like(ours, one.work)])
     likely.sort(key=lambda pair: -pair[0])
     chance, best = likely[0]
     rivals = [one for p, one in likely if p * (1 - chance) >= _RIVAL * chance * (1 - p)]
     if len(rivals) > 1:
-        return unmatched("ambiguous") | {"candidates": [one.record for one in rivals]}
+        return unmatched("ambiguous") | _listed(rivals)
     return found(best, comparison.differences(result["record"], best.record, best.years), chance)
+
+
+def _is_miscited(ours: Work, theirs: Work) -> bool:
+    """The title and the first author are right, whatever is said of where it appeared."""
+    has_its_title = agreement.of_titles(ours, theirs) in ("same", "alike")
+    return has_its_title and agreement.of_first_authors(ours, theirs) == "same"
+
+
+def _is_like(ours: Work, theirs: Work) -> bool:
+    if any(x & y for x, y in zip(ours.identifiers, theirs.identifiers, strict=True)):
+        return True
+    title = agreement.of_titles(ours, theirs)
+    is_by_them = agreement.of_first_authors(ours, theirs) != "other"
+    return title in ("same", "alike", "near") or (title in ("within", "akin") and is_by_them)
+
+
+def near_misses(ours: Work, like: Sequence[Candidate]) -> Match:
+    """Nothing was found, but for these entries, which the user may want to look at."""
+    if not like:
+        return unmatched("not-found")
+    why = contradiction(ours, like[0].beside(ours)) or "too little agrees"
+    return unmatched("not-found", f"an entry is like it, but was not taken: {why}") | _listed(like)
+
+
+def _listed(candidates: Sequence[Candidate]) -> Match:
+    notices = sorted({notice for one in candidates for notice in one.notices})
+    listed = {"candidates": [one.record for one in candidates]}
+    return listed | ({"notices": notices} if notices else {})
 
 
 def found(one: Candidate, differences: dict[str, Any], chance: float) -> Match:
@@ -76,7 +97,8 @@ def found(one: Candidate, differences: dict[str, Any], chance: float) -> Match:
 
 
 def matched(result: Prediction, catalogue: Catalogue) -> Prediction:
-    """With its `match`. Its record takes the key and the fields that it lacked, and loses none."""
+    """With its `match`. From an entry that is surely the same work, its record takes the key and
+    the fields that it lacked. It loses none."""
     if "error" in result:
         return result
     if not result.get("is_reference"):
@@ -85,7 +107,9 @@ def matched(result: Prediction, catalogue: Catalogue) -> Prediction:
     if match["status"] not in MATCHED:
         return {**result, "match": match}
     ours, theirs = result["record"], match["record"]
-    match["added"] = [name for name in theirs if name not in (*ours, "id", "type")]
+    if match["probability"] < _LIKELY:
+        return {**result, "match": {**match, "added": []}}
+    match["added"] = [name for name in theirs if name not in (*ours, "id", "type", "accessed")]
     record = ours | {name: theirs[name] for name in (*match["added"], "id") if name in theirs}
     sure = result["confidence"] | dict.fromkeys(match["added"], match["probability"])
     return {**result, "record": in_order(record), "confidence": sure, "match": match}

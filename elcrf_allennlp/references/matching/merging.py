@@ -1,50 +1,71 @@
-"""One result for each work, made of the surest value of each field."""
+"""One result for each work, made of the surest values of its mentions."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from statistics import fmean
+from dataclasses import dataclass, field
 from typing import Any
 
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.fields.variables import ROLES, in_order
 from elcrf_allennlp.references.matching.comparison import probability
+from elcrf_allennlp.references.matching.contradictions import contradiction
 from elcrf_allennlp.references.matching.index import Index, keys_of
 from elcrf_allennlp.references.matching.works import Work, work_in
 
 SURE = 0.7  # a false merge loses a reference, and a missed one only repeats it
-_COMPARED = 3  # of a work's mentions, so that no chain of likenesses joins two works
+_COMPARED = 5  # of a work's mentions, for the probability
+_PUBLICATION = ("issued", "container-title", "volume", "issue", "page")  # all from one mention
 _OF_ONE_LIST = ("citation-number", "year-suffix")
 _PLACE = ("file", "line", "page", "text")
 
 
 def groups(results: Sequence[Prediction]) -> list[list[int]]:
     """The positions of each work's mentions. What is no reference stands alone."""
-    found: list[list[int]] = []
-    examples: dict[int, list[Work]] = {}
-    settled: dict[Work, int] = {}
-    letters: dict[tuple[int, Any], str] = {}  # one list's 2019a and 2019b are two works
+    works = {i: work_in(one) for i, one in enumerate(results) if one.get("is_reference")}
+    found: list[_Group] = []
+    settled: dict[Work, _Group] = {}
     index = Index()
-    for i, result in enumerate(results):
-        if not result.get("is_reference"):
-            found.append([i])
-            continue
-        work, letter = work_in(result), result["record"].get("year-suffix", "")
-        if (number := settled.get(work)) is None:
+    # The fullest go first, so that a vague mention meets every work that it may mean.
+    for i, work in sorted(works.items(), key=lambda pair: _vagueness(pair[1])):
+        file, letter = results[i].get("file"), results[i]["record"].get("year-suffix", "")
+        if work not in settled:
             keys = keys_of(work)
-            chances = {
-                n: fmean([probability(work, other) for other in examples[n]])
-                for n in index.candidates(keys)
-                if not letter or letters.get((n, result.get("file")), letter) == letter
-            }
+            chances = {n: found[n].chance(work, file, letter) for n in index.candidates(keys)}
             number = max(chances, key=chances.__getitem__, default=-1)
             if chances.get(number, 0) < SURE:
                 number = len(found)
-                found.append([])
-            examples[number] = [*examples.get(number, ()), work][:_COMPARED]
+                found.append(_Group())
+            found[number].works.append(work)
             index.add(keys, number)
-            settled[work] = number
-        found[number].append(i)
-        letters.update({(number, result.get("file")): letter} if letter else {})
-    return found
+            settled[work] = found[number]
+        settled[work].positions.append(i)
+        if letter:
+            settled[work].letters[file] = letter
+    alone = [[i] for i in range(len(results)) if i not in works]
+    return sorted([*alone, *(sorted(group.positions) for group in found)])
+
+
+def _vagueness(work: Work) -> int:
+    return sum(not value for value in (work.title, work.year, work.volume, work.page))
+
+
+@dataclass(slots=True)
+class _Group:
+    positions: list[int] = field(default_factory=list)
+    works: list[Work] = field(default_factory=list)  # each wording once
+    letters: dict[Any, str] = field(default_factory=dict)  # by file; 2019a and 2019b are two works
+
+    def chance(self, work: Work, file: Any, letter: str) -> float:
+        """It must contradict no member, or a vague mention would chain two works together."""
+        if letter and self.letters.get(file, letter) != letter:
+            return 0.0
+        chance = max(probability(work, other) for other in self.works[:_COMPARED])
+        if chance < SURE:
+            return 0.0
+        members = self.works
+        if any(one.year == work.year for one in members):  # the online and the print year are one
+            members = [one if one.year == work.year else one._replace(year=0) for one in members]
+        return 0.0 if any(contradiction(work, one) for one in members) else chance
 
 
 def merged(results: Iterable[Prediction]) -> list[Prediction]:
@@ -65,13 +86,30 @@ def united(mentions: Sequence[Prediction]) -> Prediction:
     if len(full) == 1:
         return result
     record, sure, shortened = {"id": result["record"].get("id", "")}, {}, []
+    fullest = _fullest(full)
     for name in {name for one in full for name in one["confidence"]}.difference(_OF_ONE_LIST):
-        best = _surest(name, [one for one in full if name in one["confidence"]])
+        sources_of_it = [fullest] if name in _PUBLICATION else full
+        if not (having := [one for one in sources_of_it if name in one["confidence"]]):
+            continue
+        best = _surest(name, having)
         record[name], sure[name] = best["record"][name], best["confidence"][name]
         shortened += [name] * (name in best.get("et_al", ()))
     result.pop("et_al", None)
     result.update(record=in_order(record), confidence=in_order(sure))
     return result | ({"et_al": sorted(shortened)} if shortened else {})
+
+
+def _fullest(mentions: Sequence[Prediction]) -> Prediction:
+    """The one that says most of where the work appeared; of several, the one most agreed with."""
+    support: dict[tuple[str, str], float] = defaultdict(float)
+    said = []
+    for one in mentions:
+        names = [name for name in _PUBLICATION if name in one["confidence"]]
+        said.append([(name, str(one["record"][name]).casefold()) for name in names])
+        for name, wording in said[-1]:
+            support[name, wording] += one["confidence"][name]
+    ranks = [(len(values), sum(support[value] for value in values)) for values in said]
+    return mentions[ranks.index(max(ranks))]
 
 
 def _surest(name: str, mentions: list[Prediction]) -> Prediction:

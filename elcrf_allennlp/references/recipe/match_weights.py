@@ -2,6 +2,7 @@
 
 Its pairs are those that the index proposes, among references whose work is known: real ones by
 their PubMed ids, and synthetic ones that write a real work, or a near relative, in several styles.
+To those it adds the near misses within each author's works.
 """
 
 import json
@@ -10,22 +11,25 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.fields.record import described
+from elcrf_allennlp.references.matching import agreement
 from elcrf_allennlp.references.matching.comparison import evidence
+from elcrf_allennlp.references.matching.contradictions import contradiction
 from elcrf_allennlp.references.matching.index import Index, keys_of
-from elcrf_allennlp.references.matching.works import work_in
+from elcrf_allennlp.references.matching.works import Work, work_in
 from elcrf_allennlp.references.recipe import pmc
 from elcrf_allennlp.references.recipe.corpora import json_lines
 from elcrf_allennlp.references.recipe.pieces import text_of
 from elcrf_allennlp.references.recipe.restyling import in_several_styles
 from elcrf_allennlp.references.shipped import PARSER, shipped
 
-_WORKS = 4000  # that are written in several styles
+_WORKS, _NEAR_MISSES = 4000, 400  # works that are written in several styles
 _NAMED_IDENTIFIER = re.compile(r"(?i)\s*(?:doi|pmid|pmcid):?\s*$")
 
 
@@ -52,9 +56,10 @@ def real_mentions(part: str) -> Iterator[Mention]:
                 )
 
 
-def synthetic_mentions(part: str, count: int) -> list[Mention]:
+def synthetic_mentions(part: str, count: int, near_misses: bool = False) -> list[Mention]:
     works = [one.pieces for one in pmc.references() if one.part == part]
-    return [Mention(*pair) for pair in in_several_styles(works, count, random.Random(part))]
+    texts = in_several_styles(works, count, random.Random(part), near_misses)
+    return [Mention(*pair) for pair in texts]
 
 
 def parsed(mentions: Sequence[Mention]) -> list[Prediction]:
@@ -68,19 +73,47 @@ def parsed(mentions: Sequence[Mention]) -> list[Prediction]:
     return results
 
 
-def _pairs(mentions: Sequence[Mention]) -> Iterator[tuple[tuple[str, ...], bool]]:
-    works, index = list(map(work_in, parsed(mentions))), Index()
+def near_pairs(works: Sequence[Work]) -> Iterator[tuple[int, int]]:
+    """Those with one first author and like titles: repeats, and the near misses among them."""
+    by_author: dict[str, list[int]] = {}
     for i, work in enumerate(works):
-        for j in index.candidates(keys_of(work)):
-            yield tuple(evidence(work, works[j])), mentions[i].work == mentions[j].work
+        if work.people and work.title:
+            by_author.setdefault(work.people[0], []).append(i)
+    for group in by_author.values():
+        for i, j in combinations(group, 2):
+            if agreement.of_titles(works[i], works[j]) != "other":
+                yield i, j
+
+
+def without_its_place(work: Work) -> Work:
+    """As a brief style would give it, with no volume, issue or page to tell it by."""
+    place = {work.volume, work.issue, work.page} - set(work.title.split())
+    text = " ".join(word for word in work.text.split() if word not in place)
+    return work._replace(volume="", issue="", page="", parts=frozenset(), text=text)
+
+
+def _pairs(mentions: Sequence[Mention]) -> Iterator[tuple[tuple[str, ...], bool]]:
+    """The evidence of each pair that nothing contradicts, and whether it is one work."""
+    works, index, pairs = list(map(work_in, parsed(mentions))), Index(), []
+    for i, work in enumerate(works):
+        pairs += [(work, works[j], i, j) for j in index.candidates(keys_of(work))]
         index.add(keys_of(work), i)
+    brief = list(map(without_its_place, works))
+    pairs += [(brief[i], brief[j], i, j) for i, j in near_pairs(works)]
+    for a, b, i, j in pairs:
+        if not contradiction(a, b):
+            yield tuple(evidence(a, b)), mentions[i].work == mentions[j].work
 
 
 def fitted() -> dict[str, float]:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    sets = list(real_mentions("train")), synthetic_mentions("train", _WORKS)
+    sets = (
+        list(real_mentions("train")),
+        synthetic_mentions("train", _WORKS),
+        synthetic_mentions("train", _NEAR_MISSES, near_misses=True),
+    )
     counts = Counter(pair for mentions in sets for pair in _pairs(mentions))
     columns, model = DictVectorizer(), LogisticRegression(fit_intercept=False, max_iter=2000)
     table = columns.fit_transform([dict.fromkeys(names, 1) for names, _ in counts])

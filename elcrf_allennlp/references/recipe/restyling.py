@@ -19,14 +19,15 @@ _ATTEMPTS = 200  # at a style whose fields the work has
 
 
 def in_several_styles(
-    works: Sequence[Pieces], count: int, rng: random.Random
+    works: Sequence[Pieces], count: int, rng: random.Random, near_misses: bool = False
 ) -> Iterator[tuple[str, str]]:
-    """A name for the work, and a text."""
+    """A name for the work, and a text. With `near_misses`, each work has a closer relative."""
     writer = Writer(rng, styles=csl.templates(), faker=False)
     usable = {v["title"][0].lower(): v for v in map(_values, works) if _is_whole(v)}
     titles = [values["title"][0] for values in usable.values()]
     for i, values in enumerate(rng.sample(list(usable.values()), min(count, len(usable)))):
         family = _siblings(values, titles, rng) if rng.random() < _SIBLINGS else [values]
+        family = [values, _near_miss(values, rng)] if near_misses else family
         for j, member in enumerate(family):
             for _ in range(rng.randint(2, 4)):
                 if pieces := _restyled(member, writer, rng):
@@ -66,6 +67,23 @@ def _siblings(values: Values, titles: list[str], rng: random.Random) -> list[Val
         return [values, other | {"title": [rng.choice(_NOTICES).format(title)]}]
     changed = title.replace(rng.choice(title.split()), max(rng.choice(titles).split(), key=len))
     return [values, other | {"title": [changed if chance < 0.75 else rng.choice(titles)]}]
+
+
+def _near_miss(values: Values, rng: random.Random) -> Values:
+    """A title with another letter or a word less, a yearly issue, or the next of a column."""
+    title, chance = values["title"][0], rng.random()
+    start = rng.randint(1, 2000)
+    other = values | ({"pages": [f"{start}-{start + 9}"]} if "journal" in values else {})
+    if chance < 0.3:
+        at = rng.choice([i for i, letter in enumerate(title) if letter.isalpha()] or [0])
+        letter = rng.choice([one for one in "aeiou" if one != title[at].lower()])
+        return other | {"title": [title[:at] + letter + title[at + 1 :]]}
+    if chance < 0.5 and " " in title:
+        return other | {"title": [title.rpartition(" ")[0]]}
+    if chance < 0.8 or "journal" not in values:
+        later = {"date": [str(int(_YEAR.findall(values["date"][0])[0]) + 1)]}
+        return other | later | ({"volume": [str(start // 9)]} if "volume" in values else {})
+    return other
 
 
 def _restyled(values: Values, writer: Writer, rng: random.Random) -> Pieces:

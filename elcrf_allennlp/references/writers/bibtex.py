@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.writers.kinds import iso_date, names_of
-from elcrf_allennlp.references.writers.latex import latex, with_case_kept
+from elcrf_allennlp.references.writers.latex import can_be_shortened, latex, with_case_kept
 
 _FIELDS = {
     "collection-title": "series",
@@ -28,6 +28,7 @@ _PUBLISHERS = {"phdthesis": "school", "mastersthesis": "school", "techreport": "
 _CONTAINERS = {"article": "journal", "jurisdiction": "journal", "legislation": "journal"}
 _CONTAINERS |= dict.fromkeys(("incollection", "inproceedings", "book"), "booktitle")
 _SUBTYPES = {"article-newspaper": "newspaper", "article-magazine": "magazine"}
+_SUBTYPES |= {"dataset": "dataset", "standard": "standard"}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MASTERS = re.compile(words.pattern("masters"))
 
@@ -100,10 +101,10 @@ def bibtex_entry(record: Mapping[str, Any], key: str, shortened: Any = (), raw: 
 def _person(name: Mapping[str, str]) -> str:
     if "literal" in name:
         return "{" + latex(name["literal"]) + "}"
+    if not can_be_shortened(name.get("given", "")):
+        return "{" + latex(", ".join(name.values())) + "}"
     spaced = {**name, "given": re.sub(r"\.(?=\w)", ". ", name.get("given", ""))}  # or J.R. is one
     parts = [latex(spaced[key]) for key in ("family", "suffix", "given") if key in name]
-    if "given" in name:  # or to shorten it, BibTeX would take one byte of a letter
-        parts[-1] = re.sub(r"(?<![^ ~-])[^\x00-\x7f]", r"{\\relax \g<0>}", parts[-1])
     alone = "given" not in name  # then BibTeX would take a first word for a given name
     guarded = [
         f"{{{part}}}" if alone or re.search(r"(?i),|\band\b|-$", part) else part for part in parts

@@ -8,7 +8,7 @@ from elcrf_allennlp.references.fields.locators import first_and_last
 from elcrf_allennlp.references.writers.kinds import iso_date, names_of
 from elcrf_allennlp.references.writers.xml import add, written
 
-HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<ref-list xmlns:xlink="http://www.w3.org/1999/xlink">\n'
+HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<ref-list>\n'
 FOOT = "</ref-list>\n"
 _TITLES = {"chapter": "chapter-title", "dataset": "data-title"}
 _WHOLE_WORKS = ("book", "report", "thesis", "software", "standard")  # whose title is the source
@@ -83,4 +83,5 @@ def _identifiers(cited: Element, record: Mapping[str, Any]) -> None:
         kind = "std-designation" if record.get("type") == "standard" else "other"
         add(cited, "pub-id", number, pub_id_type=kind)
     if url := record.get("URL"):
-        add(cited, "ext-link", url, ext_link_type="uri", **{"xlink:href": url})
+        link = {"xmlns:xlink": "http://www.w3.org/1999/xlink", "xlink:href": url}
+        add(cited, "ext-link", url, ext_link_type="uri", **link)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 
 class Names(NamedTuple):
-    bibtex: str  # BibTeX's own styles print any type that they don't know as `misc`
+    bibtex: str  # BibTeX's styles print a type that they don't know as `misc`; Zotero skips it
     ris: str
     jats: str
 
@@ -24,10 +24,10 @@ _NAMES = {
     "report": Names("techreport", "RPRT", "report"),
     "manuscript": Names("unpublished", "UNPD", "other"),
     "webpage": Names("misc", "ELEC", "webpage"),
-    "dataset": Names("dataset", "DATA", "data"),
+    "dataset": Names("misc", "DATA", "data"),
     "software": Names("software", "COMP", "software"),
     "patent": Names("patent", "PAT", "patent"),
-    "standard": Names("standard", "STAND", "standard"),
+    "standard": Names("misc", "STAND", "standard"),
     "legal_case": Names("jurisdiction", "CASE", "legal-case"),
     "legislation": Names("legislation", "STAT", "legislation"),
 }

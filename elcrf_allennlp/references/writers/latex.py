@@ -11,9 +11,9 @@ _SPECIAL = {
     "}": r"\textbraceright{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
+    "<": "$<$",
+    ">": "$>$",
+    "|": "$|$",
     '"': "''",
 }
 # What LaTeX has without any package. pylatexenc's other commands need one, or the T1 encoding.
@@ -35,8 +35,13 @@ _IN_KERNEL = frozenset(
     )
 )
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.?)")
+_MATHEMATICS = re.compile(r"\\ensuremath\{(.*)\}")
+_INITIAL = re.compile(r"(?<![^ ~-])[^\x00-\x7f]")
+_THREE_BYTES = (
+    0xE0  # in UTF-8, a letter that starts with this byte or a later one has more than two
+)
 _DEFINITION = r"""\providecommand{\elcrfletter}[2]{\ifnum\ifcsname u8:\detokenize{#1}\endcsname
-  \expandafter\ifx\csname\encodingdefault\string\k\endcsname\relax 1\else 0\fi\else 1\fi=1
+  \ifcsname\encodingdefault\string\k\endcsname 0\else 1\fi\else 1\fi=1
   \expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}\fi}"""
 
 
@@ -46,29 +51,45 @@ def latex(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _character(one: str) -> str:
-    """A letter that LaTeX has no command for stays as it is; see `stand_ins`."""
+    """Only a Latin letter becomes a command, since other programs garble the rest. See
+    `stand_ins` for those."""
     if one.isascii():
         return _SPECIAL.get(one, one if one.isprintable() else " ")
+    command = _command(one)
+    if command and "ensuremath" not in command:
+        # BibTeX changes the case within `{\...}`, which is right for an accent alone.
+        return f"{{{{{command}}}}}" if "\\text" in command else f"{{{command}}}"
+    return one if one.isprintable() else " "
+
+
+def _command(one: str) -> str:
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     command = get_builtin_uni2latex_dict().get(ord(one), "")
     names = _COMMAND.findall(command)
-    if names and _IN_KERNEL.issuperset(names) and not unicodedata.combining(one):
-        # BibTeX changes the case within `{\...}`, which is right for an accent alone.
-        is_symbol = "ensuremath" in command or "\\text" in command
-        return f"{{{{{command}}}}}" if is_symbol else f"{{{command}}}"
-    return one if one.isprintable() else " "
+    is_usable = names and _IN_KERNEL.issuperset(names) and not unicodedata.combining(one)
+    return command if is_usable else ""
+
+
+def can_be_shortened(given_names: str) -> bool:
+    """To shorten a name, BibTeX takes the first byte of a letter that is no command. `stand_ins`
+    lets LaTeX get past that for a letter of two bytes, and can't for a longer one."""
+    return all(len(initial.encode()) < 3 for initial in _INITIAL.findall(latex(given_names)))
 
 
 def stand_ins(text: str) -> str:
-    """A preamble under which pdfLaTeX prints a transliteration, and does not stop, where its fonts
-    lack a letter of this text. Other programs pass over it, and get the letter itself."""
+    """A preamble under which pdfLaTeX does not stop where its fonts lack a letter of this text, and
+    prints a symbol or a transliteration. Other programs pass over it, and get the letter itself."""
     from anyascii import anyascii
 
-    letters = sorted(one for one in set(text) if not one.isascii())
-    calls = [f"\\elcrfletter{{{one}}}{{{latex(anyascii(one))}}}" for one in letters]
+    calls = []
+    for one in sorted(one for one in set(text) if not one.isascii()):
+        symbol = _MATHEMATICS.sub(r"$\1$", _command(one))
+        calls.append(f"\\elcrfletter{{{one}}}{{{symbol or latex(anyascii(one))}}}")
+    for byte in sorted({initial.encode()[0] for initial in _INITIAL.findall(text)}):
+        calls += [f"\\elcrfletter{{^^{byte:x}.}}{{?.}}"] if byte < _THREE_BYTES else []
     rows = "".join("\n  " + "".join(calls[i : i + 5]) for i in range(0, len(calls), 5))
-    return f"@preamble{{{{{_DEFINITION}{rows}}}}}\n" if letters else ""
+    return f"@preamble{{{{{_DEFINITION}{rows}}}}}\n" if calls else ""
 
 
 def with_case_kept(title: str) -> str:

@@ -37,9 +37,9 @@ def differences(match: dict[str, Any]) -> list[str]:
 
 
 def urgency(one: Prediction) -> int:
-    """0 is the most: a retraction, or a DOI of another work."""
+    """0 is the most: a retraction, an expression of concern, or a DOI of another work."""
     match = one.get("match", {"status": "found"})
-    if "retracted" in match or "doi_belongs_to" in match:
+    if not match.keys().isdisjoint(("retracted", "concern", "doi_belongs_to")):
         return 0
     return 1 + list(_STATUSES).index(match["status"])
 

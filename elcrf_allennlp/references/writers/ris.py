@@ -24,7 +24,7 @@ _BY_TYPE = {
     "UNPD": {"genre": "M3"},
     "PAT": _NUMBERED,
     **dict.fromkeys(("COMP", "DATA"), {"version": "ET", "edition": _EXTRA}),
-    "CASE": {"authority": "PB", "publisher": _EXTRA},
+    "CASE": {"authority": "PB", "publisher": _EXTRA, "container-title": "A2", "editor": _EXTRA},
 }
 _ELSEWHERE = ("id", "type", "issued", "accessed", "original-date", "citation-number")
 _COMMA = "\N{SINGLE LOW-9 QUOTATION MARK}"  # it looks like one, and divides no name

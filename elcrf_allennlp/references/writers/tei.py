@@ -13,9 +13,10 @@ HEAD = (
     '<?xml version="1.0" encoding="UTF-8"?>\n<TEI xmlns="http://www.tei-c.org/ns/1.0">\n'
     "<teiHeader><fileDesc><titleStmt><title>References</title></titleStmt>"
     "<publicationStmt><p/></publicationStmt><sourceDesc><p/></sourceDesc></fileDesc></teiHeader>\n"
-    "<text><front/><body/><back><div><listBibl>\n"
+    "<text><body><p/></body><back><div><listBibl>\n"
 )
 FOOT = "</listBibl></div></back></text>\n</TEI>\n"
+_DATES = {"issued": "published", "original-date": "original", "accessed": "accessed"}
 
 
 def _people(parent: Element, tag: str, people: Any, **attributes: str) -> None:
@@ -33,59 +34,82 @@ def _people(parent: Element, tag: str, people: Any, **attributes: str) -> None:
 def bibl_struct(
     record: Mapping[str, Any], key: str = "", raw: str | None = None, shortened: Container[str] = ()
 ) -> str:
+    """The elements are in the order that `tei_all` requires."""
     root, get = Element("biblStruct", {"xml:id": key} if key else {}), record.get
     if key:  # alone, GROBID's element is bare
-        root.attrib.update({name: get(name, "") for name in ("type", "status") if name in record})
-    is_part = "container-title" in record
-    work = SubElement(root, "analytic") if is_part else SubElement(root, "monogr")
-    add(work, "title", get("title"), level="a" if is_part else "m", type="main")
-    _people(work, "author", get("author", ()))
-    for variable in ("DOI", "PMID", "PMCID"):
-        add(work, "idno", get(variable), type=variable)
-    add(work, "idno", get("number"), **{"type": "arXiv"} if "arXiv:" in get("number", "") else {})
-    if "URL" in record:
-        SubElement(work, "ptr", target=record["URL"])
-
-    whole = SubElement(root, "monogr") if is_part else work
-    add(
-        whole,
-        "title",
-        get("container-title"),
-        level="j" if get("type", "").startswith("article") else "m",
-    )
-    add(whole, "title", get("collection-title"), level="s")
-    for variable in ("ISSN", "ISBN"):
-        add(whole, "idno", get(variable), type=variable)
-    _people(whole, "editor", get("editor", ()))
-    _people(whole, "editor", get("translator", ()), role="translator")
-    add(whole, "edition", get("edition", get("version")))
-    by_institution = get("type") in ("thesis", "report") and "publisher" in record
-    if by_institution:
-        add(SubElement(whole, "respStmt"), "orgName", record["publisher"])
-    if "authority" in record:
-        add(SubElement(whole, "respStmt"), "orgName", record["authority"], type="authority")
-    imprint = SubElement(whole, "imprint")
-    add(imprint, "publisher", None if by_institution else get("publisher"))
-    add(imprint, "pubPlace", get("publisher-place"))
-    for unit in ("volume", "issue"):
-        add(imprint, "biblScope", get(unit), unit=unit)
-    first, last = first_and_last(get("page", ""))
-    if last:
-        SubElement(imprint, "biblScope", {"unit": "page", "from": first, "to": last})
+        tokens = {name: record[name] for name in ("type", "status") if name in record}
+        root.attrib.update({name: "_".join(value.split()) for name, value in tokens.items()})
+    if "container-title" in record:
+        part = SubElement(root, "analytic")
+        add(part, "title", get("title"), level="a", type="main")
+        _people(part, "author", get("author", ()))
+        _identifiers(part, record)
+        whole = SubElement(root, "monogr")
+        level = "j" if get("type", "").startswith("article") else "m"
+        add(whole, "title", record["container-title"], level=level)
     else:
-        add(imprint, "biblScope", first or None, unit="page")
-    for variable, kind in (
-        ("issued", "published"),
-        ("original-date", "original"),
-        ("accessed", "accessed"),
-    ):
-        if variable in record:
-            date = iso_date(record[variable])
-            suffix = get("year-suffix", "") * (variable == "issued" and "-" not in date)
-            add(imprint, "date", date + suffix, type=kind, when=date)
+        whole = SubElement(root, "monogr")
+        add(whole, "title", get("title", ""), level="m", type="main")
+    add(whole, "title", get("collection-title"), level="s")
+    _describe_the_whole(whole, record)
     add(root, "note", get("genre"), type="report_type")
     add(root, "note", get("note"))
     for role in ("author", "editor", "translator"):
         add(root, "note", "et al." if role in shortened else None, type=f"more_{role}s")
     add(root, "note", raw, type="raw_reference")
     return written(root)
+
+
+def _identifiers(parent: Element, record: Mapping[str, Any]) -> None:
+    for variable in ("DOI", "PMID", "PMCID"):
+        add(parent, "idno", record.get(variable), type=variable)
+    kind = {"type": "arXiv"} if "arXiv:" in record.get("number", "") else {}
+    add(parent, "idno", record.get("number"), **kind)
+    if "URL" in record:
+        SubElement(parent, "ptr", target=record["URL"])
+
+
+def _describe_the_whole(whole: Element, record: Mapping[str, Any]) -> None:
+    get = record.get
+    for variable in ("ISSN", "ISBN"):
+        add(whole, "idno", get(variable), type=variable)
+    if "container-title" not in record:
+        _identifiers(whole, record)
+        _people(whole, "author", get("author", ()))
+    _people(whole, "editor", get("editor", ()))
+    _people(whole, "editor", get("translator", ()), role="translator")
+    by_institution = get("type") in ("thesis", "report") and "publisher" in record
+    if by_institution:
+        _responsible(whole, "publisher", record["publisher"])
+    if "authority" in record:
+        _responsible(whole, "authority", record["authority"], type="authority")
+    add(whole, "edition", get("edition", get("version")))
+    imprint = SubElement(whole, "imprint")
+    add(imprint, "publisher", None if by_institution else get("publisher"))
+    add(imprint, "pubPlace", get("publisher-place"))
+    _locate(imprint, record)
+    if not len(imprint):  # which may not be empty
+        SubElement(imprint, "date")
+
+
+def _responsible(parent: Element, role: str, name: str, **attributes: str) -> None:
+    statement = SubElement(parent, "respStmt")
+    add(statement, "resp", role)
+    add(statement, "orgName", name, **attributes)
+
+
+def _locate(imprint: Element, record: Mapping[str, Any]) -> None:
+    for unit in ("volume", "issue"):
+        add(imprint, "biblScope", record.get(unit), unit=unit)
+    first, last = first_and_last(record.get("page", ""))
+    if last and " " not in first + last:
+        SubElement(imprint, "biblScope", {"unit": "page", "from": first, "to": last})
+    else:
+        add(imprint, "biblScope", record.get("page"), unit="page")
+    for variable, kind in _DATES.items():
+        if variable in record:
+            date = iso_date(record[variable])
+            suffix = (
+                record.get("year-suffix", "") if kind == "published" and "-" not in date else ""
+            )
+            add(imprint, "date", date + suffix, type=kind, when=date)

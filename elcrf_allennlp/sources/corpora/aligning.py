@@ -14,6 +14,7 @@ from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.sources.corpora.offsets import Labelled, Mark
 
 WIDENED = "ended inside a word, and now take it whole"
+RESPELT = "have their label in another case than usual, and now take the usual one"
 _CROSSING = "cross another or share a word with one, and those words count as unknown"
 _BROKEN = "are pieces of a broken span, and count as unknown"
 _EMPTY = "hold no word, and are left out"
@@ -26,14 +27,26 @@ class Mendings:
     def __init__(self) -> None:
         self.counts, self.examples = Counter[str](), dict[str, str]()
 
-    def add(self, kind: str, mark: Mark, one: Labelled) -> None:
+    def add(self, kind: str, mark: Mark, one: Labelled, example: str = "") -> None:
         self.counts[kind] += 1
-        example = f"{one.text[mark.start : mark.end][:60]!r} ({mark.where or one.where})"
-        self.examples.setdefault(kind, example)
+        example = example or repr(one.text[mark.start : mark.end][:60])
+        self.examples.setdefault(kind, f"{example} ({mark.where or one.where})")
 
     def __iter__(self) -> Iterator[str]:
         for kind, count in self.counts.items():
             yield f"spans that {kind}: {count:,}, such as {self.examples[kind]}"
+
+
+def in_one_case(texts: list[Labelled], mendings: Mendings) -> Iterator[Labelled]:
+    """Labels that differ only in their case are one, in its commonest spelling."""
+    counts = Counter(mark.label.strip() for one in texts for mark in one.marks)
+    usual = {label.lower(): label for label, _ in reversed(counts.most_common())}
+    for one in texts:
+        marks = [mark._replace(label=usual[mark.label.strip().lower()]) for mark in one.marks]
+        for given, mark in zip(one.marks, marks, strict=True):
+            if given.label.strip() != mark.label:
+                mendings.add(RESPELT, mark, one, f"{given.label!r} for {mark.label!r}")
+        yield one._replace(marks=marks)
 
 
 def in_characters(one: Labelled) -> list[Mark]:
@@ -46,6 +59,8 @@ def in_characters(one: Labelled) -> list[Mark]:
         readings.append(
             [m._replace(start=a, end=b) for m, (a, b) in zip(one.marks, moved, strict=True)]
         )
+    if one.counts_units:
+        readings.append(readings.pop(0))  # so that it wins a tie
     marks = min(readings, key=lambda marks: _misfit(marks, text))
     for mark in marks:
         if problem := _problem(mark, text):
@@ -111,6 +126,8 @@ def aligned(one: Labelled, tokenize: Tokenize, mendings: Mendings) -> Document:
         spans.append(Span(first, past, (*(around[-1][0].path if around else ()), mark.label)))
         around.append((spans[-1], mark))
     tags = Scheme().tags(spans, len(starts))
+    if one.is_partial:
+        unknown.update(t for t, tag in enumerate(tags) if tag == "O")
     document.tags = [UNKNOWN if t in unknown else tag for t, tag in enumerate(tags)]
     return document
 

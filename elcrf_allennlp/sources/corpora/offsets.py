@@ -16,6 +16,8 @@ _BETWEEN_TASKS = re.compile(r"(?:[\s,\]]|\[(?=\s*[\[{\]]))*")
 _BRAT_SPAN = re.compile(r"T\S*\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\s(.*))?")
 _OF_SPANS = ("entities", "spans", "label", "labels")
 _OF_TAGS = ("ner_tags", "tags", "labels")
+_YES_OR_NO = ("ner", "spans", "classification", "text")  # Prodigy's views that mark nothing
+_UNLABELLED = "skipped or not yet labelled"
 _BILOU = re.compile(r"^[LU](?=-)")
 # Label Studio's own keys in "JSON-MIN", beside which the text stands.
 _OF_THE_TOOL = frozenset(("annotator", "annotation_id", "created_at", "updated_at", "id"))
@@ -33,7 +35,9 @@ class Mark(NamedTuple):
 class Labelled(NamedTuple):
     text: str
     marks: list[Mark]
-    where: str
+    where: str = ""
+    is_partial: bool = False  # nothing is known of the words outside its marks
+    counts_units: bool = False  # it says that an emoji counts as two characters
 
 
 def of_brat(text: Iterable[Line], annotations: Iterable[Line], name: str) -> Labelled:
@@ -52,31 +56,62 @@ def of_json(
     lines: Iterable[Line], name: str, tag_names: Sequence[str], left_out: Counter[str]
 ) -> Iterator[Labelled]:
     """One object a line, or a list of them. `left_out` counts the tasks that are no gold."""
-    text, decoder = "\n".join(line.text for line in lines), json.JSONDecoder()
-    at, number, keys = 0, 1, Counter[str]()
-    while (start := _BETWEEN_TASKS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        number += text.count("\n", at, start)
-        where = f"{name}, line {number}"
-        try:
-            task, at = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            cause = f"this is not JSON ({getattr(error, 'msg', 'it is nested too deeply')})"
-            raise InputError(cause, f"{name}, line {getattr(error, 'lineno', number)}") from None
-        number += text.count("\n", start, at)
+    tasks, keys = list(_tasks(lines, name)), Counter[str]()
+    if any(isinstance(task, dict) and "annotation_id" in task for task, _ in tasks):
+        tasks = _one_row_each(tasks, left_out)
+    answered: dict[str, Labelled] = {}  # by text, the spans to which a person said yes
+    for task, where in tasks:
         try:
             found = _labelled(task, tag_names, keys)
         except InputError as error:
             raise InputError(error.cause, where) from None
         if isinstance(found, str):
             left_out[found] += 1
+        elif found.is_partial:
+            first = answered.setdefault(found.text, found._replace(marks=[], where=where))
+            first.marks.extend(found.marks)
         else:
-            yield Labelled(*found, where)
+            yield found._replace(where=where)
+    yield from answered.values()
 
 
-def _labelled(
-    task: Any, tag_names: Sequence[str], keys: Counter[str]
-) -> tuple[str, list[Mark]] | str:
-    """The text and its marks, or else why the task is left out."""
+def _tasks(lines: Iterable[Line], name: str) -> Iterator[tuple[Any, str]]:
+    text, decoder = "\n".join(line.text for line in lines), json.JSONDecoder()
+    at, number = 0, 1
+    while (start := _BETWEEN_TASKS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        number += text.count("\n", at, start)
+        try:
+            task, at = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            cause = f"this is not JSON ({getattr(error, 'msg', 'it is nested too deeply')})"
+            raise InputError(cause, f"{name}, line {getattr(error, 'lineno', number)}") from None
+        yield task, f"{name}, line {number}"
+        number += text.count("\n", start, at)
+
+
+def _one_row_each(rows: list[tuple[Any, str]], left_out: Counter[str]) -> list[tuple[Any, str]]:
+    """JSON-MIN has a row for each annotator of a task, and one for a task that has none."""
+    by_task: dict[str, list[tuple[Any, str]]] = {}
+    for number, (row, where) in enumerate(rows):
+        if not isinstance(row, dict):
+            raise InputError(f"this is no labelled text: {row!s:.80}", where)
+        is_done = row.get("annotation_id") not in (None, "") or any(
+            map(_has_label_lists, row.values())
+        )
+        if is_done and not row.get("was_cancelled"):
+            by_task.setdefault(repr(row.get("id", [number])), []).append((row, where))
+        else:
+            left_out[_UNLABELLED] += 1
+    left_out["another annotation of the same task"] += sum(len(one) - 1 for one in by_task.values())
+    return [max(reversed(some), key=lambda pair: _is_truth(pair[0])) for some in by_task.values()]
+
+
+def _is_truth(annotation: dict[str, Any]) -> bool:
+    return bool(annotation.get("ground_truth"))
+
+
+def _labelled(task: Any, tag_names: Sequence[str], keys: Counter[str]) -> Labelled | str:
+    """Or else why the task is left out."""
     if isinstance(task, list) and len(task) == 2 and isinstance(task[1], dict):  # spaCy's
         task = {"entities": [], **task[1], "text": task[0]}
     if not isinstance(task, dict):
@@ -91,13 +126,32 @@ def _labelled(
         values = [one for some in task.values() if _has_label_lists(some) for one in some]
         own = {key: value for key, value in task.items() if key not in _OF_THE_TOOL}
         return _with_its_text(own, values, keys)
+    return _of_text_and_spans(task)
+
+
+def _of_text_and_spans(task: dict[str, Any]) -> Labelled | str:
     text = task.get("text", task.get("data"))
     if not isinstance(text, str):
         raise InputError(f'it has no "text", only {list(task)[:9]}')
     given = [task[key] for key in _OF_SPANS if isinstance(task.get(key), list)]
     if not given and "answer" not in task:
         raise InputError(f"it has no list of spans under any of {', '.join(_OF_SPANS)}")
-    return text, list(map(_mark, next(filter(None, given), [])))
+    marks = list(map(_mark, next(filter(None, given), [])))
+    is_partial = task.get("_view_id") in _YES_OR_NO
+    if is_partial and not marks:
+        return "a yes to no span"
+    marks += _inner_marks(task.get("inner_spans", ()), marks)
+    return Labelled(text, marks, "", is_partial, task.get("offsets") == "utf-16")
+
+
+def _inner_marks(given: Any, outer: list[Mark]) -> list[Mark]:
+    """`--format doccano` keeps these aside. Each counts while the span around it still stands."""
+    inner = [(_mark(span), span[-1]) for span in given]
+    return [
+        mark
+        for mark, label in inner
+        if any(o.label == label and o.start <= mark.start < mark.end <= o.end for o in outer)
+    ]
 
 
 def _are_tags(task: dict[str, Any], key: str) -> bool:
@@ -120,21 +174,20 @@ def _mark(span: Any) -> Mark:
     return Mark(parts[0], parts[1], parts[2], text if isinstance(text, str) else None)
 
 
-def _of_label_studio(task: dict[str, Any], keys: Counter[str]) -> tuple[str, list[Mark]] | str:
-    """Of several people's annotations, the last counts."""
+def _of_label_studio(task: dict[str, Any], keys: Counter[str]) -> Labelled | str:
+    """Of several people's annotations, the ground truth counts, or else the last."""
     try:
         given = task.get("annotations") or task.get("completions") or ()
         done = [one for one in given if not one.get("was_cancelled")]
-        values = [one.get("value", {}) for one in done[-1]["result"]] if done else []
+        chosen = max(reversed(done), key=_is_truth, default={"result": []})
+        values = [one.get("value", {}) for one in chosen["result"]]
         spans = [value for value in values if "labels" in value]
     except (AttributeError, KeyError, TypeError):
         raise InputError("its `annotations` are not as Label Studio writes them") from None
-    return _with_its_text(task["data"], spans, keys) if done else "skipped or not yet labelled"
+    return _with_its_text(task["data"], spans, keys) if done else _UNLABELLED
 
 
-def _with_its_text(
-    data: dict[str, Any], values: list[Any], keys: Counter[str]
-) -> tuple[str, list[Mark]]:
+def _with_its_text(data: dict[str, Any], values: list[Any], keys: Counter[str]) -> Labelled:
     """The user names the text's key. It is the one that the spans fit, as in the tasks before."""
     if not all(
         isinstance(value, dict) and isinstance(value.get("labels"), list) for value in values
@@ -150,10 +203,10 @@ def _with_its_text(
     if best is None:
         raise InputError(f"none of its values is a text; it has {list(data)[:9]}")
     keys[best] += bool(marks)
-    return data[best], marks
+    return Labelled(data[best], marks)
 
 
-def _of_tags(tokens: Any, tags: list[Any], names: Sequence[str]) -> tuple[str, list[Mark]]:
+def _of_tags(tokens: Any, tags: list[Any], names: Sequence[str]) -> Labelled:
     if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
         raise InputError('its "tokens" must be strings')
     if len(tokens) != len(tags):
@@ -167,4 +220,5 @@ def _of_tags(tokens: Any, tags: list[Any], names: Sequence[str]) -> tuple[str, l
     spelt = [_BILOU.sub(lambda prefix: "ES"[prefix[0] == "U"], tag) for tag in named]
     text, offsets = spaced(tokens)
     spans = Scheme.infer(spelt).spans(spelt)
-    return text, [Mark(offsets[s.start][0], offsets[s.end - 1][1], s.path[-1]) for s in spans]
+    marks = [Mark(offsets[s.start][0], offsets[s.end - 1][1], s.path[-1]) for s in spans]
+    return Labelled(text, marks)

@@ -1,0 +1,1 @@
+"""The records of other programs: their exports, and their CSL-JSON, as records like ours."""
