@@ -101,10 +101,10 @@ def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[s
     """The first block that isn't ASCII settles the encoding of the rest."""
     import chardet
 
-    decoder = None
+    decoder, in_use = None, chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     for block in blocks:
         if decoder is None:
-            found = given or chardet.detect(block)["encoding"] or "utf-8"
+            found = given or chardet.detect(block, encoding_era=in_use)["encoding"] or "utf-8"
             if given or found != "ascii":
                 decoder = codecs.getincrementaldecoder(found)("surrogateescape")
             if not given and not found.lower().startswith(("ascii", "utf-8")):
