@@ -48,15 +48,15 @@ parse: .venv-parse/.installed
 parser cutter splitter: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/$@.jsonnet -s runs/$@ --force $(PLUGIN)
 	$(BIN)/elcrf export runs/$@/model.tar.gz -o runs/$@/$@.elcrf
-	test $@ != parser || $(BIN)/python -m elcrf_allennlp.references.recipe.kind_weights runs/$@/$@.elcrf runs/$@/kinds.npy
+	test $@ != parser || $(BIN)/python -m elcrf_allennlp.recipes.kind_weights runs/$@/$@.elcrf runs/$@/kinds.npy
 
 hyphens: $(READY)
 	mkdir -p runs
-	$(BIN)/python -m elcrf_allennlp.references.recipe.hyphen_weights runs/hyphens.npy
+	$(BIN)/python -m elcrf_allennlp.recipes.hyphen_weights runs/hyphens.npy
 
 matcher: $(READY)
 	mkdir -p runs
-	$(BIN)/python -m elcrf_allennlp.references.recipe.match_weights runs/matcher.json
+	$(BIN)/python -m elcrf_allennlp.recipes.match_weights runs/matcher.json
 
 handover: $(READY)
 	@test -d "$(NOTES)" || { echo "$(NOTES) is missing. docs/handover.md says where to get it."; exit 1; }

@@ -22,7 +22,6 @@ from elcrf_allennlp.crf.scores import Scores
 from elcrf_allennlp.crf.sides import joint_total, side_total
 from elcrf_allennlp.engine.chain.exact import ExactChain
 from elcrf_allennlp.engine.chain.sums import NumpyChain, Transitions
-from elcrf_allennlp.modules.single_row_lstm import run_single_row
 from elcrf_allennlp.outputs.tables import text_table
 
 BATCH, TIME, LABELS, PER_LABEL = 32, 40, 32, 4
@@ -100,21 +99,10 @@ def of_sides() -> Iterator[Pair]:
     yield "`side_total` in `crf/sides.py`", each_by_itself, "`counts.py`", jointly
 
 
-def of_the_encoder() -> Iterator[Pair]:
-    """The paper's recipe: one citation at a time, through 500 units."""
-    lstm, inputs = torch.nn.LSTM(100, 500), torch.randn(TIME, 1, 100)
-    yield (
-        "`modules/single_row_lstm.py`",
-        lambda: run_single_row(lstm, inputs).sum().backward(),
-        "torch's LSTM",
-        lambda: lstm(inputs)[0].sum().backward(),
-    )
-
-
 if __name__ == "__main__":
     torch.manual_seed(0)
     rows = []
-    for name, ours, other_name, other in (*of_one_chain(), *of_sides(), *of_the_encoder()):
+    for name, ours, other_name, other in (*of_one_chain(), *of_sides()):
         rounds = [[timeit.timeit(work, number=1) for work in (ours, other)] for _ in range(7)]
         own, others = np.min(rounds, 0)
         rows.append([name, f"{1000 * own:.1f}", other_name, f"{others / own:.1f}x"])

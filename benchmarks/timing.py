@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from elcrf_allennlp.references.recipe.invention import Writer
-from elcrf_allennlp.references.recipe.pieces import text_of
+from elcrf_allennlp.recipes.generator import Writer
+from elcrf_allennlp.recipes.pieces import text_of
 
 
 def best_times(tasks: Mapping[str, Callable[..., Any]], rounds: int = 3) -> dict[str, float]:

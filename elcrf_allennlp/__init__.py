@@ -23,21 +23,19 @@ def load(
     """
     from elcrf_allennlp.engine.runtime import model_file
     from elcrf_allennlp.parser import Parser
-    from elcrf_allennlp.references.shipped import PARSER, shipped
+    from elcrf_allennlp.tasks import shipped_model
 
     if isinstance(rules, str | Mapping):
         raise TypeError("rules must be a list; put a single one in a list")
-    path = PARSER if archive is None else os.fspath(archive)
+    path = shipped_model() if archive is None else os.fspath(archive)
     if model_file.is_exported(path):
-        from elcrf_allennlp.engine.runtime.model import ExportedModel
+        from elcrf_allennlp.engine.runtime.model import ExportedModel, shipped
 
         if cuda_device >= 0:
             raise InputError("an exported model runs on the CPU only", path)
-        return Parser(
-            shipped(path)
-            if path == PARSER and not rules
-            else ExportedModel(model_file.read(path), path, rules)
-        )
+        if archive is None and not rules:
+            return Parser(shipped(path))
+        return Parser(ExportedModel(model_file.read(path), path, rules))
     if not os.path.exists(path):
         raise InputError("there is no such model", path)
 

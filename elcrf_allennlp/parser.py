@@ -16,7 +16,6 @@ from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.outputs.entries import Entries, Joiner
-from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.sources.reading import Reading, divided, read_passages
 from elcrf_allennlp.sources.text import check_encoding
 from elcrf_allennlp.tasks import TASKS, choose_format, choose_layout
@@ -130,17 +129,11 @@ class Parser:
 
     def compare(self, first: Prediction, second: Prediction) -> dict[str, Any]:
         """The `probability` that two results, or records, are one work, and their `differences`."""
-        from elcrf_allennlp.references.matching.comparison import compared
-
-        self.require_references()
-        return compared(first, second)
+        return self.task.operation("compare")(first, second)
 
     def merge(self, results: Iterable[Prediction]) -> list[Prediction]:
         """One result for each work, with the `sources` that cite it."""
-        from elcrf_allennlp.references.matching.merging import merged
-
-        self.require_references()
-        return merged(results)
+        return self.task.operation("merge")(results)
 
     def match(
         self,
@@ -151,20 +144,11 @@ class Parser:
     ) -> list[Prediction]:
         """Each result with its `match` in a library file. The name "crossref" sends each
         reference to that service, or to the one at `address`."""
-        from elcrf_allennlp.references.matching.catalogues import opened
-        from elcrf_allennlp.references.matching.matches import matched
-
-        self.require_references()
-        catalogue = opened(library, mailto, address)
+        matched = self.task.operation("match")
+        catalogue = self.task.operation("catalogue")(library, mailto, address)
         return [matched(result, catalogue) for result in results]
 
     # The rest is for our own commands and service.
-
-    def require_references(self) -> None:
-        if self.task is not REFERENCES:
-            raise InputError(
-                "only references can be merged or matched, and this model tags other text"
-            )
 
     def format(self, name: str, rows: Iterable[Mapping[str, Any] | None]) -> Format:
         """`rows` are those of the input, and are read only if the format keeps their columns."""

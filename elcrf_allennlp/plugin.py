@@ -3,6 +3,8 @@
 from importlib import import_module
 from importlib.util import find_spec
 
+from elcrf_allennlp.tasks import TASKS
+
 if find_spec("allennlp") is None:
     raise ModuleNotFoundError(
         "AllenNLP is not installed. Run: pip install --no-deps allennlp==2.10.1", name="allennlp"
@@ -13,7 +15,6 @@ for _module in (
     "dataset_readers.citation",
     "dataset_readers.columns",
     "dataset_readers.nursing_handover",
-    "dataset_readers.open_references",
     "dataset_readers.spans",
     "models.hmm",
     "models.latent_crf_tagger",
@@ -22,7 +23,6 @@ for _module in (
     "modules.frozen",
     "modules.hand_made",
     "modules.hashed",
-    "modules.lines",
     "modules.spelling",
     "modules.window",
     "predictors.tagger",
@@ -35,3 +35,5 @@ for _module in (
     "training.trainer",
 ):
     import_module(f"elcrf_allennlp.{_module}")
+for _module in filter(None, (task.plugin for task in TASKS.values())):
+    import_module(_module)

@@ -2,12 +2,13 @@
 
 import logging
 import os
+import pkgutil
+from collections.abc import Callable
+from typing import Any
 
 from elcrf_allennlp.engine.task import Layout, Task
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.handover.task import HANDOVER
 from elcrf_allennlp.outputs.formats import common_formats
-from elcrf_allennlp.references.task import REFERENCES
 from elcrf_allennlp.sources.layouts import common_layouts
 
 logger = logging.getLogger(__name__)
@@ -15,12 +16,28 @@ logger = logging.getLogger(__name__)
 PLAIN = Task(
     None, "Tagged text", common_layouts("lines"), common_formats("Tagged text"), keeps_columns=True
 )
-TASKS = {task.name: task for task in (REFERENCES, HANDOVER, PLAIN)}
+_APPLICATIONS = [
+    "elcrf_allennlp.references.task:REFERENCES",
+    "elcrf_allennlp.handover.task:HANDOVER",
+]
+TASKS: dict[str | None, Task] = {
+    task.name: task for task in (*map(pkgutil.resolve_name, _APPLICATIONS), PLAIN)
+}
 
 # Any model may be given any task's layout.
 LAYOUTS = {name: one for task in TASKS.values() for name, one in task.layouts.items()}
 FORMATS = {name: one for task in TASKS.values() for name, one in task.formats.items()}
 _NOT_WRITTEN = ".xlsx .xls .ods .docx .doc .odt .rtf .pdf .enw .rdf .yaml"
+
+
+def shipped_model() -> str:
+    """The one that is used where none is named."""
+    return next((task.model for task in TASKS.values() if task.model), "")
+
+
+def operation(name: str) -> Callable[..., Any]:
+    """For a command that takes no model, from the task that has it."""
+    return next((task for task in TASKS.values() if name in task.operations), PLAIN).operation(name)
 
 
 def choose_layout(name: str, task: Task) -> Layout | None:

@@ -19,9 +19,9 @@ from lxml import etree
 import elcrf_allennlp
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.outputs.tables import percent, text_table
+from elcrf_allennlp.recipes.corpora import data_folder
+from elcrf_allennlp.recipes.sections import sections
 from elcrf_allennlp.references.finding.labels import START
-from elcrf_allennlp.references.recipe.corpora import data_folder
-from elcrf_allennlp.references.recipe.sections import sections
 from experiments.parser import essence
 
 ALIKE = 0.95  # of the letters, where the gold is the printed text

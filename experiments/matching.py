@@ -12,14 +12,14 @@ from math import comb
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.outputs.tables import percent, text_table
-from elcrf_allennlp.references.matching.merging import groups
-from elcrf_allennlp.references.matching.works import work_in
-from elcrf_allennlp.references.recipe.match_weights import (
+from elcrf_allennlp.recipes.match_weights import (
     near_pairs,
     parsed,
     real_mentions,
     synthetic_mentions,
 )
+from elcrf_allennlp.references.matching.merging import groups
+from elcrf_allennlp.references.matching.works import work_in
 
 
 def pairwise(found: Sequence[Hashable], gold: Sequence[Hashable]) -> Tally:

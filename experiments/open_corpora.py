@@ -14,8 +14,8 @@ from xml.sax.saxutils import escape
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.references.recipe import mix, pieces, pmc
-from elcrf_allennlp.references.recipe.corpora import far_from, part_of
+from elcrf_allennlp.recipes import parser_data, pieces, pmc
+from elcrf_allennlp.recipes.corpora import far_from, part_of
 from elcrf_allennlp.sources.files import find_files, replacing
 
 SOURCES = ("grobid/citations", "anystyle", "anystyle_more")
@@ -87,8 +87,8 @@ def build(data: Path, folder: Path) -> None:
 def _of_pmc(reader: CitationReader) -> list[Document]:
     """The parser's sample of it, in flat labels."""
     found = []
-    for one in filter(mix.is_trusted, pmc.references()):
-        flat = (p._replace(label=p.label.partition("/")[0]) for p in mix.in_our_labels(one))
+    for one in filter(parser_data.is_trusted, pmc.references()):
+        flat = (p._replace(label=p.label.partition("/")[0]) for p in parser_data.in_our_labels(one))
         known = [
             p._replace(label=p.label if p.label in AS_UMASS else "?" * bool(p.label)) for p in flat
         ]

@@ -17,7 +17,7 @@ from lxml import etree
 import elcrf_allennlp
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.outputs.tables import percent, text_table
-from elcrf_allennlp.references.recipe import corpora, mix
+from elcrf_allennlp.recipes import corpora, parser_data
 
 FIELDS = (
     *("author", "editor", "title", "container-title", "issued", "volume", "issue", "page"),
@@ -102,7 +102,7 @@ def _gold(tagged: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 def cases(part: str) -> dict[str, list[Case]]:
     found: dict[str, list[Case]] = {name: [] for name in _SETS.values()}
-    for source, _, pieces, kind in mix.split([part])[0]:
+    for source, _, pieces, kind in parser_data.split([part])[0]:
         text = "".join(text for text, _ in pieces).strip()
         if source == "pmc":
             name, gold = _SETS.get(kind, _SETS[source]), _gold(pieces)

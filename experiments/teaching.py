@@ -12,8 +12,9 @@ from typing import Any
 
 import elcrf_allennlp.plugin
 from elcrf_allennlp.engine.labels.scoring import Tally
-from elcrf_allennlp.export.finetuning import STEPS, finetune
+from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.outputs.tables import percent, text_table
+from elcrf_allennlp.recipes.teaching import finetune
 from elcrf_allennlp.references.shipped import PARSER
 from experiments.parser import Case, cases, judged
 
@@ -55,7 +56,7 @@ def report(part: str, model: str) -> str:
         others = [Case(style.format_map(one), one) for one in drawn[10:]]
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "a.docs").write_text("\n".join(marked), "utf-8")
-            finetune(model, [f"{folder}/a.docs"], f"{folder}/a.elcrf", STEPS)
+            finetune(model, [f"{folder}/a.docs"], Destination(f"{folder}/a.elcrf", MODEL), 150)
             after = elcrf_allennlp.load(f"{folder}/a.elcrf")
         counts = (len(wrong(parser, others)) for parser in (before, after))
         rows.append(

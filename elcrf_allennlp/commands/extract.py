@@ -55,7 +55,7 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--match",
         metavar="LIBRARY",
-        help="check each reference against a BibTeX, RIS or CSL-JSON file; "
+        help="check each reference against a BibTeX, RIS, MEDLINE or CSL-JSON file; "
         "or `crossref`, which sends each one to that service",
     )
     base.add_crossref(parser)
@@ -126,12 +126,9 @@ def _run_whole(
     target: Destination,
 ) -> int:
     """Merging and matching need every result before any is written."""
-    from elcrf_allennlp.jobs.matching import finished
-    from elcrf_allennlp.references.matching.catalogues import opened
-
-    parser.require_references()
-    catalogue = None
+    finished, catalogue = parser.task.operation("finish"), None
     if arguments.match:
+        opened = parser.task.operation("catalogue")
         catalogue = opened(arguments.match, arguments.mailto, arguments.crossref_url)
     parts: list[str] = []
     failures = start(job._replace(format="jsonl"), parser, lambda text, **_: parts.append(text), ())

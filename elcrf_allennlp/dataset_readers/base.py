@@ -35,8 +35,8 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.stand_ins import take_their_places
 from elcrf_allennlp.modules.pieces import mended
 from elcrf_allennlp.modules.words import WordIndexer
+from elcrf_allennlp.sources.file_kinds import BRAT, JSON, LOOKAHEAD, foreign_kind
 from elcrf_allennlp.sources.files import find_files
-from elcrf_allennlp.sources.kinds import BRAT, JSON, LOOKAHEAD, foreign_kind
 from elcrf_allennlp.sources.text import check_encoding, read_lines
 
 SCHEME_NAMESPACE = "scheme_labels"

@@ -13,7 +13,7 @@ from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.corpora.markup import parse_markup
 from elcrf_allennlp.sources.corpora.xml_corpus import parse_xml
-from elcrf_allennlp.sources.kinds import TAG, XML_START
+from elcrf_allennlp.sources.file_kinds import TAG, XML_START
 
 
 @DatasetReader.register("citation")

@@ -15,7 +15,7 @@ _TOLERATED = 0.01  # the share of a corpus's tokens that its tokenizer may divid
 _COMPARED = 5000  # sentences
 
 
-class _PatternTokenizer(Tokenizer):
+class PatternTokenizer(Tokenizer):
     name: str
 
     @overrides
@@ -24,42 +24,35 @@ class _PatternTokenizer(Tokenizer):
 
 
 @Tokenizer.register("citation")
-class CitationTokenizer(_PatternTokenizer):
+class CitationTokenizer(PatternTokenizer):
     """Splits at white space and at every mark, so spacing around marks makes no difference."""
 
     name = "citation"
 
 
 @Tokenizer.register("reference")
-class ReferenceTokenizer(_PatternTokenizer):
+class ReferenceTokenizer(PatternTokenizer):
     """Like `citation`, but keeps links and initials whole, and splits at slashes and quotes."""
 
     name = "reference"
 
 
-@Tokenizer.register("lines")
-class LineTokenizer(_PatternTokenizer):
-    """A token is a line, with the white space before it."""
-
-    name = "lines"
-
-
 @Tokenizer.register("running_text")
-class RunningTextTokenizer(_PatternTokenizer):
+class RunningTextTokenizer(PatternTokenizer):
     """Splits words, numbers, clitics and marks."""
 
     name = "running_text"
 
 
 @Tokenizer.register("unspaced")
-class UnspacedTokenizer(_PatternTokenizer):
+class UnspacedTokenizer(PatternTokenizer):
     """Each letter of Chinese, Japanese or Thai is a token, and so is any other word or mark."""
 
     name = "unspaced"
 
 
 def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
-    if isinstance(tokenizer, _PatternTokenizer):
+    if isinstance(tokenizer, PatternTokenizer):
         return find_tokens(tokenizer.name, text)
     return locate((token.text for token in tokenizer.tokenize(text)), text)
 

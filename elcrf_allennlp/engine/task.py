@@ -1,11 +1,13 @@
 """What an application tells the engine about its kind of text. `tasks.py` lists the tasks."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.errors import InputError
 
 Prediction = dict[str, Any]
 Layout = Callable[[Iterable[Line]], Iterator[Passage]]  # one way to divide lines into texts to tag
@@ -56,3 +58,14 @@ class Task:
     # its passage, and the result of the text above.
     link: Callable[[Iterable[Passage]], Iterator[Passage]] = iter
     amend: Callable[[Prediction, Passage, Prediction], Prediction] = lambda own, *_: own
+    model: str = ""  # the path of the one that comes with the package, if there is one
+    labels: Sequence[str] = ()  # if the task fixes them; the first is the outside one
+    for_the_page: Mapping[str, Any] = field(default_factory=dict)  # what `/v1/model` adds
+    plugin: str = ""  # a module that registers its own names with AllenNLP
+    # By name, each as `module:function`, so that a command imports only those that it uses.
+    operations: Mapping[str, str] = field(default_factory=dict)
+
+    def operation(self, name: str) -> Callable[..., Any]:
+        if name not in self.operations:
+            raise InputError(f"a model of {self.title.lower()} has no `{name}`")
+        return pkgutil.resolve_name(self.operations[name])

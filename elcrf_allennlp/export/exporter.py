@@ -11,13 +11,7 @@ from allennlp.data.tokenizers import WhitespaceTokenizer
 
 from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
-from elcrf_allennlp.dataset_readers.tokenizers import (
-    CitationTokenizer,
-    LineTokenizer,
-    ReferenceTokenizer,
-    RunningTextTokenizer,
-    UnspacedTokenizer,
-)
+from elcrf_allennlp.dataset_readers.tokenizers import PatternTokenizer
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.engine.tagging.predictions import Model, predict
@@ -27,35 +21,35 @@ from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.modules.decoders import PosteriorDecoder, ViterbiDecoder
 from elcrf_allennlp.modules.encoders import BiLstm
-from elcrf_allennlp.modules.hand_made import HandMadeIndexer
-from elcrf_allennlp.modules.hashed import HashedIndexer
-from elcrf_allennlp.modules.lines import DocumentLineIndexer, LineIndexer
-from elcrf_allennlp.modules.spelling import SpellingIndexer
+from elcrf_allennlp.modules.rows import RowIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.predictors.archived import ArchivedModel
-from elcrf_allennlp.references.recipe.invention import Writer
-from elcrf_allennlp.references.recipe.pieces import text_of
 
 TOLERANCE = 1e-4
 _AGREEING = 0.95  # with approximate sums, the share of texts that must get the same tags
-TOKENIZERS = {
-    CitationTokenizer: "citation",
-    ReferenceTokenizer: "reference",
-    LineTokenizer: "lines",
-    RunningTextTokenizer: "running_text",
-    UnspacedTokenizer: "unspaced",
-    WhitespaceTokenizer: "whitespace",
-}
-_INDEXERS = {
-    WordIndexer: "word",
-    SpellingIndexer: "spelling",
-    HashedIndexer: "hashed",
-    HandMadeIndexer: "hand_made",
-    LineIndexer: "line",
-    DocumentLineIndexer: "document_line",
-}
+_ODD_WORDS = [
+    ".",
+    ",",
+    ";",
+    ":",
+    "(",
+    ")",
+    "the",
+    "of",
+    "and",
+    "in",
+    "7",
+    "1999",
+    "12-19",
+    "J.",
+    "Okada",
+    "Zq",
+    "Press",
+    "x1",
+    "A-b",
+]
 _DECODERS = {PosteriorDecoder: "posterior", ViterbiDecoder: "viterbi"}
 
 
@@ -93,7 +87,7 @@ def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.Mode
     chain, scheme = whole.row(0), original.space.scheme
     manifest = {
         "task": reader.task_name,
-        "tokenizer": entry_for(reader.tokenizer, TOKENIZERS),
+        "tokenizer": _name(reader.tokenizer, PatternTokenizer, "tokenize"),
         "divides_tokens": reader.divides_tokens,
         "labels": original.space.labels,
         "states_per_label": chain.sizes.tolist(),
@@ -135,8 +129,15 @@ def _beside(chain: ChainWithSides, model: Any) -> dict[str, Any]:
     return {"rules": rules, "chains": chains, "exact_states": chain.exact_states}
 
 
+def _name(part: Any, base: type, method: str) -> str:
+    """By which the engine knows a tokenizer or an indexer, unless it has a `method` of its own."""
+    if isinstance(part, base) and getattr(type(part), method) is getattr(base, method):
+        return vars(type(part)).get("name") or entry_for(part, {})
+    return entry_for(part, {WhitespaceTokenizer: "whitespace", WordIndexer: "word"})
+
+
 def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
-    settings = {"type": entry_for(indexer, _INDEXERS)}
+    settings = {"type": _name(indexer, RowIndexer, "rows")}
     if isinstance(indexer, WordIndexer):
         words = _words(vocab, indexer.namespace)
         settings.update(zip(("lowercase", "zero_digits"), indexer.options, strict=True))
@@ -150,11 +151,11 @@ def _words(vocab: Vocabulary, namespace: str) -> list[str]:
 
 
 def _probes(vocab: Vocabulary) -> list[str]:
-    """Invented references, runs of the model's own words, and odd input."""
-    rng, words = random.Random(0), _words(vocab, "tokens")[:2000]
-    writer = Writer(rng, faker=False)
-    texts = [text_of(writer.reference("en")) for _ in range(60)]
-    texts += [" ".join(rng.choices(words, k=length)) for length in range(1, 80, 2)]
+    """Runs of the model's own words among marks, numbers and unknown words; and odd input."""
+    rng = random.Random(0)
+    words = _words(vocab, "tokens")[:2000]
+    words += _ODD_WORDS * (1 + len(words) // 100)
+    texts = [" ".join(rng.choices(words, k=length)) for length in range(1, 100)]
     return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8]), "\n".join(texts[:30])]
 
 

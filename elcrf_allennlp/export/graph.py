@@ -2,7 +2,7 @@
 
 Each kind of module has one function here, so the graph is the same on every version of torch, and
 a module that has none is refused by name. A constant that is a parameter has its name, so that
-`finetuning.py` can find it; ONNX Runtime folds any rearranging of it when it loads the graph.
+`elcrf finetune` can find it; ONNX Runtime folds any rearranging of it when it loads the graph.
 """
 
 from collections.abc import Mapping
@@ -23,9 +23,8 @@ from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 from elcrf_allennlp.models.local_taggers import MemmTagger, SoftmaxTagger
 from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hand_made import HandMadeEmbedder
-from elcrf_allennlp.modules.hashed import HashedEmbedder
+from elcrf_allennlp.modules.hashed import BagEmbedder, HashedEmbedder
 from elcrf_allennlp.modules.heads import PerStateHead, SharedHead
-from elcrf_allennlp.modules.lines import LineEmbedder
 from elcrf_allennlp.modules.spelling import SpellingEmbedder
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordEmbedding
@@ -103,7 +102,7 @@ def _hashed(g: _Graph, module: HashedEmbedder, ids: str) -> str:
     return g("Mul", g("Sum", *vectors), step)
 
 
-def _line(g: _Graph, module: LineEmbedder, ids: str) -> str:
+def _bag(g: _Graph, module: BagEmbedder, ids: str) -> str:
     vectors = g("Gather", module.weight, g("Mod", ids, len(module.weight)))
     return g("ReduceSum", vectors, [2], keepdims=0)
 
@@ -176,7 +175,7 @@ _PARTS = {
     WordEmbedding: _words,
     HashedEmbedder: _hashed,
     HandMadeEmbedder: _hand_made,
-    LineEmbedder: _line,
+    BagEmbedder: _bag,
     SpellingEmbedder: _spelling,
     WindowEncoder: _window,
     BiLstm: _bilstm,

@@ -14,12 +14,12 @@ from elcrf_allennlp.dataset_readers.tokenizers import PLAIN_TOKENIZERS, best_tok
 from elcrf_allennlp.engine.labels.partial import UNKNOWN, is_partial
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.handover.form import LABELS
 from elcrf_allennlp.integration.imports import starter
 from elcrf_allennlp.sources.corpora.aligning import RESPELT
+from elcrf_allennlp.sources.file_kinds import COLUMNS, JSON, LOOKAHEAD, corpus_kind, foreign_kind
 from elcrf_allennlp.sources.files import find_files
-from elcrf_allennlp.sources.kinds import COLUMNS, JSON, LOOKAHEAD, corpus_kind, foreign_kind
 from elcrf_allennlp.sources.text import read_whole
+from elcrf_allennlp.tasks import TASKS
 from elcrf_allennlp.training.fit import reader_of
 
 FEWEST = 5  # examples
@@ -57,8 +57,10 @@ def _reader_type(path: str) -> str:
         head = read_whole(path)[:LOOKAHEAD]
     if (foreign := foreign_kind(head)) and foreign[0] == JSON:
         return "spans"
-    if any(cell in LABELS[1:] for line in head for cell in line.text.split()):
-        return "nursing_handover"
+    cells = {cell for line in head for cell in line.text.split()}
+    for task in TASKS.values():  # one that fixes its labels has a reader of its own name
+        if task.name and not cells.isdisjoint(task.labels[1:]):
+            return task.name
     return "citation" if corpus_kind(head) not in ("", COLUMNS) else "columns"
 
 

@@ -93,4 +93,10 @@ HANDOVER = Task(
     short_name=_title,
     caution=CAUTION,
     takes_threshold=True,
+    labels=LABELS,
+    for_the_page={"form": TITLES},
+    operations={
+        "routes": "elcrf_allennlp.handover.routes:routes",
+        "questionnaire": "elcrf_allennlp.handover.fhir:questionnaire",
+    },
 )

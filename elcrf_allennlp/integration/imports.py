@@ -20,12 +20,16 @@ included: list[str] = []  # the user's packages that this process has imported
 _UNWANTED = ("testing", "tools", "sanity_checks", "task_checklists")
 
 
-def load_plugin(packages: Iterable[str] = ()) -> None:
-    if find_spec("torch") is None:
+def require_full_install() -> None:
+    if find_spec("torch") is None or find_spec("elcrf_allennlp.models") is None:
         raise InputError(
             "this install only runs exported models (.elcrf). Training, and reading an archive, "
             "need the full install of elcrf_allennlp"
         )
+
+
+def load_plugin(packages: Iterable[str] = ()) -> None:
+    require_full_install()
     try:
         import_module("elcrf_allennlp.plugin")
     except ModuleNotFoundError as error:
@@ -73,11 +77,9 @@ def _prepare_worker(packages: tuple[str, ...]) -> list[str]:
 
 
 def version() -> str:
-    """Of whichever distribution holds this package."""
     from importlib import metadata
 
-    name = "elcrf_parse" if list(metadata.distributions(name="elcrf_parse")) else "elcrf_allennlp"
-    return metadata.version(name)
+    return metadata.version("elcrf_allennlp")
 
 
 def starter() -> Path:

@@ -1,13 +1,9 @@
 """A BiLSTM that takes torch's fused CPU kernel, which packed sequences can't."""
 
-from typing import Any
-
 import torch
 from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 from torch import Tensor, nn
-
-from elcrf_allennlp.modules.single_row_lstm import run_single_row
 
 
 class SizedEncoder(Seq2SeqEncoder):
@@ -56,12 +52,5 @@ class BiLstm(SizedEncoder):
         hidden = inputs.transpose(0, 1).contiguous()
         for layer, (ahead, back) in enumerate(zip(self.forwards, self.backwards, strict=True)):
             hidden = self.dropout(hidden) if layer else hidden
-            hidden = torch.cat([_run(ahead, hidden), reverse(_run(back, reverse(hidden)))], 2)
+            hidden = torch.cat([ahead(hidden)[0], reverse(back(reverse(hidden))[0])], 2)
         return hidden.transpose(0, 1)
-
-
-def _run(lstm: Any, inputs: Tensor) -> Tensor:
-    alone = inputs.shape[1] == 1 and inputs.device.type == "cpu" and inputs.dtype == torch.float32
-    if alone and lstm.training and not torch.is_autocast_cpu_enabled():
-        return run_single_row(lstm, inputs)
-    return lstm(inputs)[0]

@@ -1,20 +1,17 @@
 """Hand-made window features, for the baselines."""
 
-import numpy as np
 from allennlp.data import TokenIndexer, Vocabulary
 from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
-from elcrf_allennlp.engine.text.features import HAND_MADE_BUCKETS, hand_made_rows
+from elcrf_allennlp.engine.text.features import HAND_MADE_BUCKETS
 from elcrf_allennlp.modules.rows import RowIndexer
 
 
 @TokenIndexer.register("hand_made")
 class HandMadeIndexer(RowIndexer):
-    @overrides
-    def rows(self, words: list[str]) -> np.ndarray:
-        return hand_made_rows(words)
+    name = "hand_made"
 
 
 @TokenEmbedder.register("hand_made")

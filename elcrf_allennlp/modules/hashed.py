@@ -1,6 +1,5 @@
 """A word as the sum of hashed features. There is no word list, and any script will do."""
 
-import numpy as np
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import TokenIndexer
@@ -8,7 +7,6 @@ from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
-from elcrf_allennlp.engine.text.features import hashed_rows
 from elcrf_allennlp.modules.rows import RowIndexer
 
 _LARGEST_BYTE = 127
@@ -18,9 +16,7 @@ _LARGEST_BYTE = 127
 class HashedIndexer(RowIndexer):
     """The word, a prefix, two suffixes, the shape, and the shape with the first letter."""
 
-    @overrides
-    def rows(self, words: list[str]) -> np.ndarray:
-        return hashed_rows(words)
+    name = "hashed"
 
 
 @TokenEmbedder.register("hashed")
@@ -67,3 +63,8 @@ class HashedEmbedder(TokenEmbedder):
             step = self.step()
             vectors = vectors + ((vectors / step).round() * step - vectors).detach()
         return vectors.sum(-2)
+
+
+@TokenEmbedder.register("line")
+class BagEmbedder(HashedEmbedder):
+    """The same, for an indexer that gives any number of features, as those of lines do."""

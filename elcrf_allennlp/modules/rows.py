@@ -8,12 +8,16 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from overrides import overrides
 from torch import Tensor
 
+from elcrf_allennlp.engine.text.features import OF_SEQUENCES, OF_WORDS
+
 
 class RowIndexer(TokenIndexer):
     """Gives each token a fixed-width row of numbers."""
 
+    name: str  # of its features in `engine/text/features.py`
+
     def rows(self, words: list[str]) -> np.ndarray:
-        raise NotImplementedError
+        return (OF_WORDS | OF_SEQUENCES)[self.name](words)
 
     @overrides
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:

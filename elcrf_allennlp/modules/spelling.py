@@ -7,15 +7,13 @@ from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
-from elcrf_allennlp.engine.text.features import CHARACTERS, SHAPES, SPELLING_WIDTH, spelling_rows
+from elcrf_allennlp.engine.text.features import CHARACTERS, SHAPES, SPELLING_WIDTH
 from elcrf_allennlp.modules.rows import RowIndexer
 
 
 @TokenIndexer.register("spelling")
 class SpellingIndexer(RowIndexer):
-    @overrides
-    def rows(self, words: list[str]) -> np.ndarray:
-        return spelling_rows(words)
+    name = "spelling"
 
 
 @TokenEmbedder.register("spelling")

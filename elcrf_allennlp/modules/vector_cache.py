@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import logging
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,18 +10,12 @@ import numpy as np
 
 from elcrf_allennlp.sources.files import replacing
 
-logger = logging.getLogger(__name__)
-
 
 class VectorCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "vectors"
         for one in (folder, self._folder):
             one.mkdir(0o700, parents=True, exist_ok=True)
-        in_clear = folder / "joblib" / "elcrf_allennlp"
-        if in_clear.is_dir():
-            logger.warning("%s: removed, as this older cache holds its input in clear", in_clear)
-            shutil.rmtree(in_clear, ignore_errors=True)
 
     def get(self, key: Any, compute: Callable[[], np.ndarray]) -> np.ndarray:
         path = self._folder / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.npy"

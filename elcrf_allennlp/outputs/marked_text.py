@@ -36,6 +36,6 @@ def percent(confidence: float) -> str:
 
 def _mark(span: dict[str, Any], short_name: Callable[[str], str]) -> page.Mark:
     label, doubtful = span["label"], span["confidence"] < DOUBTFUL
-    note = "".join(f", {mark.upper()}" for mark in ("negated", "check", "conflict") if mark in span)
+    note = "".join(f", {mark.upper()}" for mark, value in span.items() if value is True)
     note += f" {percent(span['confidence'])}" if doubtful else ""
     return page.Mark(span["start"], span["end"], label, short_name(label), doubtful, note)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from elcrf_allennlp.outputs.page import Mark, Piece, pieces
-from elcrf_allennlp.sources.kinds import TAG
+from elcrf_allennlp.sources.file_kinds import TAG
 
 
 def markup(one: dict[str, Any]) -> str:

@@ -5,12 +5,13 @@ import re
 from elcrf_allennlp.engine.task import KEY, Format, Kind, Prediction, Task
 from elcrf_allennlp.outputs import formats, marked_text
 from elcrf_allennlp.references.fields.record import described
-from elcrf_allennlp.references.finding.links import amended, linked
+from elcrf_allennlp.references.finding.back_references import amended, linked
 from elcrf_allennlp.references.finding.lists import (
     cut,
     in_document,
     rejoined_lines,
 )
+from elcrf_allennlp.references.shipped import PARSER
 from elcrf_allennlp.references.writers import jats, report, tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
 from elcrf_allennlp.references.writers.latex import stand_ins
@@ -40,8 +41,11 @@ def _section(one: Prediction) -> str:
 
 
 def _csl(one: Prediction) -> str:
-    custom = {"custom": {"et-al": one["et_al"]}} if "et_al" in one else {}
-    return formats.as_json({**one["record"], **custom, "id": KEY}).replace('"\\u0000"', f'"{KEY}"')
+    item = {**one["record"], "id": KEY}
+    if "et_al" in one:
+        item["custom"] = {"et-al": one["et_al"]}
+    escaped_key = formats.as_json(KEY)
+    return formats.as_json(item).replace(escaped_key, f'"{KEY}"')
 
 
 def _bibtex(one: Prediction) -> str:
@@ -90,4 +94,16 @@ REFERENCES = Task(
     find=in_document,
     link=linked,
     amend=amended,
+    model=PARSER,
+    plugin="elcrf_allennlp.recipes.readers",
+    operations={
+        "compare": "elcrf_allennlp.references.matching.comparison:compared",
+        "merge": "elcrf_allennlp.references.matching.merging:merged",
+        "catalogue": "elcrf_allennlp.references.jobs:catalogue",
+        "match": "elcrf_allennlp.references.matching.matches:matched",
+        "finish": "elcrf_allennlp.references.jobs:finished",
+        "routes": "elcrf_allennlp.references.routes:routes",
+        "finetune": "elcrf_allennlp.recipes.teaching:finetune",
+        "synthesize": "elcrf_allennlp.recipes.restyling:synthesized",
+    },
 )

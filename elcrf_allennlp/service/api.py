@@ -1,6 +1,7 @@
-"""Our own routes."""
+"""The routes that every model has. Its task may add others."""
 
 import io
+from collections.abc import Iterable
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,16 +10,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from elcrf_allennlp.engine.tagging.predictions import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.handover import fhir
-from elcrf_allennlp.handover.form import TITLES
-from elcrf_allennlp.handover.task import HANDOVER
-from elcrf_allennlp.outputs.formats import as_json
-from elcrf_allennlp.service import limits
 from elcrf_allennlp.service.engine import Engine, check_alternatives
-from elcrf_allennlp.service.limits import Refusal
 from elcrf_allennlp.tasks import choose_format, choose_layout
+from elcrf_allennlp.web import limits
+from elcrf_allennlp.web.limits import Refusal
+from elcrf_allennlp.web.replies import Results, json_response
 
 _LAYOUT = "What separates the records: auto, lines, numbered, paragraphs, patients or file."
+_OPTIONS = {"nbest", "samples", "entropy", "threshold"}
 _FORMAT = "An output format, such as bibtex. Without one, the reply has `results` and `left_out`."
 
 
@@ -43,109 +42,137 @@ class Parse(BaseModel):
     )
 
 
-def json_response(value: Any, results: list[Prediction] | None = None) -> Response:
-    """`results` go before the other keys. Encoded one by one, they let other threads in."""
-    text = as_json(value)
-    if results is not None:
-        text = f'{{"results": [{", ".join(map(as_json, results))}]{", " * bool(value)}{text[1:]}'
-    return Response(text.encode("utf-8", "backslashreplace"), media_type="application/json")
+class Write(Results):
+    format: str = Field(description="An output format, such as bibtex.")
 
 
-def text_response(engine: Engine, results: list[Prediction], format: str) -> Response:
-    text = io.StringIO(newline="")
-    engine.parser.write(results, text, format)
-    failed = [str(i) for i, one in enumerate(results) if "error" in one]
-    headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
-    body = text.getvalue().encode("utf-8", "backslashreplace")
-    return Response(
-        body, 200, headers, f"{engine.task.formats[format].kind.media_type}; charset=utf-8"
-    )
+class _Routes:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._task = engine, engine.task
 
-
-def routes(engine: Engine) -> APIRouter:
-    router, task, space = APIRouter(prefix="/v1"), engine.task, engine.parser.model.space
-
-    def reply(
-        results: list[Prediction], warnings: list[str], left_out: list[Any], format: str | None
-    ) -> Response:
-        if format:
-            return text_response(engine, results, format)
-        return json_response({"warnings": warnings, "left_out": left_out}, results)
-
-    def check(layout: str, format: str | None) -> None:
-        choose_layout(layout, task)
-        choose_format(format, "", task)
-
-    @router.post("/parse", summary="Parse strings, or a pasted text")
-    async def parse(asked: Parse) -> Response:
+    async def parse(self, asked: Parse) -> Response:
         """A bad item's result is `{"error": ...}`. A format that can't hold one leaves it out, and
         the header `X-Failed-Items` counts it from 0."""
-        check(asked.layout, asked.format)
+        engine, items = self._engine, asked.items or []
+        self._check(asked.layout, asked.format)
         if (asked.items is None) == (asked.text is None):
             raise Refusal(422, "give either `items` or `text`")
-        wanted = asked.model_dump(
-            include={"nbest", "samples", "entropy", "threshold"}, exclude_defaults=True
-        )
-        items = asked.items or []
+        wanted = asked.model_dump(include=_OPTIONS, exclude_defaults=True)
         limits.check_count(len(items))
-        check_alternatives(
-            {**wanted, **item} if isinstance(item, dict) else wanted for item in items
-        )
+        check_alternatives({**wanted, **one} if isinstance(one, dict) else wanted for one in items)
+        if asked.text is None and not (asked.consecutive and self._task.link is not iter):
+            return await engine.answer(items, wanted, partial(self._reply, asked.format, []))
+        if asked.text is None:
+            found = self._task.link(map(_passage, range(1, len(items) + 1), items))
+        else:
+            found = engine.parser.passages(asked.text, asked.layout)
+        return await engine.run(partial(self._tagged, found, wanted, asked.format, []))
 
-        if asked.text is None and not (asked.consecutive and task.link is not iter):
-            return await engine.answer(
-                items, wanted, partial(reply, left_out=[], format=asked.format)
-            )
-
-        def work(warnings: list[str]) -> Response:
-            left_out: list[Any] = []
-            found = task.link(map(_passage, range(1, len(items) + 1), items))
-            if asked.text is not None:
-                found = engine.parser.passages(asked.text, asked.layout)
-            return reply(engine.tagged(found, wanted, left_out), warnings, left_out, asked.format)
-
-        return await engine.run(work)
-
-    @router.post("/file", summary="Parse a PDF, Word or text file")
     async def file(
+        self,
         file: Annotated[UploadFile, File(description="The file itself.")],
         layout: Annotated[str, Form(description=_LAYOUT)] = "auto",
         format: Annotated[str | None, Form(description=_FORMAT)] = None,
         column: Annotated[str | None, Form(description="A table's column with the text.")] = None,
     ) -> Response:
-        check(layout, format)
-        found, notes = await engine.read(file, layout, column or None)
+        self._check(layout, format)
+        found, notes = await self._engine.read(file, layout, column or None)
         read = [passage for passage in found if not passage.left_out]
         if read and all(passage.problem for passage in read):
             raise Refusal(422, f"{read[0].where}: {read[0].problem}")
+        return await self._engine.run(partial(self._tagged, found, {}, format, notes))
+
+    async def write(self, asked: Write) -> Response:
+        choose_format(asked.format or "?", "", self._task)
 
         def work(warnings: list[str]) -> Response:
-            left_out: list[Any] = []
-            return reply(engine.tagged(found, {}, left_out), notes + warnings, left_out, format)
+            response = self._as_text(asked.results, asked.format)
+            if warnings:  # one was passed over
+                raise Refusal(422, warnings[0])
+            return response
 
-        return await engine.run(work)
+        return await self._engine.checked(work)
 
-    @router.get("/model", summary="The model's task, fields and formats")
-    async def model() -> Response:
-        formats = {name: (*one.endings, ".txt")[0] for name, one in task.formats.items()}
-        return json_response(
-            {
-                "task": task.name,
-                "title": task.title,
-                "caution": task.caution,
-                "fields": {field: task.short_name(field) for field in space.fields},
-                "outside": None if space.outside is None else space.scheme.outside,
-                "formats": formats,
-                "form": TITLES if task is HANDOVER else None,
-                "crossref": engine.crossref is not None,
-            }
-        )
+    async def model(self) -> Response:
+        task, space = self._task, self._engine.parser.model.space
+        described = {
+            "task": task.name,
+            "title": task.title,
+            "caution": task.caution,
+            "fields": {field: task.short_name(field) for field in space.fields},
+            "outside": None if space.outside is None else space.scheme.outside,
+            "formats": {name: (*one.endings, ".txt")[0] for name, one in task.formats.items()},
+            "form": None,
+            "crossref": self._engine.catalogue is not None,
+        }
+        return json_response({**described, **task.for_the_page})
 
-    if task is HANDOVER:
+    def _check(self, layout: str, format: str | None) -> None:
+        choose_layout(layout, self._task)
+        choose_format(format, "", self._task)
 
-        @router.get("/questionnaire", summary="The handover form as a FHIR Questionnaire")
-        async def questionnaire() -> Response:
-            return json_response(fhir.questionnaire())
+    def _tagged(
+        self,
+        found: Iterable[Passage],
+        options: dict[str, Any],
+        format: str | None,
+        earlier: list[str],
+        warnings: list[str],
+    ) -> Response:
+        left_out: list[Any] = []
+        results = self._engine.tagged(found, options, left_out)
+        return self._reply(format, left_out, results, earlier + warnings)
+
+    def _reply(
+        self,
+        format: str | None,
+        left_out: list[Any],
+        results: list[Prediction],
+        warnings: list[str],
+    ) -> Response:
+        if format:
+            return self._as_text(results, format)
+        return json_response({"warnings": warnings, "left_out": left_out}, results)
+
+    def _as_text(self, results: list[Prediction], format: str) -> Response:
+        text = io.StringIO(newline="")
+        self._engine.parser.write(results, text, format)
+        failed = [str(i) for i, one in enumerate(results) if "error" in one]
+        headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
+        body = text.getvalue().encode("utf-8", "backslashreplace")
+        media_type = self._task.formats[format].kind.media_type
+        return Response(body, 200, headers, f"{media_type}; charset=utf-8")
+
+
+def routes(engine: Engine) -> APIRouter:
+    router, own = APIRouter(prefix="/v1"), _Routes(engine)
+    router.post("/parse", summary="Parse strings, or a pasted text")(own.parse)
+    router.post("/file", summary="Parse a PDF, Word or text file")(own.file)
+    router.post("/write", summary="Write results in a format, as they stand")(own.write)
+    router.get("/model", summary="The model's task, fields and formats")(own.model)
+    return router
+
+
+def status_routes(version: str, of_the_task: APIRouter) -> APIRouter:
+    """They are where GROBID's clients look for them."""
+    router = APIRouter(prefix="/api")
+    paths = {getattr(route, "path", "") for route in of_the_task.routes}
+    posted = sorted(path for path in paths if path.startswith("/api/"))
+
+    @router.get("/isalive", summary="The text `true`")
+    async def is_alive() -> Response:
+        return Response("true", media_type="text/plain; charset=UTF-8")
+
+    @router.get("/version", summary="This package's version")
+    async def about() -> Response:
+        return json_response({"version": version, "revision": "elcrf"})
+
+    @router.api_route("/{name}", methods=["GET", "POST", "PUT"], include_in_schema=False)
+    async def other(name: str) -> Response:
+        if f"/api/{name}" in posted:
+            raise Refusal(405, f"/api/{name} takes POST or PUT")
+        offered = ", ".join(["/api/isalive", "/api/version", *posted])
+        raise Refusal(501, f"this is not GROBID, and has no /api/{name:.60}. It has {offered}")
 
     return router
 

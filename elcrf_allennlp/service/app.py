@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
@@ -21,10 +21,11 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import include, version
 from elcrf_allennlp.outputs.page import render
 from elcrf_allennlp.parser import Parser
-from elcrf_allennlp.service import api, grobid, limits, notices, stored
+from elcrf_allennlp.service import api, notices
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.guard import Guard
-from elcrf_allennlp.service.shortcut import Shortcut
+from elcrf_allennlp.web import limits
+from elcrf_allennlp.web.replies import json_response
 
 SETTINGS = "ELCRF_SERVE"  # the variable through which `elcrf serve` tells its workers
 # Newer FastAPI reports each request, and any error's text, to OpenTelemetry where that is set up.
@@ -43,14 +44,14 @@ def as_set(settings: dict[str, Any]) -> FastAPI:
         parser = Parser(BlankModel(settings["labels"]))
     else:
         parser = load(settings["model"], rules=settings["rules"])
-    crossref = None
+    catalogue = None
     if settings["match"]:
-        from elcrf_allennlp.references.matching.crossref import Crossref
-
-        parser.require_references()
-        crossref = Crossref(settings["crossref_url"], settings["mailto"], keep=False)
+        opened = parser.task.operation("catalogue")
+        catalogue = opened(
+            settings["match"], settings["mailto"], settings["crossref_url"], keep=False
+        )
     hosts = [settings["host"], *settings["allow_host"]]
-    return application(parser, hosts, settings["allow_origin"], crossref)
+    return application(parser, hosts, settings["allow_origin"], catalogue)
 
 
 @asynccontextmanager
@@ -60,7 +61,7 @@ async def _without_logs(_: FastAPI) -> AsyncIterator[None]:
 
 
 def application(
-    parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str] = (), crossref: Any = None
+    parser: Parser, hosts: Sequence[str] = (), origins: Sequence[str] = (), catalogue: Any = None
 ) -> FastAPI:
     # FastAPI's own documentation pages load scripts from elsewhere.
     app = FastAPI(
@@ -71,10 +72,15 @@ def application(
         lifespan=_without_logs,
         telemetry=_NO_TELEMETRY,
     )
-    engine = Engine(parser, crossref)
+    engine = Engine(parser, catalogue)
     app.include_router(api.routes(engine))
-    app.include_router(stored.routes(engine))
-    app.include_router(grobid.routes(engine, app.version))
+    own = (
+        parser.task.operation("routes")(engine)
+        if "routes" in parser.task.operations
+        else APIRouter()
+    )
+    app.include_router(own)
+    app.include_router(api.status_routes(app.version, own))
 
     @app.get("/docs", include_in_schema=False)
     async def docs() -> Response:
@@ -83,7 +89,6 @@ def application(
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     for kind in (InputError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explained)
-    app.add_middleware(Shortcut, engine=engine)
     app.add_middleware(Guard, hosts=hosts, origins=origins)
     if origins:
         app.add_middleware(
@@ -98,6 +103,6 @@ def _explained(request: Request, error: Any) -> Response:
         message = "; ".join(
             f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]
         )
-    response = api.json_response({"error": message})
+    response = json_response({"error": message})
     response.status_code = getattr(error, "status_code", 422)
     return response

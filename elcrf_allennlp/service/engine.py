@@ -13,9 +13,10 @@ from elcrf_allennlp.engine.tagging.predictions import Prediction, predict
 from elcrf_allennlp.engine.text.passages import Passage, kept, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.parser import Parser
-from elcrf_allennlp.service import limits, notices, uploads
-from elcrf_allennlp.service.limits import Refusal
-from elcrf_allennlp.service.turns import Batcher, Yielding
+from elcrf_allennlp.service import notices, uploads
+from elcrf_allennlp.service.batching import Batcher, Yielding
+from elcrf_allennlp.web import limits
+from elcrf_allennlp.web.limits import Refusal
 
 T = TypeVar("T")
 Reply = Callable[[list[Prediction], list[str]], T]
@@ -23,8 +24,8 @@ _FEW_ITEMS, _FEW_CHARACTERS = 8, 2000  # a request of no more takes a few millis
 
 
 class Engine:
-    def __init__(self, parser: Parser, crossref: Any = None) -> None:
-        self.task, self.crossref = parser.task, crossref
+    def __init__(self, parser: Parser, catalogue: Any = None) -> None:
+        self.task, self.catalogue = parser.task, catalogue
         self._batcher = Batcher(lambda texts: predict(parser.model, texts, {}, self.task.record))
         self._is_quick = isinstance(parser.model, ExportedModel)  # an archive may take seconds
         self.parser = Parser(Yielding(parser.model, self._batcher.idle))
@@ -46,6 +47,15 @@ class Engine:
                 return work(warnings)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, task)
+
+    async def checked(self, work: Callable[[list[str]], T]) -> T:
+        """For results that a client has kept, which can be wrong in too many ways to list."""
+        try:
+            return await self.run(work)
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            raise Refusal(422, "these are not results as this service gives them") from None
 
     async def read(
         self, file: UploadFile, layout: str, column: str | None = None

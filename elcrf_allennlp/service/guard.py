@@ -12,8 +12,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from elcrf_allennlp.service import limits
-from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.web import limits
+from elcrf_allennlp.web.limits import Refusal
 
 logger = logging.getLogger("uvicorn.error")
 

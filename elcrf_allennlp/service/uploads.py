@@ -15,10 +15,11 @@ from pathlib import Path
 
 from elcrf_allennlp.engine.task import Task
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.service import limits, notices
-from elcrf_allennlp.service.limits import Refusal
+from elcrf_allennlp.service import notices
 from elcrf_allennlp.sources.reading import Reading, file_passages
 from elcrf_allennlp.tasks import TASKS, choose_layout
+from elcrf_allennlp.web import limits
+from elcrf_allennlp.web.limits import Refusal
 
 COMMAND = [sys.executable, "-m", __name__]
 _QUICK = 1.0  # seconds of processor time

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from elcrf_allennlp.engine.task import Layout
-from elcrf_allennlp.engine.text.line_features import YEAR
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import MAX_LINE_BYTES
@@ -13,6 +12,7 @@ from elcrf_allennlp.errors import MAX_LINE_BYTES
 Join = Callable[[list[Line]], str]
 _BRACKET = r"\[(?P<bracket>[^\]\s]{1,12}(?: \d\d[a-z]?)?)\]"  # [7], [Kn84], [Kn 84a]
 _MARKER = re.compile(rf"\s*(?:{_BRACKET}|(?P<number>\d{{1,6}})[.)]\s|\((?P<round>\d{{1,3}})\))")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d$")
 _SMALL_STEP = 3  # a marker whose number is this near the last one's needs no other evidence
 
 
@@ -100,7 +100,7 @@ def _follows(marker: re.Match[str], last: re.Match[str], above: str) -> bool:
     if marker.lastgroup == "bracket" or new == "1" or abs(int(new) - int(old)) <= _SMALL_STEP:
         return True
     named = marker.string[marker.end() :].lstrip()[:1].isupper()
-    return named and not YEAR.match(new) and not above.rstrip().endswith(tuple("-–,:"))
+    return named and not _YEAR.match(new) and not above.rstrip().endswith(tuple("-–,:"))
 
 
 def _entry(group: _Group, join: Join) -> Iterator[Passage]:

@@ -11,8 +11,8 @@ from elcrf_allennlp.engine.task import Layout, Task
 from elcrf_allennlp.engine.text.lines import Line, paged
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.sources.file_kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
 from elcrf_allennlp.sources.files import find_files
-from elcrf_allennlp.sources.kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
 from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, binary_kind, read_lines
 

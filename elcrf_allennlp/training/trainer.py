@@ -23,8 +23,8 @@ from elcrf_allennlp.integration.stand_ins import stands_in_for
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.sources.files import remove_partial_files, replacing
 from elcrf_allennlp.training import recovery, schedulers
+from elcrf_allennlp.training.openmp import brief_spinning
 from elcrf_allennlp.training.progress import EpochScores, no_word_of_patience, stop_quietly
-from elcrf_allennlp.training.spinning import brief_spinning
 
 logger = logging.getLogger(__name__)
 
@@ -85,13 +85,11 @@ class ResumableTrainer(GradientDescentTrainer):
     def from_partial_objects(cls, model: Model, **settings: Any) -> Trainer:
         if not isinstance(model, ChainTagger):
             return GradientDescentTrainer.from_partial_objects(model, **settings)
-        taken = {*signature(cls.from_partial_objects).parameters, "run_sanity_checks"}
+        taken = signature(cls.from_partial_objects).parameters.keys()
         for key in sorted(settings.keys() - taken):  # the stock Trainer ignores them in silence
             logger.warning("the trainer has no key %r, so it is ignored", key)
         if settings.get("cuda_device") is None:
             settings["cuda_device"] = usable_device()
-        if settings.get("grad_norm") is None:
-            settings["grad_norm"] = False
         if scheduler := settings.get("learning_rate_scheduler"):
             settings["learning_rate_scheduler"] = schedulers.mended(scheduler)
         return super().from_partial_objects(model, **settings)

@@ -5,10 +5,9 @@ import pytest
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.evaluation import cross_validation, predictions
-from elcrf_allennlp.references.recipe.bibtex import read_works
-from elcrf_allennlp.references.recipe.invention import Writer
-from elcrf_allennlp.references.recipe.pieces import text_of
-from elcrf_allennlp.references.recipe.umass import umass_markup
+from elcrf_allennlp.recipes.generator import Writer
+from elcrf_allennlp.recipes.pieces import text_of
+from elcrf_allennlp.recipes.umass import umass_markup
 from elcrf_allennlp.training.fit import reader_of
 from tests.helpers import FIXTURES, config, elcrf, written
 from tests.references.test_fields import record_of
@@ -158,7 +157,7 @@ def test_synthesize_a_users_bibtex(tmp_path, capsys):
     documents = CitationReader().documents(tmp_path / "out.docs")
     records = [record_of(document) for document in documents]
     assert len({document.text for document in documents}) > 50
-    assert {r["author"][-1]["family"].lower() for r in records[::2]} == {"van dam"}
+    assert {r["author"][-1]["family"] for r in records[::2]} == {"van Dam", "Müller"}
     assert {r["author"][0]["family"].title() for r in records[::2]} == {"Müller"}
     assert {r.get("title") for r in records[::2]} == {None, "The DNA of < i>Mus< /i> at 5%"}
     assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
@@ -200,20 +199,12 @@ def test_one_bad_bibtex_entry_costs_only_itself(tmp_path, caplog):
         @phdthesis{f, author = {Fay, F.}}
         """,
     )
-    works = list(read_works(str(source)))
-    assert [w.fields.get("title") for w in works] == [
-        "One",
-        "Two at 5%",
-        "Three",
-        "Four",
-        "Five",
-        None,
-    ]
-    assert (works[0].fields["month"], works[0].fields["journal"]) == ("June", "Genes")
-    assert "line 6: undefined string: nowhere" in caplog.text
-    assert "refs.bib, line 9: passed over an entry" in caplog.text
-    assert elcrf("synthesize", source, "--copies", 150, "-o", tmp_path / "out.docs") == 0
-    assert len(CitationReader().documents(tmp_path / "out.docs")) == 900
+    assert elcrf("synthesize", source, "--copies", 5, "-o", tmp_path / "out.docs") == 0
+    assert "refs.bib, line 8: an entry is passed over" in caplog.text
+    texts = [document.text for document in CitationReader().documents(tmp_path / "out.docs")]
+    for i, word in enumerate(["Ames", "Two at 5%", "Three", "Four", "Five", "Fay"]):
+        assert all(word in text for text in texts[i::6])
+    assert len(texts) == 30
 
 
 def test_folds_stay_off_the_gpu_or_take_turns_on_it(corpus, tmp_path, monkeypatch):

@@ -16,7 +16,7 @@ from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.corpora.markup import parse_markup
-from elcrf_allennlp.sources.kinds import TAG
+from elcrf_allennlp.sources.file_kinds import TAG
 from elcrf_allennlp.training.data_loaders import FieldSwappingLoader
 from tests.helpers import FIXTURES, SAVED_AS, written
 

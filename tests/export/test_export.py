@@ -2,7 +2,8 @@ import onnx
 import pytest
 
 from elcrf_allennlp import InputError, load
-from elcrf_allennlp.engine.runtime import graph_check, model_file
+from elcrf_allennlp.engine.runtime import model as runtime
+from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.export import graph
 from tests.helpers import EXPORTED, FIXTURES, config, elcrf, train, written
 
@@ -89,10 +90,10 @@ def test_a_graph_cannot_read_the_users_files(tmp_path, place):
         load(tmp_path / "a.elcrf")
 
 
-def test_the_check_knows_every_way_to_a_tensor():
-    holders = {onnx.TensorProto.DESCRIPTOR}
-    messages = onnx.ModelProto.DESCRIPTOR.file.message_types_by_name.values()
-    for _ in messages:
-        holders |= {m for m in messages if any(f.message_type in holders for f in m.fields)}
-    ways = [sorted(f.number for f in m.fields if f.message_type in holders) for m in holders]
-    assert sorted(ways) == sorted(map(sorted, graph_check._HOLDS.values()))
+def test_the_check_sees_a_key_whose_length_is_spelt_the_long_way():
+    for length in (b"\x08", b"\x88\x00", b"\x88\x80\x80\x80\x00"):
+        assert (
+            onnx.StringStringEntryProto.FromString(b"\n" + length + b"location").key == "location"
+        )
+        assert runtime._EXTERNAL_DATA.search(length + b"location")
+    assert not runtime._EXTERNAL_DATA.search(b"ids/location")

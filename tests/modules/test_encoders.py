@@ -7,7 +7,6 @@ from torch.testing import assert_close
 from elcrf_allennlp.engine.text.features import hashed_rows
 from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.encoders import BiLstm
-from elcrf_allennlp.modules.single_row_lstm import run_single_row
 from elcrf_allennlp.modules.window import WindowEncoder
 
 
@@ -38,18 +37,6 @@ def test_hashed_ids_never_change():
     """Stored models depend on them."""
     pinned = [[2707296260, 1002204156, 3730670256, 574030252, 203401071, 1698137594]]
     assert hashed_rows(["ﬁn–1"]).tolist() == hashed_rows(["fin-1"]).tolist() == pinned
-
-
-@pytest.mark.parametrize("time", [1, 7])
-def test_one_row_is_torchs_lstm(time):
-    torch.manual_seed(0)
-    lstm, weights = torch.nn.LSTM(3, 5), torch.randn(time, 1, 5)
-    inputs = (4 * torch.randn(time, 1, 3)).requires_grad_()
-    found = [
-        (output, *torch.autograd.grad((output * weights).sum(), [inputs, *lstm.parameters()]))
-        for output in (run_single_row(lstm, inputs), lstm(inputs)[0])
-    ]
-    assert_close(*found)
 
 
 def test_bilstm_is_allennlps_packed_lstm():

@@ -10,11 +10,11 @@ import zipfile
 import pytest
 
 import elcrf_allennlp
+from elcrf_allennlp.recipes.generator import Writer
+from elcrf_allennlp.recipes.pieces import text_of
 from elcrf_allennlp.references.fields import record as citation
 from elcrf_allennlp.references.fields.unused import FILLERS
 from elcrf_allennlp.references.fields.words import MONTHS
-from elcrf_allennlp.references.recipe.invention import Writer
-from elcrf_allennlp.references.recipe.pieces import text_of
 from elcrf_allennlp.references.shipped import CUTTER, PARSER, SPLITTER
 from tests.helpers import FIXTURES, cases, elcrf, written
 

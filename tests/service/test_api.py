@@ -9,8 +9,9 @@ from unittest import mock
 import pytest
 
 import elcrf_allennlp
-from elcrf_allennlp.service import limits, uploads
+from elcrf_allennlp.service import uploads
 from elcrf_allennlp.service.app import application
+from elcrf_allennlp.web import limits
 from tests.helpers import references, serving, written
 from tests.references.test_finding import PROSE, as_pdf
 

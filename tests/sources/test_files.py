@@ -84,7 +84,10 @@ RUSSIAN = "Иванов, И. И. (2001). Реки России. Москва: Н
             "Müller, K. (1999). Die großen Flüsse und ihre Häfen für die Städte. Köln.\n",
             "mac-roman",
         ),
-        ("Li, B. Ports.\n" * 40_000 + "García, J. (1999). “Los ríos de España”, 1–9.\n" * 40, "cp1252"),
+        (
+            "Li, B. Ports.\n" * 40_000 + "García, J. (1999). “Los ríos de España”, 1–9.\n" * 40,
+            "cp1252",
+        ),
     ],
     ids=lambda value: value[:9],
 )

@@ -122,6 +122,19 @@ def _normalised(
 
 
 @ordered_kernel
+def _sum_into(lists: Lists, before: int, slot: int, factors: np.ndarray) -> None:
+    first, states, alpha, sums = lists
+    low, high = np.uint64(first[slot]), np.uint64(first[slot + 1])
+    for q in range(low, high):
+        sums[q] = 0.0
+    for p in range(first[before], first[before + 1]):
+        if alpha[p] > -250:
+            i, weight = states[p], np.exp(alpha[p])
+            for q in range(low, high):
+                sums[q] += weight * factors[i, states[q]]
+
+
+@ordered_kernel
 def forward(
     scores: Arrays, factors: np.ndarray, shift: float, packing: Packing, lists: Lists
 ) -> np.ndarray:
@@ -134,20 +147,11 @@ def forward(
         total, before = 0.0, -1
         for t in range(packing.lengths[rank]):
             slot = packing.first[t] + rank
-            low, high, token = (
-                np.uint64(first[slot]),
-                np.uint64(first[slot + 1]),
-                packing.tokens[slot],
-            )
+            low, high = np.uint64(first[slot]), np.uint64(first[slot + 1])
+            token = packing.tokens[slot]
             single = t > 0 and first[before + 1] - first[before] == 1
             if t > 0 and not single:
-                for q in range(low, high):
-                    sums[q] = 0.0
-                for p in range(first[before], first[before + 1]):
-                    if alpha[p] > -250:
-                        i, weight = states[p], np.exp(alpha[p])
-                        for q in range(low, high):
-                            sums[q] += weight * factors[i, states[q]]
+                _sum_into(lists, before, slot, factors)
             top = -np.inf
             for q in range(low, high):
                 if t == 0:
@@ -184,9 +188,10 @@ def backward(
     """Carries each row's weighted marginals back with P(z_t-1 | z_t), adding them as it goes."""
     _, transitions, start, end = scores
     d_emissions, d_transitions, d_start, d_end = into
-    first, states, alpha, sums = lists
+    first, states = lists.first, lists.states
     end_column = end.reshape(-1, 1)
-    here, earlier, shares = np.empty(len(start)), np.empty(len(start)), np.empty(len(start))
+    here = np.empty(len(start))
+    scratch = here, np.empty(len(start)), np.empty(len(start))
     for rank in range(packing.first[1]):
         slot = packing.first[packing.lengths[rank] - 1] + rank
         if first[slot] == first[slot + 1]:
@@ -213,25 +218,43 @@ def backward(
                     total += here[k]
                 here[0] = total
                 continue
+            _step_back(lists, before, slot, transitions, factors, scratch, d_transitions)
+
+
+@kernel
+def _step_back(
+    lists: Lists,
+    before: int,
+    slot: int,
+    transitions: np.ndarray,
+    factors: np.ndarray,
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+    d_transitions: np.ndarray,
+) -> None:
+    """Turns the marginals `here` into those of the slot before, and adds those of each pair."""
+    first, states, alpha, sums = lists
+    here, earlier, shares = scratch
+    low, count = first[slot], first[slot + 1] - first[slot]
+    sources, size = first[before], first[before + 1] - first[before]
+    for p in range(size):
+        earlier[p] = 0.0
+    for k in range(count):
+        if sums[low + k] > 0:
+            here[k] /= sums[low + k]
+        elif here[k] != 0:
+            _normalised(lists, before, transitions, states[low + k], shares)
             for p in range(size):
-                earlier[p] = 0.0
+                d_transitions[states[sources + p], states[low + k]] += here[k] * shares[p]
+                earlier[p] += here[k] * shares[p]
+            here[k] = 0.0
+    for p in range(size):
+        if alpha[sources + p] > -250:
+            i, source, total = states[sources + p], np.exp(alpha[sources + p]), 0.0
             for k in range(count):
-                if sums[low + k] > 0:
-                    here[k] /= sums[low + k]
-                elif here[k] != 0:
-                    _normalised(lists, before, transitions, states[low + k], shares)
-                    for p in range(size):
-                        d_transitions[states[sources + p], states[low + k]] += here[k] * shares[p]
-                        earlier[p] += here[k] * shares[p]
-                    here[k] = 0.0
-            for p in range(size):
-                if alpha[sources + p] > -250:
-                    i, source, total = states[sources + p], np.exp(alpha[sources + p]), 0.0
-                    for k in range(count):
-                        j = states[np.uint64(low + k)]
-                        pair = source * factors[i, j] * here[k]
-                        d_transitions[i, j] += pair
-                        total += pair
-                    earlier[p] += total
-            for p in range(size):
-                here[p] = earlier[p]
+                j = states[np.uint64(low + k)]
+                pair = source * factors[i, j] * here[k]
+                d_transitions[i, j] += pair
+                total += pair
+            earlier[p] += total
+    for p in range(size):
+        here[p] = earlier[p]

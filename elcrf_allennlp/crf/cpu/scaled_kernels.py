@@ -196,6 +196,25 @@ def add_by_label(
 
 
 @kernel
+def _is_paired(bounds: np.ndarray, run: int) -> bool:
+    """Whether the next run is this one less its first token."""
+    paired = run + 1 < len(bounds)
+    for column in range(4):
+        paired = paired and bounds[run + 1, column] == bounds[run, column] + (column == 1)
+    return paired
+
+
+@kernel
+def _list_labels(inside: np.ndarray, kind: int, labels: np.ndarray) -> int:
+    """Puts those of this kind at the start of `labels`, and gives their number."""
+    kept = 0
+    for label in range(inside.shape[1]):
+        labels[kept] = label
+        kept += inside[kind, label]
+    return kept
+
+
+@kernel
 def run_probabilities(
     tables: Tables,
     factors: np.ndarray,
@@ -218,13 +237,8 @@ def run_probabilities(
     found, run = np.zeros(len(bounds)), 0
     while run < len(bounds):
         rank, start, end, kind = bounds[run, 0], bounds[run, 1], bounds[run, 2], bounds[run, 3]
-        paired = run + 1 < len(bounds)
-        for column in range(4):
-            paired = paired and bounds[run + 1, column] == bounds[run, column] + (column == 1)
-        last_start, kept, later = start + paired, 0, 0
-        for label in range(inside.shape[1]):
-            labels[kept] = label
-            kept += inside[kind, label]
+        paired = _is_paired(bounds, run)
+        last_start, kept, later = start + paired, _list_labels(inside, kind, labels), 0
         for t in range(end - 1, start - 1, -1):
             slot, side, count = first[t] + rank, t % 2, 0
             for index in range(kept):

@@ -22,7 +22,7 @@ def best_paths(
     label_of_state: np.ndarray,
 ) -> tuple[np.ndarray, int]:
     """A label for each of batch * time tokens, and the first row that has no path, or -1."""
-    rows, lengths, first, tokens = packing
+    first, tokens = packing.first, packing.tokens
     states = len(start)
     values = panels.pack(transitions, layout, False, -np.inf)
     best = np.empty((len(tokens), len(layout.columns)), emissions.dtype)
@@ -46,12 +46,26 @@ def best_paths(
                     best[slot, j] += emissions[token, j] - top
             else:
                 best[slot] = -np.inf
-
     labels = np.full(len(emissions), -1, np.int64)
+    return labels, _trace_back(best, values, end, packing, layout, label_of_state, labels)
+
+
+@ordered_kernel
+def _trace_back(
+    best: np.ndarray,
+    values: np.ndarray,
+    end: np.ndarray,
+    packing: Packing,
+    layout: panels.PanelLayout,
+    label_of_state: np.ndarray,
+    labels: np.ndarray,
+) -> int:
+    """Fills in the `labels`, and gives the first row that has no path, or -1."""
+    rows, lengths, first, tokens = packing
     dead_row = -1
     for rank in range(first[1]):
         slot, state, top = first[lengths[rank] - 1] + rank, 0, -np.inf
-        for j in range(states):
+        for j in range(len(end)):
             if best[slot, j] + end[j] > top:
                 state, top = j, best[slot, j] + end[j]
         if top == -np.inf:
@@ -61,10 +75,10 @@ def best_paths(
         for t in range(lengths[rank] - 2, -1, -1):
             slot = first[t] + rank
             panel, lane = divmod(np.int64(layout.lane_of[state]), LANES)
-            found = emissions.dtype.type(-np.inf)
+            found = best.dtype.type(-np.inf)
             for k in range(layout.first[panel], layout.first[panel + 1]):
                 score = best[slot, layout.sources[k]] + values[k, lane]
                 if score > found:
                     state, found = int(layout.sources[k]), score
             labels[tokens[slot]] = label_of_state[state]
-    return labels, dead_row
+    return dead_row

@@ -1,8 +1,9 @@
 """An exported model, ready to tag. It is safe across threads, and pickles."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -14,19 +15,14 @@ from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.rules.automata import Automaton, compiled
 from elcrf_allennlp.engine.rules.ruled import RuledChain
 from elcrf_allennlp.engine.rules.sides import EXACT_STATES, Side, rule_side, rule_tables
-from elcrf_allennlp.engine.runtime.graph_check import refuse_external_data
-from elcrf_allennlp.engine.runtime.model_file import ModelFile, damaged
+from elcrf_allennlp.engine.runtime.model_file import ModelFile, damaged, read
 from elcrf_allennlp.engine.text import features
-from elcrf_allennlp.engine.text.document_features import document_rows
-from elcrf_allennlp.engine.text.line_features import line_rows
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
 
 Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
-_SEEING_NEIGHBOURS: dict[str, Callable[[Sequence[str]], np.ndarray]] = {
-    "hand_made": features.hand_made_rows,
-    "line": line_rows,
-    "document_line": document_rows,
-}
+# A tensor whose weights are in another file has the key "location", after its length. ONNX Runtime
+# would read that file. However the length is spelt, its last byte is 8 or 0.
+_EXTERNAL_DATA = re.compile(rb"location(?<=[\x00\x08]location)")
 
 
 class ExportedModel:
@@ -115,6 +111,12 @@ class ExportedModel:
         return RuledChain(plain, sides, self._rules, self._exact_states)
 
 
+@cache
+def shipped(path: str) -> ExportedModel:
+    """One that comes with the package, and so never changes."""
+    return ExportedModel(read(path), path)
+
+
 class Decoded:
     """A numpy chain with its decoder."""
 
@@ -137,12 +139,12 @@ class Decoded:
 
 
 def _indexer(type: str, **settings: Any) -> Indexer:
-    if of_rows := _SEEING_NEIGHBOURS.get(type):
+    if of_rows := features.OF_SEQUENCES.get(type):
         return lambda rows: np.concatenate([of_rows(row) for row in rows])
     if type == "word":
         ids = {word: i for i, word in enumerate(settings.pop("words"))}
         return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))
-    of_words = {"hashed": features.hashed_rows, "spelling": features.spelling_rows}[type]
+    of_words = features.OF_WORDS[type]
     return lambda rows: of_words(chain.from_iterable(rows))
 
 
@@ -153,6 +155,7 @@ def _session(graph: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    refuse_external_data(graph)
+    if _EXTERNAL_DATA.search(graph):
+        raise ValueError("its graph would read weights from another file")
     options.add_session_config_entry("session.load_model_format", "ONNX")  # what was just checked
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

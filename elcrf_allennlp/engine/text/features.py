@@ -134,3 +134,8 @@ def hand_made_rows(words: Sequence[str]) -> np.ndarray:
         for row in window_features(words or [""])
     ]
     return np.array(ids, np.int64)[: len(words)]
+
+
+# By the name of their indexer. An application adds its own.
+OF_WORDS: dict[str, Callable[..., np.ndarray]] = {"hashed": hashed_rows, "spelling": spelling_rows}
+OF_SEQUENCES: dict[str, Callable[..., np.ndarray]] = {"hand_made": hand_made_rows}

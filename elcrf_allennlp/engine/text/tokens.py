@@ -9,8 +9,6 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from elcrf_allennlp.engine.text.line_features import split_lines
-
 _SPACE = r"\s\x1c-\x1f\u200b\ufeff"
 _MARKS = r""".,;:?!()\[\]{}"“”„«»，。；：？！（）、《》「」"""
 
@@ -53,8 +51,8 @@ def unspaced() -> re.Pattern[str]:
     return re.compile(rf"([^\W{_UNSPACED}]+|[^{_SPACE}])")
 
 
-_SPLITTERS: dict[str, Callable[[str], list[str]]] = {
-    "lines": split_lines,
+# By the name of their tokenizer. An application adds its own.
+SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "citation": CITATION.split,
     "reference": REFERENCE.split,
     "running_text": lambda text: running_text().split(text),
@@ -83,4 +81,4 @@ class Split(Offsets):
 
 
 def find_tokens(name: str, text: str) -> Split:
-    return Split(_SPLITTERS[name](text))
+    return Split(SPLITTERS[name](text))

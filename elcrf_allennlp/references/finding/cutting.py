@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elcrf_allennlp.engine.text.document_features import line_tokens
-from elcrf_allennlp.engine.text.line_features import marked_number
+from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import MAX_TOKENS
+from elcrf_allennlp.references.finding.document_features import line_tokens
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, MORE, NOTE, NOTE_MORE, START
-from elcrf_allennlp.references.shipped import CUTTER, shipped
+from elcrf_allennlp.references.finding.line_features import marked_number
+from elcrf_allennlp.references.shipped import CUTTER
 
 CHUNK, _CONTEXT = 600, 40  # lines that are tagged at once, and those seen on each side of them
 _KINDS = (START, MORE), (NOTE, NOTE_MORE), (BODY, FURNITURE)
+_LIST, _NOTES, _OTHER = range(len(_KINDS))
 _BREAKS_OFF = tuple("-–,:;&(")
 _OPEN_LINK, _LINK_TAIL = re.compile(r"(?:://|\b10\.\d{4})\S*[./_]$"), re.compile(r"0[\d.]+")
 _NUMBERED, _WORD_IN_BRACKETS = (
@@ -107,9 +109,12 @@ def _decided(line: Line, chances: list[list[float]]) -> Tagged:
     if len(line.text) > 2 * MAX_TOKENS:  # no paragraph is so long, and it may be past the limit
         return Tagged(line, START, 1.0)
     listed, noted, other = map(sum, chances)
-    kind = 2 if other > listed + noted else int(noted > listed)
-    first, second = chances[kind]
-    return Tagged(line, _KINDS[kind][second > first], listed)
+    kind = _NOTES if noted > listed else _LIST
+    if other > listed + noted:
+        kind = _OTHER
+    first, second = _KINDS[kind]
+    of_first, of_second = chances[kind]
+    return Tagged(line, second if of_second > of_first else first, listed)
 
 
 def entries(found: Iterable[Tagged]) -> Iterator[Entry | Tagged]:

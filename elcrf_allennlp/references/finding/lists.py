@@ -9,14 +9,14 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.finding import cutting
-from elcrf_allennlp.references.finding.audit import MAY_BE_A_REFERENCE, Numbers, audited
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
 from elcrf_allennlp.references.finding.embedded import with_embedded_records
+from elcrf_allennlp.references.finding.isolated_finds import without_strays
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, SHORT, START, WORK
+from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE, Numbers, audited
 from elcrf_allennlp.references.finding.margins import without_margins
 from elcrf_allennlp.references.finding.own_citation import without_own_citation
-from elcrf_allennlp.references.finding.strays import without_strays
-from elcrf_allennlp.references.finding.works import Part, parts_of
+from elcrf_allennlp.references.finding.splitting import Part, parts_of
 from elcrf_allennlp.references.rejoining import Words, rejoined
 
 NO_REFERENCES = "no references were found. To tag every line, give --layout lines"

@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.writers.kinds import iso_date, names_of
 from elcrf_allennlp.references.writers.latex import can_be_shortened, latex, with_case_kept
+from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 _FIELDS = {
     "collection-title": "series",

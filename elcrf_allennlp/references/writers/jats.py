@@ -5,7 +5,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from elcrf_allennlp.references.fields.locators import first_and_last
-from elcrf_allennlp.references.writers.kinds import iso_date, names_of
+from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 from elcrf_allennlp.references.writers.xml import add, written
 
 HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<ref-list>\n'

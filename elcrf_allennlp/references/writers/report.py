@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from elcrf_allennlp.engine.task import Prediction
-from elcrf_allennlp.references.writers.kinds import iso_date
+from elcrf_allennlp.references.writers.type_names import iso_date
 
 # The most pressing first.
 _STATUSES = {

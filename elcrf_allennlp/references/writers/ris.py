@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from elcrf_allennlp.references.fields.locators import first_and_last
-from elcrf_allennlp.references.writers.kinds import iso_date, names_of
+from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 _EXTRA = "M2"  # Zotero keeps its lines, and reads each as a variable's name and value
 _TAGS = {

@@ -13,7 +13,7 @@ from elcrf_allennlp.engine.labels.schemes import joined
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.engine.text.tokens import Tokenize
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
-from elcrf_allennlp.sources.kinds import TAG
+from elcrf_allennlp.sources.file_kinds import TAG
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from elcrf_allennlp.engine.labels.schemes import has_prefix
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.sources.kinds import TAG
+from elcrf_allennlp.sources.file_kinds import TAG
 
 logger = logging.getLogger(__name__)
 

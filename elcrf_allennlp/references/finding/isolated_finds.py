@@ -1,0 +1,44 @@
+"""What only the whole of a document shows: that a few finds stand far from its real list.
+
+They are nearly always an address, a row of a table or the paper's own citation. A reader is warned
+of each, since one may be a reference.
+"""
+
+from collections.abc import Sequence
+
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.references.finding.cutting import Tagged
+from elcrf_allennlp.references.finding.labels import NOTE, NOTE_MORE
+from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
+
+# Chosen on the development parts of `articles` and `papers`.
+_REAL_LIST = 8  # references in a row
+_APART = 30  # lines from the start of one find to the next
+_FEW, _FEW_IN_NOTES = 3, 6  # fewer finds, in one place or in all the notes, are strays
+
+
+def without_strays(passages: list[Passage], tagged: Sequence[Tagged]) -> list[Passage]:
+    """Of a PDF. A Word file says itself what a note is, and has no front page of small print."""
+    places = {(one.line.page, one.line.number): t for t, one in enumerate(tagged)}
+    runs: list[list[int]] = []
+    in_notes: list[int] = []
+    last = -_APART
+    for i, passage in enumerate(passages):
+        if passage.left_out or passage.problem or not passage.page:
+            continue
+        place = places[passage.page, passage.line]
+        if tagged[place].label in (NOTE, NOTE_MORE):
+            in_notes.append(i)
+            continue
+        if place - last >= _APART:
+            runs.append([])
+        runs[-1].append(i)
+        last = place
+    if max(map(len, runs), default=0) < _REAL_LIST:
+        return passages
+    strays = {i for run in runs if len(run) < _FEW for i in run}
+    strays.update(in_notes if len(in_notes) < _FEW_IN_NOTES else ())
+    return [
+        one._replace(left_out=MAY_BE_A_REFERENCE) if i in strays else one
+        for i, one in enumerate(passages)
+    ]

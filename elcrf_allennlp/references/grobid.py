@@ -1,0 +1,132 @@
+"""GROBID's citation routes."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import FormData, UploadFile
+
+from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.references.finding.lists import NO_REFERENCES
+from elcrf_allennlp.references.matching.matches import matched
+from elcrf_allennlp.references.writers import tei
+from elcrf_allennlp.references.writers.bibtex import bibtex_entry
+from elcrf_allennlp.web import limits
+from elcrf_allennlp.web.limits import Refusal
+
+if TYPE_CHECKING:
+    from elcrf_allennlp.service.engine import Engine
+
+_BIBTEX = "application/x-bibtex"
+_CONSOLIDATIONS = {
+    **dict.fromkeys(("1", "TRUE", "WITH_METADATA"), "all"),
+    **dict.fromkeys(("2", "WITH_DOI_ONLY"), "DOI"),
+}
+_MAX_FIELDS = limits.ITEMS + 20
+_HELP = f"""With `Accept: {_BIBTEX}` the reply is BibTeX, and else TEI. `includeRawCitations=1` adds
+the text. `consolidateCitations` asks Crossref only if the server was started to do so."""
+
+
+def _reply(
+    request: Request, form: FormData, results: Sequence[Prediction], single: bool
+) -> Response:
+    """An item that gave nothing keeps its place, as an empty entry."""
+    if not any(one.get("confidence") for one in results):
+        return Response(status_code=204)
+    with_raw = str(form.get("includeRawCitations")).lower() in ("1", "true")
+    as_bibtex, entries = _BIBTEX in request.headers.get("accept", ""), []
+    for i, one in enumerate(results):
+        record, raw = one.get("record", {}), one.get("text", "") if with_raw else None
+        if "error" in one:
+            record = {"note": one["error"]}
+        roles = one.get("et_al", ())
+        if as_bibtex:
+            entries.append(bibtex_entry(record, "-1" if single else str(i), roles, raw or ""))
+        else:
+            entries.append(tei.bibl_struct(record, "" if single else f"b{i}", raw, roles))
+    text = "".join(entries if single or as_bibtex else (tei.HEAD, *entries, tei.FOOT))
+    return Response(
+        text, media_type=f"{_BIBTEX if as_bibtex else 'application/xml'}; charset=UTF-8"
+    )
+
+
+def _consolidation(engine: "Engine", form: FormData) -> str:
+    asked = str(form.get("consolidateCitations")).upper()
+    return _CONSOLIDATIONS.get(asked, "") if engine.catalogue else ""
+
+
+def _consolidated(engine: "Engine", form: FormData, result: Prediction) -> Prediction:
+    if not (wanted := _consolidation(engine, form)) or "error" in result:
+        return result
+    record = matched(result, engine.catalogue)["record"]
+    gained = {name: value for name, value in record.items() if wanted in ("all", name)}
+    return {**result, "record": result["record"] | gained}
+
+
+async def _form(request: Request) -> FormData:
+    """Starlette would read raw UTF-8, as `curl -d` sends it, as Latin-1."""
+    if "urlencoded" not in request.headers.get("content-type", ""):
+        return await request.form(max_fields=_MAX_FIELDS, max_part_size=limits.BODY_BYTES)
+    try:
+        body = (await request.body()).decode()
+        limits.check_count(body.count("citations="))
+        return FormData(parse_qsl(body, True, errors="strict", max_num_fields=_MAX_FIELDS))  # type: ignore[arg-type]
+    except UnicodeError:
+        raise Refusal(400, "the form is not in UTF-8") from None
+    except ValueError:
+        raise Refusal(400, f"the form has over {_MAX_FIELDS:,} fields") from None
+
+
+def _answer(
+    engine: "Engine", request: Request, form: FormData, results: Iterable[Prediction], single: bool
+) -> Response:
+    return _reply(request, form, [_consolidated(engine, form, one) for one in results], single)
+
+
+async def _citations(engine: "Engine", request: Request, single: bool) -> Response:
+    form = await _form(request)
+    texts: list[Any] = form.getlist("citations")[: 1 if single else None]
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise Refusal(400, "the form needs a field `citations`")
+    limits.check_count(len(texts))
+    if _consolidation(engine, form):
+        results = engine.parser.many(texts)
+        return await engine.run(lambda _: _answer(engine, request, form, results, single))
+    return await engine.answer(texts, {}, lambda found, _: _reply(request, form, found, single))
+
+
+async def _references(engine: "Engine", request: Request) -> Response:
+    form = await _form(request)
+    if not isinstance(file := form.get("input"), UploadFile):
+        raise Refusal(400, "the form needs a file `input`")
+    found, _ = await engine.read(file, "auto")
+    found = [passage for passage in found if not passage.left_out]
+    if found and not any(passage.line for passage in found):
+        if found[0].problem == NO_REFERENCES:
+            return Response(status_code=204)
+        raise Refusal(400, found[0].problem)
+    return await engine.run(
+        lambda _: _answer(engine, request, form, engine.tagged(found, {}), False)
+    )
+
+
+def routes(engine: "Engine") -> APIRouter:
+    async def citation(request: Request) -> Response:
+        return await _citations(engine, request, single=True)
+
+    async def citation_list(request: Request) -> Response:
+        return await _citations(engine, request, single=False)
+
+    async def references(request: Request) -> Response:
+        return await _references(engine, request)
+
+    router = APIRouter()
+    for path, handler, takes in (
+        ("/api/processCitation", citation, "a form with `citations`"),
+        ("/api/processCitationList", citation_list, "a form that repeats `citations`"),
+        ("/api/processReferences", references, "a PDF as `input`"),
+    ):
+        router.post(path, summary=f"GROBID: {takes}", description=_HELP)(handler)
+        router.put(path, include_in_schema=False)(handler)
+    return router

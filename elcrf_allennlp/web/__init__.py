@@ -1,0 +1,1 @@
+"""What the service and the applications' own routes share."""
