@@ -15,7 +15,6 @@
   vectors:: null,  // a file of word vectors in GloVe's format, used frozen beside the rest
   vectors_dim:: 100,
   transformer:: null,  // a Hugging Face model whose vectors are used frozen beside the rest
-  transformer_dim:: 768,
   projection_dim:: 128,
 
   swapping:: if $.swapped_copies > 0 then { type: 'field_swapping', copies: $.swapped_copies } else {},
@@ -27,7 +26,7 @@
       tokens: { type: 'word' },
       spelling: { type: 'spelling' },
       [if has_vectors then 'vectors']: { type: 'word', namespace: 'vectors', zero_digits: false },
-      [if has_transformer then 'frozen']: { type: 'frozen_transformer', model_name: $.transformer },
+      [if has_transformer then 'frozen']: { type: 'pretrained', model_name: $.transformer },
     },
   },
   datasets_for_vocab_creation: ['train'],
@@ -50,8 +49,10 @@
           trainable: false,
         },
         [if has_transformer then 'frozen']: {
-          type: 'frozen_transformer',
-          input_dim: $.transformer_dim,
+          type: 'pretrained',
+          model_name: $.transformer,
+          trainable: false,
+          dropout: 0.3,
           output_dim: $.projection_dim,
         },
       },

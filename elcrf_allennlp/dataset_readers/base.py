@@ -33,7 +33,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.tokens import Offsets
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.stand_ins import take_their_places
-from elcrf_allennlp.modules.pieces import mended
+from elcrf_allennlp.modules.earlier_encoders import respell
 from elcrf_allennlp.modules.words import WordIndexer
 from elcrf_allennlp.sources.file_kinds import BRAT, JSON, LOOKAHEAD, foreign_kind
 from elcrf_allennlp.sources.files import find_files
@@ -104,14 +104,18 @@ class TaggingReader(DatasetReader):
         if scheme not in (None, *KINDS):
             raise ConfigurationError(f"scheme must be one of {', '.join(KINDS)}; got {scheme!r}")
         take_their_places()
-        indexers = token_indexers or {"tokens": WordIndexer()}
-        self.token_indexers = {name: mended(indexer) for name, indexer in indexers.items()}
+        self.token_indexers = token_indexers or {"tokens": WordIndexer()}
         self.tokenizer = tokenizer or self.default_tokenizer()
         self._scheme, self._encoding = scheme, check_encoding(encoding)
         # All of a field's tensors must be padded alike.
         least = max(one._token_min_padding_length for one in self.token_indexers.values())
         for indexer in self.token_indexers.values():
             indexer._token_min_padding_length = least
+
+    @classmethod
+    def from_params(cls, params: Params, *args: Any, **extras: Any) -> "TaggingReader":
+        respell(params)
+        return super().from_params(params, *args, **extras)
 
     def _lines(self, path: str) -> Iterator[Line]:
         lines = read_lines(path, encoding=self._encoding)

@@ -29,6 +29,7 @@ from elcrf_allennlp.models.archives import FORMAT_NAMESPACE, FORMAT_VERSION, up_
 from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.models.vocabulary import labels_of, scheme_of
 from elcrf_allennlp.modules.decoders import Decoder, PosteriorDecoder
+from elcrf_allennlp.modules.earlier_encoders import respell
 
 logger = logging.getLogger(__name__)
 
@@ -153,6 +154,11 @@ class ChainTagger(Model):
         return scorer.metrics(self._per_field_metrics)
 
     @classmethod
+    def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ChainTagger":
+        respell(params, weights_follow=bool(params and params.get("pretrained_file", None)))
+        return super().from_params(params, *args, **extras)
+
+    @classmethod
     def _load(
         cls, config: Any, serialization_dir: Any, weights_file: Any = None, cuda_device: int = -1
     ) -> Model:
@@ -162,4 +168,5 @@ class ChainTagger(Model):
                 config = Params.from_file(folder / "config.json")
                 weights_file = get_weights_path(folder)
             check_weights(weights_file or get_weights_path(folder), str(serialization_dir))
+            respell(config["model"], weights_follow=True)
             return super()._load(config, folder, weights_file, cuda_device)

@@ -4,11 +4,11 @@ import math
 import numpy as np
 import pytest
 import torch
+from elcrf_allennlp.modules.frozen import FrozenTransformerIndexer
 from pytest import approx
 
 from elcrf_allennlp import load
 from elcrf_allennlp.modules import frozen
-from elcrf_allennlp.modules.frozen import FrozenTransformerIndexer
 from elcrf_allennlp.training.fit import fit, reader_of
 from tests.helpers import config, elcrf, tiny_bert, train, written
 from tests.models.test_latent_crf_tagger import tensors

@@ -1,0 +1,215 @@
+"""A pretrained transformer under a tagger, trained or frozen."""
+
+import hashlib
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Optional
+
+import numpy as np
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.modules.token_embedders import TokenEmbedder
+from overrides import overrides
+from torch import Tensor, nn
+
+from elcrf_allennlp.engine.text.word_pieces import CASES, NO_WORD, Pieces, WordPieces
+from elcrf_allennlp.modules.dropout import Dropout
+from elcrf_allennlp.modules.pretrained_files import fetched, kept_in
+from elcrf_allennlp.modules.vector_cache import VectorCache
+
+ENCODING_VERSION = 2  # of what a frozen encoder computes
+_USUAL_WINDOW = 512  # attention costs the square of the window, so a longer one must be asked for
+_WINDOWS_AT_ONCE = 32
+_PADDING = -1
+
+
+@TokenIndexer.register("pretrained")
+class PretrainedIndexer(TokenIndexer):
+    """The word pieces for the `pretrained` embedder of the same `model_name`.
+
+    # Parameters
+
+    max_length : the window, in word pieces; by default the model's own, up to 512.
+    """
+
+    def __init__(self, model_name: str, max_length: Optional[int] = None) -> None:
+        super().__init__()
+        self._name, self._max_length = model_name, max_length
+        self._word_pieces: WordPieces | None = None
+
+    def word_pieces(self, vocab: Vocabulary) -> WordPieces:
+        if self._word_pieces is None:
+            encoder = kept_in(vocab, self._name)
+            if encoder is None:
+                raise ConfigurationError(f"the model has no `pretrained` embedder of {self._name}")
+            window = self._max_length or min(encoder.longest, _USUAL_WINDOW)
+            if window > encoder.longest:
+                raise ConfigurationError(
+                    f"the window is {window} word pieces, and {self._name} reads at most "
+                    f"{encoder.longest}; shorten it"
+                )
+            try:
+                self._word_pieces = WordPieces(encoder.tokenizer, window)
+            except ValueError as error:
+                raise ConfigurationError(str(error)) from error
+        return self._word_pieces
+
+    @overrides
+    def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
+        """There is nothing to count."""
+
+    @overrides(check_signature=False)
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
+        pieces = self.word_pieces(vocabulary)([token.text for token in tokens])
+        return {"pieces": np.stack(pieces, 1), "mask": [True] * len(tokens)}
+
+    @overrides(check_signature=False)
+    def get_empty_token_list(self) -> dict[str, Any]:
+        return {"pieces": np.zeros((0, len(Pieces._fields)), np.int64), "mask": []}
+
+    @overrides(check_signature=False)
+    def as_padded_tensor_dict(
+        self, tokens: dict[str, Any], padding_lengths: dict[str, int]
+    ) -> dict[str, Tensor]:
+        missing = padding_lengths["pieces"] - len(tokens["pieces"])
+        pieces = np.pad(tokens["pieces"], ((0, missing), (0, 0)), constant_values=_PADDING)
+        mask = torch.arange(padding_lengths["mask"]) < len(tokens["mask"])
+        return {"pieces": torch.from_numpy(pieces), "mask": mask}
+
+
+@TokenEmbedder.register("pretrained")
+class PretrainedEmbedder(TokenEmbedder):
+    """A word's vector is the mean of its pieces'. The archive holds the whole encoder.
+
+    Trained, it gives its last layer. Frozen, it gives the mean of the upper two thirds of its
+    layers at unit variance, and encodes each training sequence only once.
+
+    # Parameters
+
+    model_name : a Hugging Face name or folder.
+    output_dim : the size that the vectors are projected to, after `dropout`; by default their own.
+    cache : a folder that keeps frozen vectors between runs; by default `$ELCRF_CACHE`.
+    weights_follow : an archive's will be loaded, so none are fetched. The model sets this.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        model_name: str,
+        trainable: bool = True,
+        output_dim: Optional[int] = None,
+        dropout: float = 0.0,
+        cache: Optional[str] = None,
+        weights_follow: bool = False,
+    ) -> None:
+        super().__init__()
+        kept = kept_in(vocab, model_name) if weights_follow else None
+        self.description, model = (kept, kept.blank_model()) if kept else fetched(model_name)
+        self.description.keep_in(vocab)
+        self.transformer_model, self.trainable = model.requires_grad_(trainable), trainable
+        model.config.reference_compile = False  # ModernBERT would want a C compiler
+        self.size = model.config.hidden_size
+        self.cases = None
+        if trainable:
+            self._prepare_training(model)
+        self.dropout = Dropout(dropout)
+        self.projection = nn.Linear(self.size, output_dim) if output_dim else None
+        self._folder = cache or os.environ.get("ELCRF_CACHE")
+        self._encoded: dict[bytes, np.ndarray] | None = None  # once training has begun
+        self.train()
+
+    def _prepare_training(self, model: Any) -> None:
+        """Frozen word embeddings halve the optimiser's work, and keep unseen words in step."""
+        words = model.get_input_embeddings().requires_grad_(False)
+        model.pooler = None
+        self.cases = nn.Parameter(torch.zeros(CASES, words.embedding_dim))
+        for module in list(model.modules()):
+            for name, child in module.named_children():
+                if type(child) is nn.Dropout:
+                    setattr(module, name, Dropout(child.p))
+
+    @overrides
+    def get_output_dim(self) -> int:
+        return self.projection.out_features if self.projection else self.size
+
+    def train(self, mode: bool = True) -> "PretrainedEmbedder":
+        super().train(mode)
+        self.transformer_model.train(mode and self.trainable)
+        return self
+
+    def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        """From (batch, pieces, the fields of `Pieces`) to (batch, time, size)."""
+        vectors = self._means(pieces, mask.shape[1]) if self.trainable else self._kept(pieces, mask)
+        vectors = self.dropout(vectors)
+        return self.projection(vectors) if self.projection else vectors
+
+    def of_pieces(self, ids: Tensor, cases: Tensor, live: Tensor | None = None) -> Tensor:
+        """From (windows, places) to (windows, places, size)."""
+        embedded = self.transformer_model.get_input_embeddings()(ids)
+        if self.cases is not None:
+            embedded = embedded + self.cases[cases]
+        found = self.transformer_model(
+            inputs_embeds=embedded, attention_mask=live, output_hidden_states=not self.trainable
+        )
+        if self.trainable:
+            return found.last_hidden_state
+        upper = found.hidden_states[len(found.hidden_states) // 3 :]
+        return sum(upper) / len(upper)
+
+    def _means(self, pieces: Tensor, time: int) -> Tensor:
+        rows, columns = (pieces[..., -1] != _PADDING).nonzero(as_tuple=True)
+        ids, cases, words, places = pieces[rows, columns].T
+        windows = (places == 0).cumsum(0) - 1
+        table = pieces.new_zeros(int(windows[-1]) + 1, int(places.max()) + 1, 3)
+        table[windows, places] = torch.stack([ids, cases, torch.ones_like(ids)], 1)
+        is_halved = self.training and self.trainable and has_bfloat16(pieces.device)
+        with torch.autocast(pieces.device.type, torch.bfloat16, is_halved):
+            parts = [self.of_pieces(*part.unbind(2)) for part in table.split(_WINDOWS_AT_ONCE)]
+        is_own = words != NO_WORD
+        vectors = torch.cat(parts)[windows[is_own], places[is_own]].float()
+        slots = (rows * time + words)[is_own]
+        sums = vectors.new_zeros(len(pieces) * time, self.size).index_add(0, slots, vectors)
+        counts = slots.bincount(minlength=len(sums)).clamp(min=1)
+        return (sums / counts[:, None]).view(len(pieces), time, -1)
+
+    def _kept(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        if self.training and self._encoded is None:
+            self._encoded = {}
+        known = {} if self._encoded is None else self._encoded
+        vectors = torch.zeros(*mask.shape, self.size)
+        for row, length in enumerate(mask.sum(1).tolist()):
+            own = pieces[row][pieces[row, :, -1] != _PADDING]
+            key = own.cpu().numpy().tobytes() + b"%d" % length
+            if key not in known:
+                known[key] = self.frozen_vectors(own, length)
+            vectors[row, :length] = torch.from_numpy(known[key])
+        return vectors.to(pieces.device)
+
+    @torch.no_grad()
+    def frozen_vectors(self, pieces: Tensor, length: int) -> np.ndarray:
+        def compute() -> np.ndarray:
+            means = self._means(pieces[None], length)[0]
+            return nn.functional.layer_norm(means, [self.size]).cpu().numpy()
+
+        if not self._folder:
+            return compute()
+        key = [ENCODING_VERSION, self._digest, pieces.tolist(), length]
+        return VectorCache(Path(self._folder)).get(key, compute)
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.description.config, sort_keys=True).encode())
+        for weights in self.transformer_model.state_dict().values():
+            digest.update(weights.cpu().float().contiguous().numpy().data)
+        return digest.hexdigest()
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Where it is emulated, it is far slower than 32 bits."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    check = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
+    return device.type == "cpu" and check is not None and check()

@@ -1,0 +1,1 @@
+(import 'elcrf_citation.jsonnet') + (import 'pretrained.libsonnet')

@@ -1,0 +1,1 @@
+(import 'elcrf_columns.jsonnet') + (import 'pretrained.libsonnet')

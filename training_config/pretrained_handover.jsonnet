@@ -1,0 +1,1 @@
+(import 'elcrf_handover.jsonnet') + (import 'pretrained.libsonnet')

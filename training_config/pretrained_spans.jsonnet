@@ -1,0 +1,1 @@
+(import 'elcrf_spans.jsonnet') + (import 'pretrained.libsonnet')
