@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 from elcrf_allennlp.engine.labels.partial import is_partial
@@ -20,7 +21,7 @@ class Swapped:
 
 
 def swap_fields(documents: Sequence[Document], copies: int) -> Iterator[Document]:
-    """Copies of each fully labelled document, with about half of its innermost fields replaced.
+    """Copies of each fully labelled document that has fields, with about half of them replaced.
 
     A replacement is a field of the same label that ends in the same mark, or likewise in none.
     """
@@ -32,7 +33,7 @@ def swap_fields(documents: Sequence[Document], copies: int) -> Iterator[Document
         for span in spans:
             pool[_kind(span, tokens)].append(tokens[span.start : span.end])
     for _ in range(copies):
-        for document, spans in fields:
+        for document, spans in filter(itemgetter(1), fields):
             old = document.tokens
             pieces = [[token] for token in old]
             for span in spans:

@@ -23,6 +23,7 @@ from elcrf_allennlp.modules.vector_cache import VectorCache
 ENCODING_VERSION = 2  # of what a frozen encoder computes
 _USUAL_WINDOW = 512  # attention costs the square of the window, so a longer one must be asked for
 _WINDOWS_AT_ONCE = 32
+_WASTE = {False: 64, True: 4096}  # pieces that cost about as much as one more call; True on a GPU
 _PADDING = -1
 
 
@@ -127,6 +128,8 @@ class PretrainedEmbedder(TokenEmbedder):
         model.pooler = None
         self.cases = nn.Parameter(torch.zeros(CASES, words.embedding_dim))
         for module in list(model.modules()):
+            if hasattr(module, "dropout_prob"):  # within attention, it rules out the fused kernel
+                module.dropout_prob = 0.0
             for name, child in module.named_children():
                 if type(child) is nn.Dropout:
                     setattr(module, name, Dropout(child.p))
@@ -170,10 +173,27 @@ class PretrainedEmbedder(TokenEmbedder):
             parts = [self.of_pieces(*part.unbind(2)) for part in table.split(_WINDOWS_AT_ONCE)]
         is_own = words != NO_WORD
         vectors = torch.cat(parts)[windows[is_own], places[is_own]].float()
+        is_own = words != NO_WORD
+        vectors = self._windowed(ids, cases, places)[is_own]
         slots = (rows * time + words)[is_own]
         sums = vectors.new_zeros(len(pieces) * time, self.size).index_add(0, slots, vectors)
         counts = slots.bincount(minlength=len(sums)).clamp(min=1)
         return (sums / counts[:, None]).view(len(pieces), time, -1)
+
+    def _windowed(self, ids: Tensor, cases: Tensor, places: Tensor) -> Tensor:
+        """A vector for each piece. Windows of like lengths go through the encoder together."""
+        starts = (places == 0).nonzero()[:, 0]
+        lengths = starts.diff(append=starts.new_tensor([len(places)]))
+        is_halved = self.training and self.trainable and has_bfloat16(ids.device)
+        vectors, order = [], []
+        for group in _alike(lengths.tolist(), _WASTE[ids.is_cuda]):
+            steps = torch.arange(int(lengths[group[0]]), device=ids.device)
+            live = steps < lengths[group, None]
+            where = (starts[group, None] + steps) * live
+            with torch.autocast(ids.device.type, torch.bfloat16, is_halved):
+                vectors.append(self.of_pieces(ids[where], cases[where], live.long())[live].float())
+            order.append(where[live])
+        return torch.cat(vectors)[torch.cat(order).argsort()]
 
     def _kept(self, pieces: Tensor, mask: Tensor) -> Tensor:
         if self.training and self._encoded is None:
@@ -205,6 +225,20 @@ class PretrainedEmbedder(TokenEmbedder):
         for weights in self.transformer_model.state_dict().values():
             digest.update(weights.cpu().float().contiguous().numpy().data)
         return digest.hexdigest()
+
+
+def _alike(lengths: list[int], waste: int) -> list[list[int]]:
+    """Their positions in groups, each with its longest first, and at most `waste` of padding."""
+    groups: list[list[int]] = []
+    padding = 0
+    for i in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        padding += lengths[groups[-1][0]] - lengths[i] if groups else 0
+        if groups and padding <= waste and len(groups[-1]) < _WINDOWS_AT_ONCE:
+            groups[-1].append(i)
+        else:
+            groups.append([i])
+            padding = 0
+    return groups
 
 
 def has_bfloat16(device: torch.device) -> bool:
