@@ -1,6 +1,8 @@
 # `make train` and `make test` need only make and Python 3.11 or 3.12. Runs go to runs/.
 VENV ?= .venv
 BIN := $(VENV)/bin
+# uv reads none of pip's settings, so it is told of pip's index and wheels.
+UV := VIRTUAL_ENV=$(VENV) $(if $(PIP_INDEX_URL),UV_INDEX_URL=$(PIP_INDEX_URL)) $(if $(PIP_FIND_LINKS),UV_FIND_LINKS=$(PIP_FIND_LINKS)) $(BIN)/uv -q pip
 READY := $(VENV)/.installed
 QUIET := ALLENNLP_LOG_LEVEL=WARNING PYTHONWARNINGS=ignore::FutureWarning
 PLUGIN := --include-package elcrf_allennlp
@@ -17,7 +19,7 @@ pyenv_python = $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(1).*/bin
 PYTHON ?= $(call find_python,python3.11 python3.12 $(call pyenv_python,3.11) $(call pyenv_python,3.12))
 CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 
-.PHONY: train test lint umass parse parser cutter splitter hyphens matcher handover bench reproduce check-wheel test-classic classic-python lock
+.PHONY: train test lint umass parse parser cutter splitter hyphens matcher handover bench reproduce check-wheel test-release test-classic classic-python lock
 
 # The config's schedule is for real citations. The samples are regular, and a short one gives as good a span F1 on them.
 train: $(READY)
@@ -26,7 +28,7 @@ train: $(READY)
 	@$(BIN)/python -m experiments.show runs/citation/model.tar.gz fixtures/references.txt
 
 test: $(READY)
-	$(TEST) $(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(TESTS)
+	$(TEST) $(BIN)/pytest -q -n $(WORKERS) --dist worksteal -m 'not release' $(TESTS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -83,6 +85,12 @@ bench: $(READY)
 check-wheel: $(READY)
 	bash .ci/check-wheel $(VENV)
 
+# What `make test` leaves out: the long runs, Firefox, TeX, a real encoder, and Python 3.10.
+test-release: $(READY)
+	$(TEST) $(BIN)/pytest -q -n $(WORKERS) --dist worksteal -m release
+	bash .ci/check-wheel $(VENV) thorough
+	$(MAKE) test-classic TESTS="tests/test_released.py tests/engine tests/crf/test_module.py tests/export"
+
 test-classic: .venv-classic/.installed
 	$(TEST) .venv-classic/bin/pytest -q -n $(WORKERS) --dist worksteal $(TESTS)
 
@@ -92,8 +100,9 @@ classic-python:
 $(READY): requirements/lock.txt setup.cfg
 	@test -n "$(PYTHON)" || { echo "Install Python 3.11 or 3.12 with venv, or pass PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q --no-deps -r requirements/lock.txt
-	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
+	$(BIN)/pip install -q uv
+	$(UV) install --no-deps -r requirements/lock.txt
+	$(UV) install --no-deps --no-build-isolation -e .
 	touch $@
 
 .venv-parse/.installed: parse_only/pyproject.toml
@@ -108,8 +117,8 @@ $(READY): requirements/lock.txt setup.cfg
 	.venv-classic/bin/pip install -q -e '.[test]'
 	touch $@
 
-# Needs uv. AllenNLP is added by hand, because it declares libraries that no longer install.
+# AllenNLP is added by hand, because it declares libraries that no longer install.
 lock:
-	uv pip compile setup.cfg --all-extras --universal --python-version 3.11 --no-header --no-annotate \
+	$(BIN)/uv pip compile setup.cfg --all-extras --universal --python-version 3.11 --no-header --no-annotate \
 	  -q -c requirements/constraints.txt -o requirements/lock.txt
 	echo allennlp==2.10.1 >> requirements/lock.txt

@@ -52,15 +52,19 @@ def fit(
     dev: Iterable[Any] | None = None,
     seed: int = 1,
     tag_names: Iterable[str] = (),
+    encoder: str | os.PathLike[str] | None = None,
 ) -> "Parser":
     """Trains a tagger, and gives it as `load` would. Its `save` writes a `.elcrf` file.
 
     An example is `(text, [(start, end, label), ...])`, `(tokens, tags)`, or an object in any shape
-    that the `spans` reader takes. Without `dev`, a fifth of them is held out.
+    that the `spans` reader takes. Without `dev`, some of them are held out. `encoder` is a Hugging
+    Face name or folder to fine-tune, or "none"; by default prose gets one.
     """
     from elcrf_allennlp.integration.imports import load_plugin
 
     load_plugin()
     from elcrf_allennlp.fitting import examples as from_examples
 
-    return from_examples.fit(examples, dev, seed, tag_names)
+    return from_examples.fit(
+        examples, dev, seed, tag_names, os.fspath(encoder) if encoder else None
+    )

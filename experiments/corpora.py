@@ -44,7 +44,15 @@ CORPORA = {
     "handover": Corpus(_HANDOVER),
     "handover-40": Corpus(_first(_HANDOVER, 0, 40), _first(_HANDOVER, 40, 50)),
     "wnut17": Corpus(*(f"D + '/wnut17/{name}'" for name in _WNUT)),
+    "handover-tenth": Corpus(*(_first(_HANDOVER, *ends) for ends in ((0, 7), (7, 10), (50, 101)))),
 }
+for _name, _sizes in {"umass": (1457, 660), "wnut17": (3394, 1009)}.items():
+    _parts = zip(CORPORA[_name], _sizes, strict=False)
+    _tenths = (
+        f"{{path: {path}, documents: [10 * i for i in std.range(0, {size // 10 - 1})]}}"
+        for path, size in _parts
+    )
+    CORPORA[f"{_name}-tenth"] = Corpus(*_tenths, CORPORA[_name].test)
 
 
 def build() -> None:

@@ -24,7 +24,6 @@ from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned
 from elcrf_allennlp.sources.corpora.offsets import Labelled, Mark
 from experiments.crfsuite import Baseline
 from experiments.data import data_folder
-from experiments.parser import calibration_error
 
 Example = tuple[str, list[tuple[int, int, str]]]
 Tagger = Callable[[str], list[dict[str, Any]]]
@@ -94,7 +93,7 @@ def spacy_ner(examples: Sequence[Example], seed: int) -> Tagger:
 
 
 def scored(tag: Tagger, test: Sequence[Example]) -> tuple[float, float]:
-    """Span F1, and the calibration error."""
+    """Span F1, and by how much the mean confidence exceeds the precision."""
     found = [
         (span, (span["start"], span["end"], span["label"]) in gold)
         for text, gold in test
@@ -103,7 +102,7 @@ def scored(tag: Tagger, test: Sequence[Example]) -> tuple[float, float]:
     right = [is_right for _, is_right in found]
     tally = Tally(sum(right), len(found), sum(len(gold) for _, gold in test))
     confidences = [span.get("confidence", 1.0) for span, _ in found]
-    return tally.f1, calibration_error(confidences, right) if found else 0.0
+    return tally.f1, fmean(confidences) - fmean(right) if found else 0.0
 
 
 def report(part: str) -> str:
@@ -118,10 +117,11 @@ def report(part: str) -> str:
                 for system in (ours, crfsuite, spacy_ner)
             ]
             cells = [_with_seeds([f1 for f1, _ in run]) for run in runs]
-            rows.append([name, size or len(train), *cells, f"{fmean(e for _, e in runs[0]):.3f}"])
+            rows.append([name, size or len(train), *cells, f"{fmean(e for _, e in runs[0]):+.2f}"])
             print(rows[-1], file=sys.stderr, flush=True)
     return text_table(
-        ["Set", "Examples", "`fit`", "CRFsuite", "spaCy", "Calibration error of `fit`"], rows
+        ["Set", "Examples", "`fit`", "CRFsuite", "spaCy", "Confidence minus precision, of `fit`"],
+        rows,
     )
 
 

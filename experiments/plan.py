@@ -250,14 +250,54 @@ def ruled() -> dict[tuple[str, str], Rows]:
     return found
 
 
+_SOFTMAX = """+ {
+    latent:: false, chain_group:: [],
+    local base = super.model,
+    model: {[key]: base[key] for key in ['text_field_embedder', 'dropout', 'per_field_metrics']} +
+        {type: 'softmax_tagger', decoder: {type: 'viterbi'}}}"""
+HEADS = {"Softmax": _SOFTMAX, **MODELS}
+_FINE_TUNED = {
+    "WNUT-17": Experiment("wnut17", "pretrained_columns"),
+    "WNUT-17, a tenth": Experiment(
+        "wnut17-tenth", "pretrained_columns", "+ {num_epochs:: 8, batch_size:: 8}"
+    ),
+    "UMass": Experiment("umass", "pretrained_citation"),
+    "UMass, a tenth": Experiment(
+        "umass-tenth", "pretrained_citation", "+ {num_epochs:: 8, batch_size:: 4}"
+    ),
+    "Handover": _pooled("pretrained_handover", "", 3)[0],
+    "Handover, a tenth": Experiment("handover-tenth", "pretrained_handover", "+ {num_epochs:: 50}"),
+}
+UNDER_ONE_ENCODER = {
+    title: [_changed(run, head) for head in HEADS.values()] for title, run in _FINE_TUNED.items()
+}
+LARGER_ENCODERS = {
+    "WNUT-17, RoBERTa": _changed(
+        _FINE_TUNED["WNUT-17"], "+ {model_name:: 'FacebookAI/roberta-base', num_epochs:: 2}"
+    ),
+    "UMass, DistilRoBERTa": _changed(
+        _FINE_TUNED["UMass"], "+ {model_name:: 'distilbert/distilroberta-base'}"
+    ),
+}
+
+
 def everything() -> Iterator[Experiment]:
     """What can be run now. More follows once the candidates are scored."""
     for corpus in RATES:
         for reach in REACHES:
             for model in MODELS:
                 yield from candidates(corpus, reach, model).values()
-    for rows in (READINGS, umass(), with_pmc(), HANDOVER, LADDER, *ruled().values()):
+    for rows in (
+        READINGS,
+        umass(),
+        with_pmc(),
+        HANDOVER,
+        LADDER,
+        UNDER_ONE_ENCODER,
+        *ruled().values(),
+    ):
         for row in rows.values():
             yield from row
+    yield from LARGER_ENCODERS.values()
     for pair in (*reaches().values(), *sweeps().values()):
         yield from (*pair.a, *pair.b)

@@ -191,7 +191,27 @@ def _ladder(ledger: Ledger) -> str:
     return text_table(["Model", "UMass test span_f1", "Handover token_f1"], rows)
 
 
+def _heads(ledger: Ledger) -> str:
+    rows = [
+        [
+            title,
+            *(_mean(ledger, [run]) for run in (softmax, crf, latent)),
+            _difference(ledger, Pair([softmax], [crf])),
+            _difference(ledger, Pair([crf], [latent])),
+        ]
+        for title, (softmax, crf, latent) in plan.UNDER_ONE_ENCODER.items()
+    ]
+    return text_table(["Corpus", *plan.HEADS, "CRF minus softmax", "EL-CRF minus CRF"], rows)
+
+
+def _larger(ledger: Ledger) -> str:
+    rows = ([title, _mean(ledger, [run])] for title, run in plan.LARGER_ENCODERS.items())
+    return text_table(["Corpus and encoder", "EL-CRF"], rows)
+
+
 TABLES = {
+    "heads": _heads,
+    "larger": _larger,
     "reach": _reach,
     "rates": _rates,
     "speed": _speed,

@@ -6,10 +6,14 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.helpers import config, train
+from tests.helpers import ROOT, config, train
 
 os.environ["ALLENNLP_LOG_LEVEL"] = "WARNING"
 os.environ["OMP_NUM_THREADS"] = "1"
+# No test downloads an encoder or finds one in the cache, unless it asks for `the_hub`.
+OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(ROOT / "runs" / "no_encoders")}
+AS_GIVEN = dict(os.environ)
+os.environ.update(OFFLINE)
 
 settings.register_profile(
     "seeded",
@@ -31,6 +35,15 @@ def real_data():
         return Path(folder, name)
 
     return find
+
+
+@pytest.fixture
+def the_hub(monkeypatch):
+    """For the processes that the test starts."""
+    for name in OFFLINE.keys() - AS_GIVEN.keys():
+        monkeypatch.delenv(name)
+    for name in OFFLINE.keys() & AS_GIVEN.keys():
+        monkeypatch.setenv(name, AS_GIVEN[name])
 
 
 @pytest.fixture(autouse=True)

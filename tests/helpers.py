@@ -128,13 +128,39 @@ def serving(*arguments, port=0):
             process.terminate()
 
 
-def tiny_bert(tmp_path):
-    from transformers import BertConfig, BertModel, BertTokenizerFast
+def tiny_encoder(tmp_path, kind="bert"):
+    """A folder with random weights, a tokenizer of that family, and a window of 32 pieces."""
+    import tokenizers
+    import transformers
 
-    folder, letters = tmp_path / "tiny-bert", "abcdefghijklmnopqrstuvwxyz0123456789"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    BertTokenizerFast(str(written(folder / "vocab.txt", "\n".join(pieces)))).save_pretrained(folder)
-    sizes = {"hidden_size": 8, "num_attention_heads": 1, "intermediate_size": 8}
-    shape = BertConfig(len(pieces), num_hidden_layers=1, max_position_embeddings=32, **sizes)
-    BertModel(shape).save_pretrained(folder)
+    marks = ["<s>", "<pad>", "</s>", "<unk>"]
+    learner = {
+        "bert": tokenizers.BertWordPieceTokenizer,
+        "xlm-roberta": tokenizers.SentencePieceUnigramTokenizer,
+    }.get(kind, tokenizers.ByteLevelBPETokenizer)()
+    lines = (FIXTURES / "references.txt").read_text("utf-8").splitlines()
+    unknown = {"unk_token": "<unk>"} if kind == "xlm-roberta" else {}
+    learner.train_from_iterator(
+        lines, 1100, special_tokens=[*marks, "[UNK]"], show_progress=False, **unknown
+    )
+    tokenizer = tokenizers.Tokenizer.from_str(learner.to_str())
+    tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+        "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    tokenizer.enable_truncation(8)  # as some published ones do
+    folder = tmp_path / f"tiny-{kind}"
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    shape = transformers.AutoConfig.for_model(
+        kind,
+        vocab_size=1100,
+        hidden_size=16,
+        intermediate_size=16,
+        num_attention_heads=2,
+        num_hidden_layers=2,
+        max_position_embeddings=34 if "roberta" in kind else 32,
+        pad_token_id=1,
+        local_attention=8,
+    )
+    transformers.AutoModel.from_config(shape).save_pretrained(folder)
+    written(folder / "README.md", "---\nlicense: mit\n---\n")
     return folder

@@ -15,10 +15,11 @@ import pytest
 from allennlp.common import Registrable
 
 import elcrf_allennlp.plugin  # noqa: F401
-from tests.helpers import FIXTURES, ROOT, config, elcrf, serving, written
+from tests.helpers import FIXTURES, ROOT, config, elcrf, serving, tiny_encoder, written
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- not run: .*\n)?```(sh|python)\n((?s:.*?))```")
+SLOW = ("fitting", "comparing", "encoders")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
@@ -33,6 +34,8 @@ def checkout(tmp_path, monkeypatch, citation_archive, handover_archive):
         monkeypatch.setenv("ELCRF_ARCHIVE", str(citation_archive))
         for name in re.findall(r"training_config/(\w+)\.jsonnet", text):
             same_size = "hidden_size:: 48" if "finetune" in name else ""
+            if name.startswith("pretrained"):
+                same_size = f"model_name:: '{tiny_encoder(tmp_path)}'"
             written(
                 tmp_path / f"training_config/{name}.jsonnet", json.dumps(config(name, same_size))
             )
@@ -74,7 +77,13 @@ class Shell:
             assert program in ("pip", "."), line
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.stem, marks=[pytest.mark.release] * (page.stem in SLOW))
+        for page in PAGES
+    ],
+)
 def test_the_blocks_run(page, checkout):
     blocks = BLOCK.findall(page.read_text("utf-8"))
     assert not blocks[0][0], "a page opens with something that works"

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -44,3 +45,12 @@ def test_a_cross_validation_is_compared_and_resumed(stored, capsys):
     (folder / "predictions.jsonl").unlink()
     assert elcrf("cross-validate", "folds.json", "-s", folder, "-k", 2, "--json") == 0
     assert json.loads(capsys.readouterr().out) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("name", ["frozen", "tuned"])
+def test_an_archive_with_an_encoder_predicts_what_it_did(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(FIXTURES / "released/encoders_1")
+    assert_pinned(elcrf_allennlp.load(f"{name}.tar.gz"), Path(f"{name}.jsonl"))
+    if name == "tuned":
+        assert elcrf("export", "tuned.tar.gz", "-o", tmp_path / "a.elcrf") == 0
+        assert_pinned(elcrf_allennlp.load(tmp_path / "a.elcrf"), Path("tuned.jsonl"))

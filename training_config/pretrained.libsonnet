@@ -2,7 +2,7 @@
 {
   model_name:: 'sentence-transformers/all-MiniLM-L6-v2',  // a Hugging Face name or folder
   window:: null,  // in word pieces; by default the model's own, up to 512
-  encoder_learning_rate:: 1e-4,
+  encoder_learning_rate:: 7e-5,  // at a width of 768, and twice that at 384
   learning_rate:: 0.002,
   chain_learning_rate:: 0.01,
   weight_decay:: 0.01,
@@ -20,10 +20,9 @@
     text_field_embedder: { token_embedders: { pieces: encoder, spelling: { type: 'spelling' } } },
     encoder: null,
     head: { type: 'shared' },
-    decoder: { type: 'viterbi' },
   },
   trainer+: {
-    optimizer+: { parameter_groups+: [[['transformer_model'], { lr: $.encoder_learning_rate }]] },
+    optimizer+: { parameter_groups+: [[['transformer_model'], { lr: $.encoder_learning_rate, at_width: 768 }]] },
     learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.1 },
     moving_average: null,
     patience: null,

@@ -1,1 +1,2 @@
-(import 'elcrf_columns.jsonnet') + (import 'pretrained.libsonnet')
+// A fine-tuned encoder on your own CoNLL-style files.
+(import 'elcrf_columns.jsonnet') + (import 'pretrained.libsonnet') + { batch_size:: 16, num_epochs:: 3, swapped_copies:: 1 }

@@ -18,6 +18,7 @@ COMMANDS = (
     "serve",
     "fit",
     "export",
+    "card",
     "finetune",
     "init",
     "synthesize",

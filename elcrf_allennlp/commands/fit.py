@@ -27,10 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", help="labelled files, folders or globs")
     parser.add_argument("-o", "--output", required=True, help="such as model.elcrf")
     parser.add_argument(
-        "--dev", nargs="+", default=[], metavar="FILE", help="by default, a fifth is held out"
+        "--dev",
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="by default, some examples are held out",
     )
     parser.add_argument(
-        "--encoder", metavar="NAME", help="a Hugging Face encoder; the output is then a .tar.gz"
+        "--encoder",
+        metavar="NAME",
+        help="a Hugging Face name or folder to fine-tune, or none; by default prose gets one",
     )
     parser.add_argument(
         "--tag-names",
@@ -45,16 +51,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     target = arguments.output
-    if arguments.encoder and target.endswith(".elcrf"):
-        raise InputError("a model with an encoder can't be exported; name a .tar.gz", target)
     inputs = [name for path in (*arguments.files, *arguments.dev) for name in find_files(path)]
-    is_archive = bool(arguments.encoder) or target.endswith(".tar.gz")
+    is_archive = target.endswith(".tar.gz")
     model = Destination(target, ARCHIVE if is_archive else MODEL, inputs)
     config_path = _config_path(target)
     config = Destination(config_path, JSON, inputs)
     load_plugin()
-    from elcrf_allennlp.export.exporter import export_model
-    from elcrf_allennlp.fitting.fitted import fitted, write_archive
+    from elcrf_allennlp.fitting.fitted import fitted, write_archive, write_export
     from elcrf_allennlp.fitting.planning import planned
     from elcrf_allennlp.fitting.report import report
 
@@ -69,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
     if is_archive:
         write_archive(one, model)
     else:
-        export_model(one.model, one.reader, model, target, {_STAMP: _digest(text.encode())})
+        write_export(one, model, target, {_STAMP: _digest(text.encode())})
     config.write(text)
     used = {
         "reader": one.config["dataset_reader"]["type"],

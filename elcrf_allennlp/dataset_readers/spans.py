@@ -2,8 +2,10 @@
 
 import logging
 import os
+import zlib
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Optional
 
 from allennlp.data import DatasetReader
@@ -13,7 +15,7 @@ from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned, in_one_case
-from elcrf_allennlp.sources.corpora.offsets import Labelled, of_brat, of_json
+from elcrf_allennlp.sources.corpora.offsets import Labelled, Mark, of_brat, of_json
 from elcrf_allennlp.sources.text import read_lines, read_whole
 
 logger = logging.getLogger(__name__)
@@ -59,9 +61,31 @@ class SpansReader(TaggingReader):
         for path in (path for path in files if not is_brat(path)):
             if stems and path.endswith((".txt", ".conf")):
                 left_out["lacking their .ann"] += path.endswith(".txt")
+            elif is_spacy(path):
+                yield from _of_spacy(path)
             else:
                 lines = read_whole(path, self._encoding)
                 yield from of_json(lines, path, self._tag_names, left_out)
+
+
+def is_spacy(path: str) -> bool:
+    return path.endswith(".spacy")
+
+
+def _of_spacy(path: str) -> Iterator[Labelled]:
+    """A text's entities, or else the spans of its span categoriser."""
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    try:
+        texts = list(DocBin().from_bytes(Path(path).read_bytes()).get_docs(Vocab()))
+    except (ValueError, LookupError, TypeError, OSError, zlib.error) as error:
+        raise InputError(f"spaCy can't read this ({error!s:.100})", path) from error
+    for number, text in enumerate(texts, 1):
+        spans = text.ents or getattr(text, "spans", {}).get("sc", ())
+        marks = [Mark(span.start_char, span.end_char, span.label_) for span in spans]
+        is_partial = bool(text.ents) and any(token.ent_iob == 0 for token in text)
+        yield Labelled(text.text, marks, f"{path}, text {number}", is_partial)
 
 
 def is_brat(path: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.labels.scoring import Scorer
-from elcrf_allennlp.engine.tagging.predictions import by_length
+from elcrf_allennlp.engine.tagging.predictions import Model, by_length
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.tagged import Tagged
@@ -24,8 +24,12 @@ def tagged(document: Document, gold: list[str], predicted: list[str], scheme: Sc
 
 
 def predict(model: Any, reader: Any, documents: Sequence[Document]) -> list[Tagged]:
+    return tag(ArchivedModel(model, reader), documents)
+
+
+def tag(tagger: Model, documents: Sequence[Document]) -> list[Tagged]:
     require_labels(documents)
-    tagger, space, found = ArchivedModel(model, reader), model.label_space, {}
+    space, found = tagger.space, {}
     for batch in by_length({i: len(document.offsets) for i, document in enumerate(documents)}):
         labels = tagger.infer([documents[i].tokens for i in batch]).decode()
         for i, tags in zip(batch, space.names(labels), strict=True):

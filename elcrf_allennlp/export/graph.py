@@ -21,10 +21,12 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.hmm import HmmTagger
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 from elcrf_allennlp.models.local_taggers import MemmTagger, SoftmaxTagger
+from elcrf_allennlp.modules.earlier_encoders import MismatchedEmbedder
 from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hand_made import HandMadeEmbedder
 from elcrf_allennlp.modules.hashed import BagEmbedder, HashedEmbedder
 from elcrf_allennlp.modules.heads import PerStateHead, SharedHead
+from elcrf_allennlp.modules.pretrained import PretrainedEmbedder
 from elcrf_allennlp.modules.spelling import SpellingEmbedder
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordEmbedding
@@ -49,6 +51,7 @@ class _Graph:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
         self.read: list[str] = []
+        self.vectors: list[str] = []  # the inputs that an encoder's own graph gives
 
     def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Adds a node. An input that isn't a node's name is a constant."""
@@ -120,6 +123,14 @@ def _spelling(g: _Graph, module: SpellingEmbedder, ids: str) -> str:
     return g("Concat", g("Relu", pooled), shapes, axis=2)
 
 
+def _pretrained(g: _Graph, module: PretrainedEmbedder, vectors: str) -> str:
+    g.vectors.append(vectors)
+    if not module.trainable:
+        vectors = g("LayerNormalization", vectors, np.ones(module.size, np.float32))
+    projection = module.projection
+    return g.linear(vectors, projection.weight, projection.bias) if projection else vectors
+
+
 def _window(g: _Graph, module: Any, hidden: str) -> str:
     for i, (layer, dilation) in enumerate(zip(module.layers, module.dilations, strict=True)):
         seen = hidden
@@ -177,6 +188,8 @@ _PARTS = {
     HandMadeEmbedder: _hand_made,
     BagEmbedder: _bag,
     SpellingEmbedder: _spelling,
+    PretrainedEmbedder: _pretrained,
+    MismatchedEmbedder: _pretrained,
     WindowEncoder: _window,
     BiLstm: _bilstm,
 }
@@ -233,7 +246,9 @@ def emission_graph(model: Any, indexers: list[str]) -> tuple[bytes, list[str]]:
     g = _Graph(model)
     output = entry_for(model, _MODELS)(g, model, indexers)
     describe = helper.make_tensor_value_info
-    inputs = [describe(f"ids/{name}", TensorProto.INT64, None) for name in g.read]
+    kinds = {f"ids/{name}": TensorProto.INT64 for name in g.read}
+    kinds |= dict.fromkeys(g.vectors, TensorProto.FLOAT)
+    inputs = [describe(name, kind, None) for name, kind in kinds.items()]
     inputs.append(describe("mask", TensorProto.BOOL, ["batch", "time"]))
     outputs = [
         describe(name, TensorProto.FLOAT, None) for name in (output, g("Softmax", output, axis=2))

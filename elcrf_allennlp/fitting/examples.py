@@ -17,26 +17,27 @@ import torch
 from elcrf_allennlp import load
 from elcrf_allennlp.dataset_readers import spans
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.export.exporter import export_model
-from elcrf_allennlp.fitting.fitted import fitted
+from elcrf_allennlp.fitting.fitted import fitted, write_export
 from elcrf_allennlp.fitting.planning import planned
 from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.parser import Parser
 
 
 def fit(
-    examples: Iterable[Any], dev: Iterable[Any] | None, seed: int, tag_names: Iterable[str]
+    examples: Iterable[Any],
+    dev: Iterable[Any] | None,
+    seed: int,
+    tag_names: Iterable[str],
+    encoder: str | None,
 ) -> Parser:
     with tempfile.TemporaryDirectory() as folder, _leaving_no_trace(), _renamed(folder):
         paths = [_written(examples, Path(folder, "examples"))]
         dev_paths = [] if dev is None else [_written(dev, Path(folder, "dev"))]
         try:
-            one = fitted(planned(paths, dev_paths, None, seed, list(tag_names), "utf-8"), None)
+            one = fitted(planned(paths, dev_paths, encoder, seed, list(tag_names), "utf-8"), None)
         except InputError as error:
             raise InputError(error.cause, _as_numbered(error.where, folder)) from None
-        export_model(
-            one.model, one.reader, Destination(Path(folder, "model.elcrf"), MODEL), "the model"
-        )
+        write_export(one, Destination(Path(folder, "model.elcrf"), MODEL), "the model")
         return load(Path(folder, "model.elcrf"))
 
 

@@ -1,9 +1,11 @@
 """Trains to a plan, calibrates, and says how well that went."""
 
-import copy
 import json
+import math
 import tempfile
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,14 +20,13 @@ from elcrf_allennlp.engine.labels.scoring import Scorer
 from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.tagging.predictions import by_length
 from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.fitting.planning import Plan, no_warnings
+from elcrf_allennlp.export.exporter import export_model, held_out
+from elcrf_allennlp.fitting.planning import Plan, is_enough, no_warnings
 from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.training.fit import fit, reader_of
 
-ENOUGH = 20  # held-out examples, and spans, for a score to mean something
-_FEWEST_EPOCHS = 6  # a small held-out set is at its best by chance, and often too soon
-_TEMPERATURES = [tenths / 10 for tenths in range(10, 26)]
+_TEMPERATURES = [tenths / 10 for tenths in range(10, 81)]
 
 
 class Fitted(NamedTuple):
@@ -41,53 +42,74 @@ class Fitted(NamedTuple):
         return Scorer.of(pairs, self.model.label_space.scheme)
 
 
-def is_enough(dev: Sequence[Document]) -> bool:
-    return min(len(dev), sum(len(one.scheme.spans(one.tags or ())) for one in dev)) >= ENOUGH
+class _Judged(NamedTuple):
+    """The spans that a model found in a batch that it had not seen."""
+
+    inference: Callable[[float], TorchInference]  # at a temperature
+    space: LabelSpace
+    spans: np.ndarray
+    are_right: np.ndarray
+
+    def confidence(self, temperature: float) -> float:
+        found = self.inference(temperature).span_probability(self.spans, self.space.span_sets)
+        return float(found.sum())
 
 
 def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
-    """Examples that were held out to choose the epochs and the temperature are then learned too."""
-    config, tell = copy.deepcopy(plan.config), say or (lambda _: None)
-    if not is_enough(plan.dev):
-        config["trainer"] |= {"patience": None, "num_epochs": _FEWEST_EPOCHS}
-    tell(f"Training on {plan.size:,} examples, with {len(plan.dev):,} held out.")
+    """The model that is calibrated is the one that is given, unless the examples are few. Then
+    models of the same recipe calibrate it in turns, and it learns them all."""
+    tell = say or (lambda _: None)
+    if plan.encoder:
+        length = f" That takes about {math.ceil(plan.minutes)} min here." if plan.minutes else ""
+        tell(f"Fine-tuning the encoder {plan.encoder}.{length}")
+    dev, tags, judged = list[Document](), list[list[str]](), list[_Judged]()
     with no_warnings():
-        first = config if is_enough(plan.dev) else config | {"validation_data_path": None}
-        (model, metrics), reader = fit(first, not say), reader_of(config)
-        temperature, tags = _calibrated(model.eval(), reader, plan.dev)
-        config["model"]["temperature"] = temperature
+        for config, held in plan.splits:
+            given = config["train_data_path"]
+            size = len(given["documents"]) if isinstance(given, dict) else plan.size
+            tell(f"Training on {size:,} examples, with {len(held):,} held out.")
+            (model, _), reader = fit(config, not say), reader_of(config)
+            found, batches = _tagged(model.cpu().eval(), reader, held)
+            dev, tags, judged = dev + held, tags + found, judged + batches
         if plan.whole:
-            epochs = max(metrics["best_epoch"] + 1, _FEWEST_EPOCHS)
-            config |= {"train_data_path": plan.whole, "validation_data_path": None}
-            config["trainer"] |= {"patience": None, "num_epochs": epochs}
             tell("Training again, on all the examples.")
+            config = plan.whole
             model, _ = fit(config, not say)
-    model.temperature = temperature
-    return Fitted(model.cpu().eval(), reader, config, plan.dev, tags)
+    model.temperature = _temperature(judged)
+    config = config | {"model": config["model"] | {"temperature": model.temperature}}
+    return Fitted(model.cpu().eval(), reader, config, dev, tags)
 
 
 @torch.no_grad()
-def _calibrated(model: Any, reader: Any, dev: list[Document]) -> tuple[float, list[list[str]]]:
-    """The temperature whose confidences have the least squared error, and the tags themselves.
-
-    Viterbi finds the same spans at any temperature, so calibrating costs no accuracy.
-    """
-    space, batches, tags = model.cpu().label_space, [], dict[int, list[str]]()
+def _tagged(model: Any, reader: Any, dev: list[Document]) -> tuple[list[list[str]], list[_Judged]]:
+    space, batches, tags = model.label_space, [], dict[int, list[str]]()
     for numbers in by_length({i: len(one.offsets) for i, one in enumerate(dev)}):
         tokens = token_tensors((dev[i].tokens for i in numbers), reader, model.vocab)
         chain = model.chain(tokens, get_text_field_mask(tokens))
         labels = model.decoder(chain, space.outside).numpy()
         tags.update(zip(numbers, space.names(labels), strict=True))
-        batches.append((chain, *_judged(space.spans(labels), [dev[i] for i in numbers], space)))
+        known = _judged(space.spans(labels), [dev[i] for i in numbers], space)
+        batches.append(_Judged(partial(_tempered, chain, model.decoder, space), space, *known))
+    return [tags[i] for i in range(len(dev))], batches
 
-    def error(temperature: float) -> float:
-        total = 0.0
-        for chain, spans, are_right in batches:
-            tempered = TorchInference(chain.tempered(temperature), model.decoder, space.outside)
-            total += ((tempered.span_probability(spans, space.span_sets) - are_right) ** 2).sum()
-        return total
 
-    return min(_TEMPERATURES, key=error), [tags[i] for i in range(len(dev))]
+def _tempered(chain: Any, decoder: Any, space: LabelSpace, temperature: float) -> TorchInference:
+    return TorchInference(chain.tempered(temperature), decoder, space.outside)
+
+
+@torch.no_grad()
+def _temperature(judged: Sequence[_Judged]) -> float:
+    """The lowest at which the mean confidence is no higher than the precision.
+
+    Viterbi finds the same spans at any temperature, so calibrating costs no accuracy.
+    """
+    count, right = sum(len(one.spans) for one in judged), sum(one.are_right.sum() for one in judged)
+    precision = (right + 1) / (count + 2)  # a few spans that are all right prove little
+
+    def is_modest(temperature: float) -> bool:
+        return sum(one.confidence(temperature) for one in judged) <= precision * count
+
+    return _TEMPERATURES[bisect_left(_TEMPERATURES[:-1], True, key=is_modest)]
 
 
 def _judged(
@@ -98,6 +120,16 @@ def _judged(
     right = [{(s.start, s.end, s.label) for s in space.scheme.spans(tags)} for tags in gold]
     known = spans[[not any(map(is_partial, gold[row][a:b])) for row, a, b, _ in spans.tolist()]]
     return known, np.array([(a, b, space.fields[f]) in right[r] for r, a, b, f in known.tolist()])
+
+
+def write_export(
+    one: Fitted, target: Destination, name: str, notes: Mapping[str, Any] | None = None
+) -> None:
+    """The card has the scores of the report, and not those of a model that has seen its data."""
+    scores = held_out(one.scorer, len(one.dev)) if is_enough(one.dev) else None
+    export_model(
+        one.model, one.reader, target, name, one.dev, {"held_out": scores, **(notes or {})}
+    )
 
 
 def write_archive(one: Fitted, target: Destination) -> None:

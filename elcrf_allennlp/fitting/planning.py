@@ -1,19 +1,21 @@
-"""The config for some labelled files: their reader, a tokenizer that fits, and the split."""
+"""The config for some labelled files: their reader, tokenizer and encoder, and the splits."""
 
 import json
 import logging
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, NamedTuple
 
 import _jsonnet
 
-from elcrf_allennlp.dataset_readers.spans import is_brat
+from elcrf_allennlp.dataset_readers.spans import is_brat, is_spacy
 from elcrf_allennlp.dataset_readers.tokenizers import PLAIN_TOKENIZERS, best_tokenizer
 from elcrf_allennlp.engine.labels.partial import UNKNOWN, is_partial
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.fitting import encoders
 from elcrf_allennlp.integration.imports import starter
 from elcrf_allennlp.sources.corpora.aligning import RESPELT
 from elcrf_allennlp.sources.file_kinds import COLUMNS, JSON, LOOKAHEAD, corpus_kind, foreign_kind
@@ -21,22 +23,33 @@ from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.text import read_whole
 from elcrf_allennlp.tasks import TASKS
 from elcrf_allennlp.training.fit import reader_of
+from elcrf_allennlp.training.trainer import usable_device
 
 FEWEST = 5  # examples
-_HELD_OUT, _MOST_HELD_OUT = 0.2, 1000  # a share of the examples, and a number
+_FEW = 500  # examples. With fewer, none can be spared, so they are held out in turns.
+_FOLDS = 3
+_SPANS_TO_CALIBRATE = 150  # with these, precision is known to within about 0.04
+ENOUGH = 20  # held-out examples, and spans, for a score to mean something
+_PATIENCE = 4
+_HELD_OUT, _MOST_HELD_OUT = 0.1, 1000  # of more than a few: a share of the examples, and a number
 _EPOCH = 4000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
 _EPOCHS_OF_COPIES = 6  # with several copies of each example, more epochs gained nothing
-_SPARSE = 0.25  # with a smaller share of its words in spans, a text counts as prose
-_WINDOW = 256  # word pieces that an encoder reads at once, if it can
+_WITH_SPANS, _MOST_ENCODED_COPIES = 200, 7  # likewise under an encoder, of examples with a span
 _CUT_BADLY = 0.02  # the share of spans that may need mending before another tokenizer is tried
 
 
-class Plan(NamedTuple):
-    config: dict[str, Any]
+class Split(NamedTuple):
+    config: dict[str, Any]  # trains on the other examples
     dev: list[Document]
-    size: int  # the number of examples to train on
-    whole: Any  # the data path of all the examples, if `dev` was taken from them
+
+
+class Plan(NamedTuple):
+    splits: list[Split]
+    whole: dict[str, Any] | None  # the config for all the examples, if they are few
+    size: int  # the number of examples
+    encoder: str | None
+    minutes: float | None  # for an encoder on the CPU
 
 
 @contextmanager
@@ -51,7 +64,7 @@ def no_warnings() -> Iterator[None]:
 
 
 def _reader_type(path: str) -> str:
-    if is_brat(path):
+    if is_brat(path) or is_spacy(path):
         return "spans"
     with no_warnings():
         head = read_whole(path)[:LOOKAHEAD]
@@ -100,8 +113,8 @@ def _for_offsets(settings: dict[str, Any], paths: Sequence[str]) -> str:
     return best if shares[best] < shares[usual] - _CUT_BADLY else usual
 
 
-def _held_out(documents: Sequence[Document], seed: int) -> list[int]:
-    """Repeats of a text stay together, and no field loses its last example."""
+def _held_out(documents: Sequence[Document], seed: int) -> list[list[int]]:
+    """The examples of each turn. Repeats of a text stay together, and no field loses its last."""
     by_text: dict[str, list[int]] = {}
     for i, document in enumerate(documents):
         by_text.setdefault(document.text, []).append(i)
@@ -111,8 +124,20 @@ def _held_out(documents: Sequence[Document], seed: int) -> list[int]:
         tags = set(documents[group[0]].tags or ())
         free += [group] if tags <= seen else []
         seen |= tags
-    count = min(max(1, round(_HELD_OUT * len(groups))), _MOST_HELD_OUT)
-    return sorted(i for group in (free or groups)[-count:] for i in group)
+    free = free or groups[1:]
+    if len(documents) < _FEW:
+        turns = [free[fold::_FOLDS] for fold in range(_FOLDS)]
+    else:
+        turns = [free[-min(round(_HELD_OUT * len(groups)) or 1, _MOST_HELD_OUT) :]]
+    return [sorted(chain.from_iterable(turn)) for turn in turns if turn]
+
+
+def _span_count(documents: Sequence[Document]) -> int:
+    return sum(len(one.scheme.spans(one.tags or ())) for one in documents)
+
+
+def is_enough(dev: Sequence[Document]) -> bool:
+    return min(len(dev), _span_count(dev)) >= ENOUGH
 
 
 def planned(
@@ -126,58 +151,88 @@ def planned(
     settings = _reader([*paths, *dev_paths], tag_names, encoding)
     reader = reader_of({"dataset_reader": settings})
     documents = reader.documents(list(paths))
+    _check(documents, paths[0])
+    name, weights = encoders.obtained(encoder, documents) or (None, 0)
+    recipe = _with_encoder(documents, name) if name else _without_encoder(documents)
+    seeds = dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed)
+    snippet = f"{recipe} + {json.dumps(seeds)} + {{ dataset_reader+: {json.dumps(settings)} }}"
+    config = json.loads(
+        _jsonnet.evaluate_snippet(str(starter() / "training_config" / "_"), snippet)
+    )
+    config |= {"train_data_path": list(paths), "validation_data_path": None}
+    whole = None
+    if dev_paths:
+        splits = [_split(config, list(paths), list(dev_paths), reader.documents(list(dev_paths)))]
+    else:
+        whole = config if len(documents) < _FEW else None
+        splits = _splits(config, documents, seed, is_learned_again=bool(whole))
+    share = len(splits) * (1 - 1 / _FOLDS) + 1 if whole else 1
+    words = share * _words_trained_on(config, documents)
+    minutes = encoders.minutes(weights, words) if name and usable_device() < 0 else None
+    return Plan(splits, whole, len(documents), name, minutes)
+
+
+def _check(documents: Sequence[Document], path: str) -> None:
     if len(documents) < FEWEST:
         raise InputError(
-            f"it takes {FEWEST} examples, and better 20; there are {len(documents)}", paths[0]
+            f"it takes {FEWEST} examples, and better 20; there are {len(documents)}", path
         )
     if not any(d.scheme.levels(t) and not is_partial(t) for d in documents for t in d.tags or ()):
-        raise InputError("no example has a labelled span", paths[0])
+        raise InputError("no example has a labelled span", path)
     if all(UNKNOWN in (one.tags or ()) and "O" not in (one.tags or ()) for one in documents):
         cause = (
             "no example is labelled in full, so nothing shows which words lie outside every span"
         )
-        raise InputError(cause, paths[0])
-    train: Any = list(paths)
-    dev_path: Any = list(dev_paths)
-    if not dev_paths:
-        held = _held_out(documents, seed)
+        raise InputError(cause, path)
+
+
+def _splits(
+    config: dict[str, Any], documents: Sequence[Document], seed: int, is_learned_again: bool
+) -> list[Split]:
+    """As many turns as it takes to calibrate. A model that stands in for the final one keeps its
+    last epoch, as the final one will."""
+    splits: list[Split] = []
+    for held in _held_out(documents, seed):
         rest = sorted(set(range(len(documents))).difference(held))
-        train, dev_path = ({"path": list(paths), "documents": some} for some in (rest, held))
-    dev = reader.documents(dev_path)
-    changes = {
-        **dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed),
-        "train_data_path": train,
-        "validation_data_path": dev_path,
-    }
-    copies = min(max(1, round(_EPOCH / len(documents))), _MOST_COPIES)
-    hidden = f"swapped_copies:: {copies}, reach:: {_reach(documents)}"
-    hidden += f", num_epochs:: {_EPOCHS_OF_COPIES}" * (copies > 2)
-    snippet = f"""(import 'elcrf_spans.jsonnet') + {_of_encoder(encoder)} + {json.dumps(changes)}
-        + {{ {hidden}, dataset_reader+: {json.dumps(settings)} }}"""
-    config = json.loads(
-        _jsonnet.evaluate_snippet(str(starter() / "training_config" / "_"), snippet)
-    )
-    count = len(documents) - len(dev) * (not dev_paths)
-    return Plan(config, dev, count, None if dev_paths else list(paths))
+        train, dev = (
+            {"path": config["train_data_path"], "documents": some} for some in (rest, held)
+        )
+        splits.append(
+            _split(config, train, None if is_learned_again else dev, [documents[i] for i in held])
+        )
+        so_far = [document for one in splits for document in one.dev]
+        if is_enough(so_far) and _span_count(so_far) >= _SPANS_TO_CALIBRATE:
+            break
+    return splits or [Split(config, [])]
 
 
-def _reach(documents: Sequence[Document]) -> str:
+def _split(config: dict[str, Any], train: Any, dev_path: Any, dev: list[Document]) -> Split:
+    """The best epoch is chosen only where that is more than chance, and the rate is steady."""
+    chooses = is_enough(dev) and "learning_rate_scheduler" not in config["trainer"]
+    paths = {"train_data_path": train, "validation_data_path": dev_path if chooses else None}
+    patience = _PATIENCE if paths["validation_data_path"] else None
+    return Split(config | paths | {"trainer": config["trainer"] | {"patience": patience}}, dev)
+
+
+def _without_encoder(documents: Sequence[Document]) -> str:
     """On development data, a window was 4 points better for brands in prose, and a BiLSTM 3 points
     better for references."""
-    inside = [bool(one.scheme.levels(tag)) for one in documents for tag in one.tags or ()]
-    return "3" if sum(inside) < _SPARSE * len(inside) else "null"
+    copies = min(max(1, round(_EPOCH / len(documents))), _MOST_COPIES)
+    hidden = f"swapped_copies:: {copies}, reach:: {3 if encoders.is_prose(documents) else 'null'}"
+    hidden += f", num_epochs:: {_EPOCHS_OF_COPIES}" * (copies > 2)
+    return f"(import 'elcrf_spans.jsonnet') + {{ {hidden}, trainer+: {{ patience: null }} }}"
 
 
-def _of_encoder(name: str | None) -> str:
-    if name is None:
-        return "{}"
-    from transformers import AutoConfig
+def _with_encoder(documents: Sequence[Document], name: str) -> str:
+    with_spans = sum(bool(_span_count([one])) for one in documents)
+    copies = min(round(_WITH_SPANS / max(with_spans, 1)), _MOST_ENCODED_COPIES)
+    hidden = f"model_name:: {json.dumps(name)}, swapped_copies:: {copies}"
+    hidden += ", batch_size:: 4" * (len(documents) < _FEW)
+    hidden += f", num_epochs:: {2 if copies > 2 else 3}"
+    return f"(import 'pretrained_spans.jsonnet') + {{ {hidden} }}"
 
-    try:
-        shape = AutoConfig.from_pretrained(name)
-        size, longest = shape.hidden_size, getattr(shape, "max_position_embeddings", _WINDOW + 2)
-    except (OSError, ValueError, AttributeError) as error:
-        raise InputError(f"this encoder can't be loaded: {error!s:.300}", name) from error
-    settings = f"model_name:: {json.dumps(name)}, transformer_dim:: {size}"
-    settings += f", window:: {min(_WINDOW, longest - 2)}"  # RoBERTa reserves two positions
-    return f"(import 'transformer.libsonnet') + {{ {settings} }}"
+
+def _words_trained_on(config: dict[str, Any], documents: Sequence[Document]) -> int:
+    copies = config["data_loader"].get("copies", 0)
+    words = sum(len(one.offsets) * (1 + copies * bool(_span_count([one]))) for one in documents)
+    return words * config["trainer"]["num_epochs"]

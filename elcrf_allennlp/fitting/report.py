@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Span
 from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.fitting.fitted import ENOUGH, Fitted, is_enough
+from elcrf_allennlp.fitting.fitted import Fitted
+from elcrf_allennlp.fitting.planning import ENOUGH, is_enough
 from elcrf_allennlp.outputs.tables import percent
 from elcrf_allennlp.training.evaluator import field_table
 

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from elcrf_allennlp.engine.text.word_pieces import CASES, NO_WORD, Pieces, WordPieces
 from elcrf_allennlp.modules.dropout import Dropout
-from elcrf_allennlp.modules.pretrained_files import fetched, kept_in
+from elcrf_allennlp.modules.pretrained_files import Description, fetched, kept_in
 from elcrf_allennlp.modules.vector_cache import VectorCache
 
 ENCODING_VERSION = 2  # of what a frozen encoder computes
@@ -41,11 +41,14 @@ class PretrainedIndexer(TokenIndexer):
         self._name, self._max_length = model_name, max_length
         self._word_pieces: WordPieces | None = None
 
+    def description(self, vocab: Vocabulary) -> Description:
+        if encoder := kept_in(vocab, self._name):
+            return encoder
+        raise ConfigurationError(f"the model has no `pretrained` embedder of {self._name}")
+
     def word_pieces(self, vocab: Vocabulary) -> WordPieces:
         if self._word_pieces is None:
-            encoder = kept_in(vocab, self._name)
-            if encoder is None:
-                raise ConfigurationError(f"the model has no `pretrained` embedder of {self._name}")
+            encoder = self.description(vocab)
             window = self._max_length or min(encoder.longest, _USUAL_WINDOW)
             if window > encoder.longest:
                 raise ConfigurationError(
@@ -165,14 +168,6 @@ class PretrainedEmbedder(TokenEmbedder):
     def _means(self, pieces: Tensor, time: int) -> Tensor:
         rows, columns = (pieces[..., -1] != _PADDING).nonzero(as_tuple=True)
         ids, cases, words, places = pieces[rows, columns].T
-        windows = (places == 0).cumsum(0) - 1
-        table = pieces.new_zeros(int(windows[-1]) + 1, int(places.max()) + 1, 3)
-        table[windows, places] = torch.stack([ids, cases, torch.ones_like(ids)], 1)
-        is_halved = self.training and self.trainable and has_bfloat16(pieces.device)
-        with torch.autocast(pieces.device.type, torch.bfloat16, is_halved):
-            parts = [self.of_pieces(*part.unbind(2)) for part in table.split(_WINDOWS_AT_ONCE)]
-        is_own = words != NO_WORD
-        vectors = torch.cat(parts)[windows[is_own], places[is_own]].float()
         is_own = words != NO_WORD
         vectors = self._windowed(ids, cases, places)[is_own]
         slots = (rows * time + words)[is_own]

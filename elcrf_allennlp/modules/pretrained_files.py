@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,16 +45,23 @@ def fetched(name: str) -> tuple[Description, Any]:
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # it would warn of the pooler, which no tagger uses
     try:
-        with torch.random.fork_rng(devices=[]):  # layers that the files lack are drawn at random
-            torch.default_generator.manual_seed(0)
-            model = AutoModel.from_pretrained(name, trust_remote_code=False)
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
-        config = {k: v for k, v in model.config.to_dict().items() if k != "_name_or_path"}
-        return Description(name, _licence(name), config, tokenizer.to_str(), _longest(model)), model
+        with suppress(OSError, ValueError, TypeError):  # without a network, asking takes minutes
+            return _loaded(name, local_files_only=True)
+        return _loaded(name)
     except (OSError, ValueError, AttributeError) as error:
         raise ConfigurationError(f"the encoder {name} can't be loaded: {error!s:.300}") from error
     finally:
         logging.set_verbosity(verbosity)
+
+
+def _loaded(name: str, **where: bool) -> tuple[Description, Any]:
+    with torch.random.fork_rng(devices=[]):  # layers that the files lack are drawn at random
+        torch.default_generator.manual_seed(0)
+        model = AutoModel.from_pretrained(name, trust_remote_code=False, **where)
+    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **where)
+    config = {key: value for key, value in model.config.to_dict().items() if key != "_name_or_path"}
+    pieces = tokenizer.backend_tokenizer.to_str()
+    return Description(name, _licence(name, **where), config, pieces, _longest(model)), model
 
 
 def _longest(model: Any) -> int:
@@ -63,10 +71,10 @@ def _longest(model: Any) -> int:
     return model.config.max_position_embeddings - (0 if padding is None else padding + 1)
 
 
-def _licence(name: str) -> str | None:
+def _licence(name: str, **where: bool) -> str | None:
     try:
-        card = Path(utils.cached_file(name, "README.md")).read_text("utf-8")
-    except (OSError, AttributeError):  # transformers 4.20 has no `cached_file`
+        card = Path(utils.cached_file(name, "README.md", **where)).read_text("utf-8")
+    except (OSError, TypeError, AttributeError):  # transformers 4.20 has no `cached_file`
         return None
     stated = re.search(r"^license: *(\S+)", card, re.MULTILINE)
     return stated[1] if stated else None

@@ -27,7 +27,8 @@ class Engine:
     def __init__(self, parser: Parser, catalogue: Any = None) -> None:
         self.task, self.catalogue = parser.task, catalogue
         self._batcher = Batcher(lambda texts: predict(parser.model, texts, {}, self.task.record))
-        self._is_quick = isinstance(parser.model, ExportedModel)  # an archive may take seconds
+        # An archive, or a pretrained encoder, may take seconds.
+        self._is_quick = isinstance(parser.model, ExportedModel) and parser.model.is_quick
         self.parser = Parser(Yielding(parser.model, self._batcher.idle))
         self._threads = ThreadPoolExecutor(limits.THREADS)
         self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)

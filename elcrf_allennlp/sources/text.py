@@ -87,6 +87,8 @@ def _unreadable(error: Exception, where: str) -> InputError:
 
 
 def _blocks(path: str, name: str) -> Iterator[bytes]:
+    if path.endswith(".spacy"):
+        raise InputError("this is spaCy's binary corpus, for the `spans` reader or `fit`", name)
     with ExitStack() as stack:
         data: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
         if data.peek(2)[:2] == b"\x1f\x8b":
@@ -104,7 +106,8 @@ def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[s
     decoder, in_use = None, chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     for block in blocks:
         if decoder is None:
-            found = given or chardet.detect(block, encoding_era=in_use)["encoding"] or "utf-8"
+            found = given or chardet.detect(_telling(block), encoding_era=in_use)["encoding"]
+            found = found or "utf-8"
             if given or found != "ascii":
                 decoder = codecs.getincrementaldecoder(found)("surrogateescape")
             if not given and not found.lower().startswith(("ascii", "utf-8")):
@@ -112,3 +115,9 @@ def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[s
                 logger.warning("%s: read as %s; %s", name, found.lower(), remedy)
         yield decoder.decode(block) if decoder else block.decode("ascii", "surrogateescape")
     yield decoder.decode(b"", True) if decoder else ""
+
+
+def _telling(block: bytes) -> bytes:
+    """The ASCII lines of a mostly English list would outvote the few that show the encoding."""
+    lines = (line for line in block.splitlines(True) if not line.isascii())
+    return block if b"\0" in block else b"".join(lines) or block

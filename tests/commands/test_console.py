@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from allennlp.training import GradientDescentTrainer
 
 from elcrf_allennlp.training.fit import fit
@@ -36,6 +37,7 @@ def test_train_has_a_line_an_epoch_and_no_bars(tmp_path):
     assert "Epoch 2 of 2: training loss" in err and "WARNING" not in out + err
 
 
+@pytest.mark.release
 def test_evaluate_ends_with_the_metrics(tmp_path, capsys):
     out, err = allennlp("evaluate", ARCHIVE, DEV, "--batch-size", 7, cwd=tmp_path)
     assert elcrf("evaluate", ARCHIVE, DEV, "--batch-size", 7) == 0

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.helpers import FIXTURES, elcrf, written
 
 
@@ -19,6 +21,7 @@ def test_a_handover_file_is_one_note(handover_archive, tmp_path, capsys):
         assert expected in capsys.readouterr().out
 
 
+@pytest.mark.release
 def test_an_archive_works_on_several_processes(citation_archive, capsys):
     found = []
     for jobs in (1, 2):

@@ -75,6 +75,7 @@ def test_a_killed_run_resumes_and_a_changed_one_is_refused(corpus, tmp_path, mon
     assert "differs in data" in capsys.readouterr().err
 
 
+@pytest.mark.release
 def test_back_ends_agree(corpus, tmp_path):
     found = []
     for name, options in (

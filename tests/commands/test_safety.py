@@ -20,6 +20,7 @@ ARCHIVE = FIXTURES / "released/format_1/citation.tar.gz"
 
 
 @pytest.mark.parametrize("command", ["extract", "predict"])
+@pytest.mark.release
 def test_only_the_files_that_the_user_names_are_run(tmp_path, command):
     for name in (*TRAPS, "listed", "named"):
         written(tmp_path / f"{name}.py", "open('ran', 'a').write(__name__)")
@@ -30,6 +31,7 @@ def test_only_the_files_that_the_user_names_are_run(tmp_path, command):
     assert (tmp_path / "ran").read_text() == "named"
 
 
+@pytest.mark.release
 def test_a_killed_cross_validation_takes_its_workers_along(tmp_path):
     settings = config("elcrf_columns", "num_epochs:: 5")
     path = written(tmp_path / "config.json", json.dumps(settings))

@@ -56,6 +56,7 @@ def test_tracing_is_refused():
 
 
 @pytest.mark.skipif(not operators.AVAILABLE, reason="needs torch 2.4's custom operators")
+@pytest.mark.release
 def test_the_loss_compiles_to_one_graph():
     crf = layer()
 

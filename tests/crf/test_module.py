@@ -105,6 +105,7 @@ assert os.waitpid(child, 0)[1] == 0
 
 
 @pytest.mark.parametrize("home_is_writable", [True, False])
+@pytest.mark.release
 def test_an_install_that_cannot_be_written_to(tmp_path, home_is_writable):
     copy = tmp_path / "elcrf_allennlp"
     shutil.copytree(ROOT / "elcrf_allennlp", copy, ignore=shutil.ignore_patterns("__pycache__"))

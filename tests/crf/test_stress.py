@@ -84,6 +84,7 @@ def test_a_path_that_dips_out_of_range_twice_and_still_wins(depth):
 
 
 @pytest.mark.parametrize("scale", [1, 1e4])
+@pytest.mark.release
 def test_ten_thousand_tokens(scale, backend):
     if backend != "panels" and scale == 1:
         pytest.skip("the harder case covers this backend")

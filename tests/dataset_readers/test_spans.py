@@ -166,3 +166,14 @@ def test_doccano_gets_its_own_offsets_and_no_overlap_and_we_read_them_back(tmp_p
     spans = [(span["label"], span["text"]) for span in result["spans"]]
     assert marked == [span for span in spans if "/" not in span[0]] != spans
     assert found(tmp_path / "a.jsonl", tokenizer=ReferenceTokenizer()) == [spans]
+
+
+def test_spacys_binary_corpus(tmp_path):
+    import spacy
+
+    text = spacy.blank("en")(TEXT)
+    text.ents = [text.char_span(*span) for span in SPANS]
+    corpus = spacy.tokens.DocBin(docs=[text, spacy.blank("en")("Nothing is here.")])
+    assert found(written(tmp_path / "a.spacy", corpus.to_bytes())) == [EXPECTED, []]
+    with pytest.raises(InputError, match="a.spacy: spaCy can't read"):
+        found(written(tmp_path / "a.spacy", corpus.to_bytes()[:50]))

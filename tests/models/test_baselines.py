@@ -1,16 +1,12 @@
 import itertools
 import math
 
-import numpy as np
 import pytest
 import torch
-from elcrf_allennlp.modules.frozen import FrozenTransformerIndexer
 from pytest import approx
 
-from elcrf_allennlp import load
-from elcrf_allennlp.modules import frozen
 from elcrf_allennlp.training.fit import fit, reader_of
-from tests.helpers import config, elcrf, tiny_bert, train, written
+from tests.helpers import config, written
 from tests.models.test_latent_crf_tagger import tensors
 
 
@@ -60,39 +56,3 @@ def test_the_hmm_is_its_counts_and_a_joint_distribution(fitted):
         chain = model.chain({"tokens": {"tokens": words}}, words > 0)
         totals.append(chain.log_partition.logsumexp(0).item())
     assert 0.95 < sum(map(math.exp, totals)) <= 1.0001
-
-
-@pytest.mark.parametrize(("task", "fine_tune"), [("citation", "false"), ("handover", "true")])
-def test_transformer_configs_read_past_the_window(tmp_path, task, fine_tune, capsys):
-    folder = tiny_bert(tmp_path)
-    changes = f"model_name:: '{folder}', transformer_dim:: 8, window:: 32, fine_tune:: {fine_tune}"
-    extract = load(train(config(f"transformer_{task}", changes), tmp_path / "run"))
-    text = "several words of many pieces " * 20
-    (first,), (second,) = extract(text + "alpha"), extract(text + "omega")
-    assert len(first["tags"]) == 101
-    for unseen in ("\xad", "\xad \xad", "a \xad"):  # these have no word piece
-        assert len(extract(unseen)[0]["tags"]) == len(unseen.split())
-    assert elcrf("export", tmp_path / "run", "-o", tmp_path / "out") == 2
-    assert "transformer" in capsys.readouterr().err.splitlines()[-1]
-    assert first["probability"] != second["probability"] or first["spans"] != second["spans"]
-
-
-def test_the_cache_is_private_holds_no_text_and_follows_the_weights(tmp_path, monkeypatch):
-    folder, cache = tiny_bert(tmp_path), tmp_path / "cache"
-    in_clear = written(cache / "joblib/elcrf_allennlp/metadata.json", "penicillin")
-
-    def rows():
-        return FrozenTransformerIndexer(str(folder), 32, str(cache)).rows(["penicillin"]).tolist()
-
-    first = rows()
-    (stored,) = (path for path in cache.rglob("*") if path.is_file())
-    assert b"penicillin" not in stored.read_bytes() and not in_clear.exists()
-    assert (stored.stat().st_mode | stored.parent.stat().st_mode) & 0o077 == 0
-    with monkeypatch.context() as patch:
-        patch.setattr(frozen, "_encode", lambda *_: np.zeros((1, 8)))
-        frozen._pretrained.cache_clear()
-        assert rows() == first
-        patch.setattr(frozen, "ENCODING_VERSION", 0)
-        assert rows() != first
-    tiny_bert(tmp_path)
-    assert rows() != first

@@ -26,7 +26,9 @@ from tests.helpers import FIXTURES, ROOT, config, elcrf, train, written
 CONFIGS = sorted(
     str(path.relative_to(ROOT / "training_config").with_suffix(""))
     for path in (ROOT / "training_config").rglob("*.jsonnet")
-    if not path.name.startswith(("transformer", "finetune", "parser", "cutter", "splitter"))
+    if not path.name.startswith(
+        ("transformer", "pretrained", "finetune", "parser", "cutter", "splitter")
+    )
 )
 
 

@@ -292,10 +292,12 @@ def test_a_document_that_is_only_a_list(tmp_path):
 
 def test_bad_documents_are_named_and_the_rest_go_on(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(pdf, "MAX_PAGES", 5)
-    monkeypatch.setattr(word, "MAX_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(word, "MAX_WORD_BYTES", 1_000_000)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as package:
-        package.writestr("word/document.xml", " " * 2_000_000)
+        whole = zipfile.ZipFile(io.BytesIO(as_word(SOME)))
+        for name in whole.namelist():
+            package.writestr(name, whole.read(name) + b" " * 2_000_000 * ("document.xml" in name))
     blank = io.BytesIO()
     empty = pytest.importorskip("pypdfium2").PdfDocument.new()
     empty.new_page(500, 700)

@@ -34,6 +34,7 @@ def no_hang():
 @example(mark="_", place=0)
 @example(mark=" ", place=0)
 @example(mark=")", place=len(REFERENCE))
+@pytest.mark.release
 def test_a_run_in_a_reference(mark, place):
     text = REFERENCE[:place] + mark * LENGTH + REFERENCE[place:]
     try:

@@ -47,6 +47,7 @@ def run(folder, *command):
 
 
 @pytest.mark.parametrize("style", ["plain", "abbrv"])
+@pytest.mark.release
 def test_latex_compiles_and_keeps_the_meaning(tmp_path, style):
     from pypdfium2 import PdfDocument
 

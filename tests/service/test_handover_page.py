@@ -36,7 +36,7 @@ def ward(tmp_path_factory):
         yield address
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.release)])
 def page(browser_page, ward, request):
     with browser_page(ward, request.param) as found:
         yield found

@@ -34,7 +34,7 @@ DASH = "———. (2003). Tides and trade. Oxford: Blackwell."
 SOME = references(4)
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.release)])
 def page(browser_page, address, request):
     with browser_page(address, request.param) as found:
         yield found

@@ -20,6 +20,7 @@ from tests.service.browsing import (
 pytest.importorskip("allennlp")
 
 
+@pytest.mark.release
 def test_a_correction_is_learned_by_finetune(browser_page, address, tmp_path):
     texts = [
         f"{text} Shelf {word}."
@@ -37,6 +38,7 @@ def test_a_correction_is_learned_by_finetune(browser_page, address, tmp_path):
         assert results(page)[0]["record"]["collection-title"] == "Shelf Yew"
 
 
+@pytest.mark.release
 def test_labelling_from_nothing_and_going_on_with_the_model(browser_page, tmp_path, monkeypatch):
     monkeypatch.setattr("elcrf_allennlp.fitting.planning._EPOCH", 100)
     lines = (FIXTURES / "addresses/synthetic_train.jsonl").read_text("utf-8").splitlines()

@@ -78,7 +78,7 @@ RUSSIAN = "Иванов, И. И. (2001). Реки России. Москва: Н
         *((JAPANESE, name) for name in ("euc-jp", "shift_jis", "iso2022_jp")),
         (
             "Wałęsa, Ł. (1999). Źródła do dziejów miast śląskich w średniowieczu. Łódź: Książka.\n",
-            "iso8859-2",
+            "cp1250",
         ),
         (
             "Müller, K. (1999). Die großen Flüsse und ihre Häfen für die Städte. Köln.\n",

@@ -73,6 +73,7 @@ def test_the_papers_decay():
     assert rates == pytest.approx([0.01, 0.01 / 1.05, 0.01 / 1.1])
 
 
+@pytest.mark.release
 def test_two_workers_drop_nothing_and_sum_their_metrics(tmp_path, capsys):
     """Five documents in batches of one, and a validation set that leaves one worker idle."""
     data = written(tmp_path / "train", "".join(f"a B-L{i}\nb O\n\n" for i in range(5)))

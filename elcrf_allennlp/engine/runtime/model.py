@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
 from typing import Any
@@ -15,11 +15,13 @@ from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.rules.automata import Automaton, compiled
 from elcrf_allennlp.engine.rules.ruled import RuledChain
 from elcrf_allennlp.engine.rules.sides import EXACT_STATES, Side, rule_side, rule_tables
-from elcrf_allennlp.engine.runtime.model_file import ModelFile, damaged, read
+from elcrf_allennlp.engine.runtime.model_file import Encoder, ModelFile, damaged, read
 from elcrf_allennlp.engine.text import features
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
+from elcrf_allennlp.engine.text.word_pieces import WordPieces
 
-Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to the ids of all tokens, end to end
+Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to all tokens' ids or vectors
+_TYPES = {"f": np.float32, "i": np.int64, "u": np.int64}  # that a graph takes, by kind
 # A tensor whose weights are in another file has the key "location", after its length. ONNX Runtime
 # would read that file. However the length is spelt, its last byte is 8 or 0.
 _EXTERNAL_DATA = re.compile(rb"location(?<=[\x00\x08]location)")
@@ -54,7 +56,11 @@ class ExportedModel:
         self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
         self.divides_tokens = bool(manifest["divides_tokens"])
         self._tokenizer, self._decoder = manifest["tokenizer"], manifest["decoder"]
-        self._indexers = {name: _indexer(**one) for name, one in manifest["inputs"].items()}
+        encoders = iter(self._stored.encoders)
+        self._indexers = {
+            name: _indexer(encoders, **one) for name, one in manifest["inputs"].items()
+        }
+        self.is_quick = not self._stored.encoders
         self.tokenize(".")
         steps, start, end = self._stored.arrays
         sizes = np.array(manifest["states_per_label"], np.int64)
@@ -81,7 +87,7 @@ class ExportedModel:
         inputs = {"mask": live}
         for name, indexer in self._indexers.items():
             ids = indexer(rows)
-            inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), np.int64)
+            inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), _TYPES[ids.dtype.kind])
             inputs[name][live] = ids
         emissions, factors = self._session.run(None, inputs)
         found = self._chain(emissions, factors, lengths)
@@ -138,7 +144,9 @@ class Decoded:
             self.decode = partial(found.posterior_decode, weights)
 
 
-def _indexer(type: str, **settings: Any) -> Indexer:
+def _indexer(encoders: Iterator[Encoder], type: str, **settings: Any) -> Indexer:
+    if type == "pretrained":
+        return _word_vectors(next(encoders), settings["window"])
     if of_rows := features.OF_SEQUENCES.get(type):
         return lambda rows: np.concatenate([of_rows(row) for row in rows])
     if type == "word":
@@ -146,6 +154,18 @@ def _indexer(type: str, **settings: Any) -> Indexer:
         return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))
     of_words = features.OF_WORDS[type]
     return lambda rows: of_words(chain.from_iterable(rows))
+
+
+def _word_vectors(encoder: Encoder, window: int) -> Indexer:
+    word_pieces, session = WordPieces(encoder.tokenizer.decode(), window), _session(encoder.graph)
+
+    def of_row(words: list[str]) -> np.ndarray:
+        pieces = word_pieces(words)
+        table = np.stack([pieces.ids, pieces.cases])
+        vectors = [session.run(None, {"pieces": table[:, part]})[0] for part in pieces.windows()]
+        return pieces.means(np.concatenate(vectors), len(words))
+
+    return lambda rows: np.concatenate(list(map(of_row, rows)))
 
 
 def _session(graph: bytes) -> Any:

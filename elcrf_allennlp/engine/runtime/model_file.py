@@ -1,5 +1,6 @@
-"""The `.elcrf` file: a zip of a JSON manifest, an ONNX graph and the chain's arrays.
+"""The `.elcrf` file: a zip of a JSON manifest, an ONNX graph, the chain's arrays and a card.
 
+Format 2 adds pretrained encoders, each a graph and a tokenizer. A model without one is format 1.
 Nothing in it is a pickle, and it is read in memory.
 """
 
@@ -12,17 +13,24 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from elcrf_allennlp.engine.runtime.card import card
 from elcrf_allennlp.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 2_000_000_000  # unpacked; also the most that an ONNX graph can hold
 _MANIFEST, _GRAPH, _ARRAYS = "manifest.json", "emissions.onnx", ("transitions", "start", "end")
+
+
+class Encoder(NamedTuple):
+    graph: bytes  # from one window's word pieces to their vectors
+    tokenizer: bytes  # its `tokenizer.json`
 
 
 class ModelFile(NamedTuple):
     manifest: dict[str, Any]
     graph: bytes  # from ids and `mask`, to (batch, time, states) emissions and their softmax
     arrays: tuple[np.ndarray, ...]  # transitions, start and end, with -inf for impossible
+    encoders: tuple[Encoder, ...] = ()  # of the manifest's `pretrained` inputs, in their order
 
 
 def is_exported(path: str | os.PathLike[str]) -> bool:
@@ -35,15 +43,22 @@ def is_exported(path: str | os.PathLike[str]) -> bool:
 
 
 def write(model: ModelFile, file: IO[bytes]) -> None:
-    manifest = json.dumps({"format": FORMAT_VERSION, **model.manifest}, indent=1)
-    members = {_MANIFEST: manifest.encode(), _GRAPH: model.graph}
+    manifest = model.manifest | {"format": FORMAT_VERSION if model.encoders else 1}
+    members = {_MANIFEST: json.dumps(manifest, indent=1).encode(), _GRAPH: model.graph}
+    members["README.md"] = card(manifest).encode()
+    for number, encoder in enumerate(model.encoders):
+        members.update(zip(_members_of_encoder(number), encoder, strict=True))
     for name, array in zip(_ARRAYS, model.arrays, strict=True):
         members[f"{name}.npy"] = _saved(array)
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in members.items():  # undated, so that one model is always one file
             # Weights hardly shrink, and unpacking them would slow every start.
-            packing = zipfile.ZIP_STORED if name == _GRAPH else zipfile.ZIP_DEFLATED
+            packing = zipfile.ZIP_STORED if name.endswith(".onnx") else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(name), content, packing)
+
+
+def _members_of_encoder(number: int) -> tuple[str, str]:
+    return f"encoder_{number}/model.onnx", f"encoder_{number}/tokenizer.json"
 
 
 def _saved(array: np.ndarray) -> bytes:
@@ -68,7 +83,9 @@ def read(path: str) -> ModelFile:
                 )
             members = (io.BytesIO(archive.read(f"{name}.npy")) for name in _ARRAYS)
             arrays = tuple(np.load(member, allow_pickle=False) for member in members)
-            return ModelFile(manifest, archive.read(_GRAPH), arrays)
+            count = sum(one["type"] == "pretrained" for one in manifest["inputs"].values())
+            encoders = [Encoder(*map(archive.read, _members_of_encoder(n))) for n in range(count)]
+            return ModelFile(manifest, archive.read(_GRAPH), arrays, tuple(encoders))
     except InputError:
         raise
     except _DAMAGE as error:
@@ -77,7 +94,7 @@ def read(path: str) -> ModelFile:
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError),
-    *(RuntimeError, MemoryError, OSError),
+    *(AttributeError, RuntimeError, MemoryError, OSError),
 )
 
 
