@@ -5,6 +5,6 @@
   validation_data_path: null,
   data_loader+: {
     type: 'with_extra',
-    extra: ['fixtures/handover/synthetic_' + part for part in ['train', 'dev', 'more']],
+    extra: ['fixtures/handover/synthetic_' + part for part in ['train', 'dev', 'more', 'orders']],
   },
 }

@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from elcrf_allennlp.handover.form import CAUTION, FORM, TITLES, full_title
+from elcrf_allennlp.handover.form import CAUTION, FORM, TITLES, evidence, full_title, values_of
 
 URL = f"urn:uuid:{uuid.uuid5(uuid.NAMESPACE_OID, 'elcrf nursing handover form 1')}"
 _AGE, _GENDER = "PatientIntroduction_Ageinyears", "PatientIntroduction_Gender"
 _GENDERS = "http://hl7.org/fhir/administrative-gender"
-_REVIEW = {"linkId": "review", "text": "For review"}
+_NOTES = {"review": "For review", "sentences": "What the note says", "unplaced": "Not on the form"}
 
 
-def _narrative() -> dict[str, str]:
+def _narrative(source: str = "") -> dict[str, str]:
+    text = f"{CAUTION} Its source is {source}." if source else CAUTION
     return {
         "status": "additional",
-        "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{escape(CAUTION)}</div>',
+        "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{escape(text)}</div>',
     }
 
 
@@ -49,7 +50,13 @@ def questionnaire() -> dict[str, Any]:
         "title": "Nursing handover form",
         "status": "active",
         "description": f"After the NICTA form (Suominen et al., 2015). {CAUTION}",
-        "item": [*sections, {**_REVIEW, "type": "string", "repeats": True}],
+        "item": [
+            *sections,
+            *(
+                {"linkId": link, "text": text, "type": "string", "repeats": True}
+                for link, text in _NOTES.items()
+            ),
+        ],
     }
 
 
@@ -57,10 +64,12 @@ def _answer(value: Mapping[str, Any]) -> dict[str, Any] | None:
     """None where the question can't take it: an unclear age or gender, or a strange label."""
     if value["label"] not in (_AGE, _GENDER):
         return {"valueString": value["shown"]} if value["label"] in TITLES else None
-    if value["value"] is None or value["conflict"]:
+    if value["conflict"] or value["check"]:
         return None
     if value["label"] == _AGE:
-        return {"valueInteger": value["value"]}
+        return {"valueInteger": value["value"]} if isinstance(value["value"], int) else None
+    if value["value"] not in ("female", "male"):
+        return None
     return {"valueCoding": {"system": _GENDERS, "code": value["value"]}}
 
 
@@ -75,12 +84,17 @@ def response(one: Mapping[str, Any]) -> dict[str, Any]:
         items += [{**_named(section), "item": answered}] if answered else []
     notes = [one["warning"]] if "warning" in one else []
     notes += [f"{full_title(value['label'])}: {value['shown']}" for value in doubts]
-    items += [{**_REVIEW, "answer": [{"valueString": note} for note in notes]}] if notes else []
+    said = ((value["shown"], evidence(value)) for value in (*values_of(one), *one["review"]))
+    quotations = [f"{shown}: {sentences}" for shown, sentences in said if sentences]
+    unplaced = [sentence["text"] for sentence in one.get("unplaced", ())]
+    for (link, title), texts in zip(_NOTES.items(), (notes, quotations, unplaced), strict=True):
+        answers = [{"valueString": text} for text in texts]
+        items += [{"linkId": link, "text": title, "answer": answers}] if answers else []
     source = str(one.get("id") or ":".join(str(one[key]) for key in ("file", "line") if key in one))
     return {
         "resourceType": "QuestionnaireResponse",
-        "text": _narrative(),
-        **({"identifier": {"value": source}} if source else {}),
+        "text": _narrative(source),
+        "identifier": {"system": "urn:ietf:rfc:3986", "value": uuid.uuid4().urn},
         "questionnaire": URL,
         "status": "in-progress",
         **({"item": items} if items else {}),

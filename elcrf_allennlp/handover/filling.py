@@ -1,25 +1,27 @@
 """The handover form, filled from a note's spans."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from elcrf_allennlp.handover import medicines
-from elcrf_allennlp.handover.form import CAUTION, FORM
+from elcrf_allennlp.handover import assertions, medicines
+from elcrf_allennlp.handover.assertions import Kind, Place, State
+from elcrf_allennlp.handover.evidence import Note
+from elcrf_allennlp.handover.form import CAUTION, FORM, MARKS
 from elcrf_allennlp.handover.medicines import Value
-from elcrf_allennlp.handover.negation import is_negated
-from elcrf_allennlp.handover.orders import Verdict, verdict
 from elcrf_allennlp.handover.patients import introductions
 from elcrf_allennlp.handover.values import typed
 
 THRESHOLD = 0.25
-MARKS = ("negated", "check", "conflict")
-_NOT_TO_GIVE = re.compile(
-    r"(?i)(?:\b(?:do|must|should|is|are) ?n[o'’]t|\bnever) (?:to )?(?:be )?"
-    r"(?:give|administer|stop|cease)\w*([^.;!?\n]{0,80})"
-)
-_OF_DRUGS = (medicines.MEDICINE, medicines.DOSE)
-_BESIDE = 20  # characters before an order, in which its medicine may stand
+_GENDER = "PatientIntroduction_Gender"
+_KINDS = {
+    medicines.MEDICINE: assertions.MEDICINE,
+    medicines.DOSE: assertions.MEDICINE,
+    "PatientIntroduction_Allergy": assertions.CONDITION,
+    "PatientIntroduction_AdmissionReason/Diagnosis": assertions.CONDITION,
+    "PatientIntroduction_ChronicCondition": assertions.CONDITION,
+    "PatientIntroduction_Disease/ProblemHistory": assertions.HISTORY,
+}
 # The fields that a patient has one of.
 _SINGLE = tuple(
     f"PatientIntroduction_{field}"
@@ -40,7 +42,8 @@ def filled(
     """The `record` is section, then field, then its values in the note's order. A span gains the
     `MARKS` of its value. What a person set in a span's `edits` overrules what the note seems to
     say: `wording`, `negated`, `conflict`, `medicine`, and `accepted` to take it out of review."""
-    values = _values(spans, text)
+    note = Note(text)
+    values = _values(spans, text, note)
     merged, least = _merged(values), THRESHOLD if threshold is None else threshold
     sure = [value for value in merged if value["confidence"] >= least]
     _flag_conflicts(sure)
@@ -59,61 +62,72 @@ def filled(
         section, _, field = value["label"].partition("_")
         form.setdefault(section, {}).setdefault(field or section, []).append(value)
     review = [value for value in merged if value["confidence"] < least]
-    output = {"record": form, "review": review, "caution": CAUTION}
+    places = [place for one in merged if one["label"] != _GENDER for place in one["mentions"]]
+    marked = (value for value in merged if value["negated"] or value["check"])
+    doubted = {sentence["start"] for value in marked for sentence in value.get("sentences", ())}
+    unplaced = note.unplaced(places, doubted)
+    output = {"record": form, "review": review, "unplaced": unplaced, "caution": CAUTION}
     conflicts = {value["label"] for value in sure if value["conflict"]}
-    warnings = [f"the order “{order}” is in no field" for order in _missed_orders(spans, text)]
     if len(conflicts & set(_SINGLE[:4])) > 1 or introductions(text):
-        warnings.insert(0, "this seems to be about more than one patient; try --layout patients")
-    return output | ({"warning": ". Also, ".join(warnings)} if warnings else {})
+        output["warning"] = "this seems to be about more than one patient"
+    return output
 
 
-def _missed_orders(spans: list[dict[str, Any]], text: str) -> list[str]:
-    return [
-        order[0].strip()
-        for order in _NOT_TO_GIVE.finditer(text)
-        if not any(order.start() - _BESIDE < s["end"] and s["start"] < order.end() for s in spans)
-    ]
+def _kind(label: str) -> Kind:
+    return _KINDS.get(label, assertions.PARTICULAR if typed(label) else assertions.OBSERVATION)
 
 
-def _values(spans: list[dict[str, Any]], text: str) -> list[Value]:
+def _values(spans: list[dict[str, Any]], text: str, note: Note) -> list[Value]:
     """One for each span."""
-    drugs = [(s["start"], s["end"]) for s in spans if s["label"] in _OF_DRUGS]
-    befores = [None, *spans]
-    values = [_value(*both, text, drugs) for both in zip(spans, befores, strict=False)]
+    peers: dict[Kind | str, list[Place]] = defaultdict(list)
+    for span in spans:
+        peers[_KINDS.get(span["label"], span["label"])].append((span["start"], span["end"]))
+    values = [_value(span, note, peers[_KINDS.get(span["label"], span["label"])]) for span in spans]
     edits = {id(value): span.get("edits", {}) for span, value in zip(spans, values, strict=True)}
     for value in values:
         _edit(value, edits[id(value)])
     for value, medicine in medicines.pairs(values, text):
-        if "medicine" not in edits[id(value)]:
-            value["medicine"] = _wording(medicine)
-            is_open = "negated" not in edits[id(value)]
+        if "medicine" in edits[id(value)]:
+            continue
+        value["medicine"] = _wording(medicine)
+        if value["label"] == medicines.DOSE:
+            value["sentences"] = _together(value["sentences"], medicine["sentences"])
             is_set = medicine["negated"] or medicine["check"] or "negated" in edits[id(medicine)]
-            if value["label"] == medicines.DOSE and is_open and is_set:
+            if is_set and "negated" not in edits[id(value)]:
                 value.update(negated=medicine["negated"], check=medicine["check"])
     return values
 
 
-def _value(
-    span: dict[str, Any], before: dict[str, Any] | None, text: str, drugs: list[tuple[int, int]]
-) -> Value:
+def _value(span: dict[str, Any], note: Note, peers: Sequence[Place]) -> Value:
     value = {key: span[key] for key in ("label", "text", "start", "end", "confidence")}
-    label, place, said = span["label"], (span["start"], span["end"]), Verdict.STATED
+    label, place = span["label"], (span["start"], span["end"])
+    value |= dict.fromkeys(MARKS, False) | {"mentions": [list(place)]}
     if read := typed(label):
         value["value"] = read(span["text"])
-    elif label in _OF_DRUGS:
-        said = verdict(text, place, [other for other in drugs if other != place])
-    elif is_negated(text, *place, bool(before and before["label"] == label), "Allergy" in label):
-        said = Verdict.DENIED
-    marks = {"negated": said is Verdict.DENIED, "check": said is Verdict.UNSURE, "conflict": False}
-    return {**value, **marks, "mentions": [list(place)]}
+    if label == _GENDER and value["value"]:
+        return value
+    own, others, sentences = note.finding(place, _kind(label), peers)
+    is_contested = own is State.STATED and bool(others - {State.STATED})
+    return value | {
+        "negated": own is State.NEGATED,
+        "check": own is State.CHECK or is_contested,
+        "conflict": {State.STATED, State.NEGATED} <= {own, *others} and own is not State.STATED,
+        "sentences": [sentence._asdict() for sentence in sentences],
+    }
+
+
+def _together(some: list[Value], others: list[Value]) -> list[Value]:
+    by_start = {sentence["start"]: sentence for sentence in (*some, *others)}
+    return [by_start[start] for start in sorted(by_start)]
 
 
 def _edit(value: Value, edits: dict[str, Any]) -> None:
-    if "wording" in edits:
-        read = typed(value["label"])
-        value["text"] = edits["wording"]
-        value.update({"value": read(edits["wording"])} if read else {})
-    value.update({"negated": edits["negated"], "check": False} if "negated" in edits else {})
+    if "wording" in edits:  # it stands as it was typed
+        text = value["text"] = edits["wording"]
+        is_a_number = text.isascii() and text.isdecimal() and text[0] != "0" and len(text) < 5
+        value.update({"value": int(text) if is_a_number else text} if "value" in value else {})
+    if "negated" in edits:
+        value.update(negated=edits["negated"], check=False, conflict=False)
     value.update({"medicine": edits["medicine"]} if edits.get("medicine") else {})
     value.update({"confidence": 1.0} if edits else {})
 
@@ -133,6 +147,8 @@ def _merged(values: Sequence[Value]) -> list[Value]:
         first = found.setdefault((_meaning(value), value["negated"], value["check"]), value)
         if first is not value:
             first["mentions"] += value["mentions"]
+            if "sentences" in value:
+                first["sentences"] = _together(first.get("sentences", []), value["sentences"])
             first["confidence"] = max(first["confidence"], value["confidence"])
     return list(found.values())
 
@@ -143,15 +159,15 @@ def _flag_conflicts(values: Sequence[Value]) -> None:
     for value in values:
         single = value["label"] in _SINGLE and value.get("value") is not None
         key = (value["label"],) if single else _meaning(value)
-        rivals.setdefault(key, []).extend([] if value["check"] else [value])
+        rivals.setdefault(key, []).append(value)
     for group in rivals.values():
         for value in group:
-            value["conflict"] = len(group) > 1
+            value["conflict"] |= len({(_meaning(one), one["negated"]) for one in group}) > 1
 
 
 def _shown(value: Value) -> str:
     """As every output words it."""
     text = _wording(value)
     text = f"{text} (for {value['medicine']})" if "medicine" in value else text
-    text += " (CHECK: may be negated)" * value["check"] + " (CONFLICT)" * value["conflict"]
+    text += " (CHECK)" * value["check"] + " (CONFLICT)" * value["conflict"]
     return "NEGATED: " * value["negated"] + text

@@ -1,6 +1,12 @@
 """The NICTA handover form (Suominen et al., 2015). A label is `Section_Field`."""
 
+from collections.abc import Mapping
+from typing import Any
+
 OUTSIDE = "NA"
+MARKS = ("negated", "check", "conflict")
+# The ends of the labels whose sentences are always shown: medicines, allergies and conditions.
+_WITH_EVIDENCE = ("_Medicine", "_Dosage", "_Allergy", "/Diagnosis", "Condition", "/ProblemHistory")
 
 CAUTION = "A model filled this form. A clinician must review it."
 
@@ -63,3 +69,17 @@ def full_title(label: str) -> str:
         if label in TITLES and "_" in label
         else label
     )
+
+
+def values_of(result: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [one for fields in result["record"].values() for some in fields.values() for one in some]
+
+
+def quoted(sentences: list[dict[str, Any]]) -> str:
+    return " ".join(f"“{' '.join(sentence['text'].split())}”" for sentence in sentences)
+
+
+def evidence(value: Mapping[str, Any]) -> str:
+    """The sentences that every output shows with a value."""
+    is_shown = value["label"].endswith(_WITH_EVIDENCE) or value["negated"] or value["check"]
+    return quoted(value.get("sentences", [])) if is_shown else ""

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 from elcrf_allennlp.engine.labels.schemes import Span
 from elcrf_allennlp.engine.tagging.predictions import Model
 from elcrf_allennlp.handover import fhir
-from elcrf_allennlp.handover.filling import MARKS, filled
+from elcrf_allennlp.handover.filling import filled
+from elcrf_allennlp.handover.form import MARKS
 from elcrf_allennlp.web.replies import json_response
 
 if TYPE_CHECKING:

@@ -7,14 +7,23 @@ from elcrf_allennlp.engine.task import Format, Prediction, Task
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.handover import fhir
-from elcrf_allennlp.handover.form import CAUTION, LABELS, TITLES, full_title
+from elcrf_allennlp.handover.form import (
+    CAUTION,
+    LABELS,
+    TITLES,
+    evidence,
+    full_title,
+    quoted,
+    values_of,
+)
 from elcrf_allennlp.outputs import formats, marked_text, spreadsheet
 from elcrf_allennlp.outputs.destinations import JSON_LINES
 from elcrf_allennlp.sources.layouts import common_layouts
 
 _FIELDS = LABELS[1:]
-_MARKS = ("check", "conflict", "review", "shown")
-_REVIEW, _NOTICES = "For review", ("warning", "caution")
+_MARKS = ("check", "conflict", "review", "shown", "sentences", "unplaced")
+_REVIEW, _SENTENCES, _UNPLACED = "For review", "What the note says", "Not on the form"
+_NOTICES = ("warning", "caution")
 
 
 # These two import late, since their patterns take a twentieth of any command's start.
@@ -40,31 +49,54 @@ def _shown(values: list[dict[str, Any]]) -> str:
 
 def _wide_row(one: Prediction) -> list[dict[str, str]]:
     """A label that the form lacks has no column, so its values go with those for review."""
-    values = [v for fields in one["record"].values() for some in fields.values() for v in some]
+    values = values_of(one)
     row = {full_title(f): _shown([v for v in values if v["label"] == f]) for f in _FIELDS}
     others = (*one["review"], *(value for value in values if value["label"] not in LABELS))
     row[_REVIEW] = "; ".join(f"{full_title(value['label'])}: {value['shown']}" for value in others)
-    return [row]
+    said = ((value["shown"], evidence(value)) for value in (*values, *one["review"]))
+    row[_SENTENCES] = "; ".join(f"{shown}: {sentences}" for shown, sentences in said if sentences)
+    return [row | {_UNPLACED: quoted(one.get("unplaced", []))}]
 
 
 def _span_rows(one: Prediction) -> list[dict[str, Any]]:
-    """Each with the wording of its value, and whether that is under review."""
-    values = [v for fields in one["record"].values() for some in fields.values() for v in some]
+    """Each with the wording of its value, and whether that is under review; then the unplaced."""
+    values = values_of(one)
     of_place = {
-        tuple(place): {"shown": value["shown"], "review": value in one["review"] or ""}
+        tuple(place): {
+            "shown": value["shown"],
+            "review": value in one["review"] or "",
+            "sentences": evidence(value),
+        }
         for value in (*values, *one["review"])
         for place in value["mentions"]
     }
-    return [span | of_place[span["start"], span["end"]] for span in one["spans"]] or [{}]
+    rows = []
+    for span in one["spans"]:
+        text = span.get("edits", {}).get("wording", span["text"])
+        rows.append(span | {"text": text} | of_place[span["start"], span["end"]])
+    return [*rows, *(row | {"unplaced": True} for row in one.get("unplaced", ()))] or [{}]
+
+
+def _with_evidence(values: list[dict[str, Any]]) -> list[tuple[str, str]]:
+    return [(value["shown"], evidence(value)) for value in values]
 
 
 def _section(one: Prediction) -> str:
     form = [
-        (_title(part), [(TITLES.get(f"{part}_{f}", f), _shown(some)) for f, some in fields.items()])
+        (
+            _title(part),
+            [(TITLES.get(f"{part}_{f}", f), _with_evidence(some)) for f, some in fields.items()],
+        )
         for part, fields in one["record"].items()
     ]
+    if unplaced := one.get("unplaced"):
+        form.insert(0, (_UNPLACED, [("Read these", [(quoted([each]), "") for each in unplaced])]))
     review = [
-        (full_title(value["label"]), value["shown"], marked_text.percent(value["confidence"]))
+        (
+            full_title(value["label"]),
+            f"{value['shown']} {evidence(value)}",
+            marked_text.percent(value["confidence"]),
+        )
         for value in one["review"]
     ]
     return marked_text.section(one, _title, form, review)
@@ -76,10 +108,12 @@ def _fhir(one: Prediction) -> str:
 
 _FORMATS = {
     "jsonl": formats.JSONL,
-    "records": formats.records_alone(["id", "review", *_NOTICES]),
+    "records": formats.records_alone(["id", "review", "unplaced", *_NOTICES]),
     "json": formats.JSON,
     "csv": spreadsheet.table((*formats.SPAN_COLUMNS, "negated", *_NOTICES, *_MARKS), _span_rows),
-    "wide-csv": spreadsheet.table((*map(full_title, _FIELDS), _REVIEW, *_NOTICES), _wide_row),
+    "wide-csv": spreadsheet.table(
+        (*map(full_title, _FIELDS), _REVIEW, *_NOTICES, _SENTENCES, _UNPLACED), _wide_row
+    ),
     "fhir": Format(_fhir, JSON_LINES._replace(media_type="application/fhir+ndjson"), (".ndjson",)),
     "html": formats.html_page("Handover notes", _section),
     **formats.FOR_TRAINING,
@@ -87,7 +121,7 @@ _FORMATS = {
 HANDOVER = Task(
     "nursing_handover",
     "Handover notes",
-    layouts={**common_layouts("file"), "patients": _by_patient},
+    layouts={**common_layouts("file"), "auto": _by_patient, "patients": _by_patient},
     formats=_FORMATS,
     record=_filled,
     short_name=_title,

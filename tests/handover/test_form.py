@@ -103,7 +103,6 @@ def test_conflicts_are_flagged():
         ("[Warfarin|Medicine] [5 mg|Dosage] not given.", [True, True]),
         ("Do not give [penicillin|Allergy], she came out in a rash.", [False]),
         ("Do not remove the [drain|Contraption].", [False]),
-        ("Do not [stop warfarin|ExpectedOutcome].", [True]),
         ("No change in her [cough|Observation].", [False]),
         ("Not eating, [she|Gender] has a [drain|Contraption].", [False, False]),
     ],
@@ -127,21 +126,21 @@ ORDERS = """
     No pain, [+] given.
     Nil pain and is on [+].
     No change to her [+].
-    She stopped vomiting after [+].
-    [+] is not helping.
+    She stopped vomiting after [?].
+    [?] is not helping.
     Not eating, on [+] and [+].
     No allergies. [+] continues.
     Stopped [-] and started [+].
     Do not give [-], give [+].
     [-] ceased, [+] commenced.
     [+] given, [-] withheld.
-    Give [+] instead of [-].
+    Give [+] instead of [?].
     Do not give [-].
     Do not give [-] as she is allergic.
     Do not give [-] or [-].
     Do not give her any more [-] and [-].
     Please never administer IV [-] to this patient.
-    Do not under any circumstances give [-].
+    Do not under any circumstances give [?].
     She must not be given [-].
     [-] must not be given.
     [-] is not to be given.
@@ -163,6 +162,26 @@ ORDERS = """
     Do not crush [?].
     [?] stopped the pain.
     No [-], [?] daily.
+    [-] remains on hold.
+    [?] was reversed this morning.
+    We dropped the [?].
+    [?] DC.
+    She was switched from [?] to [?].
+    She used to take [?].
+    She was on [?] last year.
+    Her brother takes [?].
+    Give [?] unless she is drowsy.
+    She was charted for [?] but refused.
+    She is on [?], which has been withheld.
+    She is on [?]. Warfarin is on hold tonight.
+    She is on [?]. We have stopped it.
+    She is on [?]. Ceased today.
+    She is on [?]. All her medications are withheld.
+    She is on [+]. It is due tonight.
+    She is on [+]. This morning she did not eat.
+    She takes [+] twice daily with meals.
+    She was treated with [+] with no side effects.
+    Her pain stopped with [?].
 """
 
 
@@ -177,13 +196,95 @@ def test_a_medicine_is_stated_denied_or_to_be_checked(order):
 def test_a_word_that_was_taken_for_a_dose_still_denies_or_hedges():
     assert values("Hold [warfarin|Medicine] [if she|Dosage] bleeds.")[0]["check"]
     assert values("[Do not|Dosage] give [warfarin|Medicine].")[1]["negated"]
+    assert values("Do not [stop warfarin|ExpectedOutcome].")[0]["check"]
+    assert values("[Do not give penicillin|ExpectedOutcome].")[0]["check"]
 
 
-def test_a_denied_dose_leaves_its_medicine_and_an_order_in_no_field_is_a_warning():
+def test_a_denied_dose_leaves_its_medicine():
     found = values("[Warfarin|Medicine] [5 mg|Dosage], not [10 mg|Dosage].")
     assert [value["negated"] for value in found] == [False, False, True]
-    assert "“Do not give penicillin”" in result("Quiet night. Do not give penicillin.")["warning"]
-    assert "warning" not in result("Do not give [penicillin|Medicine].")
+
+
+@pytest.mark.parametrize(
+    ("marked", "mark"),
+    [
+        ("No problems with her [IV line|Contraption].", "+"),
+        ("She has had no relief from her [chest pain|Observation].", "+"),
+        ("She is non compliant with her [diabetes|Condition].", "?"),
+        ("Her [chest pain|Diagnosis] stopped with morphine.", "?"),
+        ("Her wife has [asthma|Observation].", "?"),
+        ("[Diabetes|Condition] runs in the family.", "?"),
+        ("Came in with [pneumonia|Diagnosis]. Pneumonia is now unlikely.", "?"),
+        ("Came in with [pneumonia|Diagnosis]. It has been ruled out.", "?"),
+        ("Her [asthma|Condition] is well controlled.", "+"),
+        ("[No known allergies|Allergy].", "+"),
+        ("Her son [Tom|Initials] rang.", "?"),
+    ],
+)
+def test_a_finding_is_stated_denied_or_to_be_checked(marked, mark):
+    (value,) = values(marked)
+    assert ("?" if value["check"] else "-" if value["negated"] else "+") == mark
+
+
+EVIDENCE = "On [warfarin|Medicine] [5 mg|Dosage]. [Walking|Living] with Dr. Li. Warfarin was withheld. It is toxic. [She|Gender] slept. [Eating|Diet], but give no milk."
+
+
+def test_a_value_has_its_sentences_and_the_rest_are_unplaced():
+    one = result(EVIDENCE)
+    for value in values(EVIDENCE)[:2]:
+        said = [one["text"][each["start"] : each["end"]] for each in value["sentences"]]
+        assert said == ["On warfarin 5 mg.", "Warfarin was withheld.", "It is toxic."]
+        assert value["check"]
+    assert [each["text"] for each in one["unplaced"]] == ["She slept.", "Eating, but give no milk."]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "records", "csv", "wide-csv", "fhir", "html"])
+def test_every_output_has_the_sentences_and_the_unplaced(format):
+    text = written_as(format, EVIDENCE)
+    assert text.count("Warfarin was withheld.") >= 1 + (format == "html") and "She slept." in text
+
+
+@pytest.mark.parametrize(
+    ("label", "typed"),
+    [
+        ("Bed", "12 B"),
+        ("n_Lastname", "van der Berg"),
+        ("years", "about 80"),
+        ("Gender", "non-binary"),
+    ],
+)
+@pytest.mark.parametrize("format", ["csv", "wide-csv", "fhir", "html"])
+def test_what_a_person_typed_stands_as_typed(label, typed, format):
+    one = result(f"[Xq 9|{label}], [up|Living]")
+    one["spans"][0]["edits"] = {"wording": typed}
+    text = HANDOVER.formats[format].entry(one | filled(one["spans"], one["text"]))
+    assert typed in text and (format == "html" or "Xq" not in text)
+
+
+def test_each_fhir_response_has_its_own_identifier():
+    first, second = (json.loads(written_as("fhir"))["identifier"] for _ in range(2))
+    assert first != second
+
+
+@pytest.mark.parametrize(
+    ("goes_on", "count"),
+    [
+        ("Next is Ian Roe, who has gout.", 2),
+        ("Bed 9 has a new admission with gout.", 2),
+        ("Moving on to Mrs Roe in room 2.", 2),
+        ("Ian Roe, 40, with gout.", 2),
+        ("We also have Mr Roe with gout.", 2),
+        ("Our last patient has gout.", 2),
+        ("Mrs Larkspur is 67 and independent.", 1),
+        ("She will move to bed 9 tonight.", 1),
+        ("Her son Ian Roe, 40 years old, came in to visit.", 1),
+        ("Dr Ian Roe came in to see her.", 1),
+        ("Bed four is by the window.", 1),
+    ],
+)
+def test_another_patient_is_another_form(goes_on, count):
+    text = f"{result(NOTE)['text']} {goes_on}"
+    assert len(list(HANDOVER.layouts["auto"](lines_of([text], "f")))) == count
 
 
 @pytest.mark.parametrize(
@@ -249,7 +350,7 @@ def test_the_wide_table_and_the_page_have_every_field():
         "67",
         "5 mg (for warfarin)",
     )
-    assert row["My shift: Status"] == "" and len(row) == len(LABELS) + 4
+    assert row["My shift: Status"] == "" and len(row) == len(LABELS) + 6
     page = written_as("html")
     assert page.count('<th scope="row">') == len(LABELS) - 1 and "<b>" not in page
 
@@ -284,5 +385,5 @@ def test_the_csv_marks_negation_conflict_and_review():
     marked = "Has [pain|Observation]. No [pain|Observation]. Hold [x|Medicine] if low. [a|Diet|0.1]"
     rows = list(csv.DictReader(io.StringIO(written_as("csv", marked))))
     marks = [[m for m in ("negated", "conflict", "check", "review") if row[m]] for row in rows]
-    assert marks == [["conflict"], ["negated", "conflict"], ["check"], ["review"]]
+    assert marks == [["conflict", "check"], ["negated", "conflict"], ["check"], ["review"]]
     assert rows[1]["shown"] == "NEGATED: pain (CONFLICT)"
