@@ -17,7 +17,7 @@
   dataset_reader+: { type: 'open_references' },
   train_data_path: { parts: $.parts, copies: $.copies, invented: $.invented },
   validation_data_path: if std.member($.parts, 'dev') then null else { parts: ['dev'] },
-  vocabulary+: { allocation+: { outside_states: 20 } },
+  vocabulary+: if $.latent then { allocation+: { outside_states: 20 } } else {},
   model+: {
     temperature: 1.15,  // calibrates the confidences on development data
     text_field_embedder+: { token_embedders+: { tokens+: { num_buckets: 120000, rounded: true } } },

@@ -26,6 +26,9 @@ _MARKERS = (
     "{}",
 )
 _BULLETS = ("• ", "- ", "* ", "– ", "▪ ")
+_MARKDOWN = ("### {}", "## {}", "**{}**", "**{}:**", "__{}__", "*{}*", "{}:", "#### **{}**")
+_RULES = ("---", "___", "* * *")
+_ASIDES = ("[Online]. Available:", "[Online].", "[Accessed 3 May 2021].", "[Internet].", "[Video].")
 _FIELD_END = re.compile(r"(?<=[a-z)]{2}\.) ")
 _WINDOW = 120  # lines of a real paper in one example
 _KEPT_WINDOWS = 0.35  # of those with no reference in them
@@ -105,17 +108,19 @@ class _Document:
 
     def _around_a_list(self, chance_of_text: float) -> Rows:
         found = self._body() if self._chance(chance_of_text) else []
-        chatty = self._kind == "pasted" and self._chance(0.08)
+        chatty = self._kind == "pasted" and self._chance(0.14)
         found += self._paragraph(self._text("remark"), _EITHER) if chatty else []
         if self._chance(0.85 if found else 0.25):
             found += self._heading(self._text("heading"))
         style = _ListStyle(self._rng, self._size)
-        for part in range(self._rng.choice([1] * 8 + [2, 3])):
+        dress = self._rng.choice(_MARKDOWN) if chatty or self._chance(0.15) else "{}"
+        if chatty and self._chance(0.5):
+            style.marker = self._rng.choice(_BULLETS[1:3])
+        for part in range(self._rng.choice([1] * (2 if chatty else 8) + [2, 3])):
             if part or (chatty and self._chance(0.5)):
-                found += self._heading(
-                    "### " * (chatty or self._chance(0.1)) + self._text("subheading")
-                )
-            found += self._list(style, short=bool(part))
+                found += self._heading(dress.format(self._text("subheading")))
+            found += self._list(style, short=bool(part) or (chatty and self._chance(0.5)))
+        found += self._heading(self._rng.choice(_RULES)) if chatty and self._chance(0.4) else []
         found += self._paragraph(self._text("remark"), _EITHER) if chatty else []
         for _ in range(self._rng.choice([0, 1, 1, 2]) if self._kind != "pasted" else 0):
             found += self._paragraph(self._text("closing"), _EITHER, style.size)
@@ -155,7 +160,7 @@ class _Document:
         found = []
         for text in references:
             found.append(style.marker.format(style.number) + text)
-            style.number += self._rng.choice(style.steps)
+            style.number = max(1, style.number + self._rng.choice(style.steps))
         return found
 
     def _list(self, style: "_ListStyle", short: bool) -> Rows:
@@ -166,6 +171,8 @@ class _Document:
         for text in references:
             if self._width < _UNWRAPPED and self._chance(style.links_apart):
                 text = re.sub(r" (?=http|doi:|DOI)", "\n", text, count=1)
+            if self._width < _UNWRAPPED and self._chance(0.03):
+                text += f"\n{rng.choice(_ASIDES)} {self._stock.text('address')}"
             if style.by_field:
                 text = _FIELD_END.sub(lambda _: rng.choice(" \n"), text)
             first, *rest = (n for part in text.split("\n") for n in self._wrapped(part, style.rest))
@@ -173,8 +180,8 @@ class _Document:
             found.append(Row(space + " " * style.first + first, START, style.size))
             found += [Row("\n" + " " * style.rest + line, MORE, style.size) for line in rest]
             if style.remarks == "labels":
-                labels = (self._text("link_label") for _ in range(rng.randint(0, 3)))
-                found += [Row(f"\n{label}", FURNITURE, style.size) for label in labels]
+                labels = (self._text("label_line") for _ in range(rng.choice(style.label_lines)))
+                found += [Row(space + label, FURNITURE, style.size) for label in labels]
             elif style.remarks == "annotations" and self._chance(0.9):
                 sentences = " ".join(self._text("aside") for _ in range(rng.randint(1, 4)))
                 found += self._paragraph(sentences, BODY, style.size, style.apart)
@@ -287,12 +294,15 @@ class _ListStyle:
     def __init__(self, rng: random.Random, size: float) -> None:
         markers = {"none": 50, "key": 6, rng.choice(_BULLETS): 6, rng.choice(_MARKERS): 38}
         (self.marker,) = rng.choices(list(markers), list(markers.values()))
-        self.steps = rng.choice([[1]] * 10 + [[1, 1, 2, 5], [1, 3, 11], [-1]])
-        self.number = rng.choice([1, 1, rng.randint(1, 400)]) + 80 * (self.steps == [-1])
+        self.steps = rng.choice([[1]] * 10 + [[1, 1, 2, 5], [1, 3, 11], [-1], [-1]])
+        self.number = rng.choice([1, 1, rng.randint(1, 400)]) + rng.randint(25, 80) * (
+            self.steps == [-1]
+        )
         indents = [(0, 0), (0, rng.randint(2, 8)), (3, 0), (4, 4)]
         ((self.first, self.rest),) = rng.choices(indents, [20 if size else 55, 37, 4, 4])
         self.apart = rng.choice([0] * 6 + [1] * 4 + [0.9, 0.1])  # the chance of an empty line
         self.by_field = self.apart == 1 and not size and rng.random() < 0.25  # broken by hand
         self.links_apart = rng.choice([0, 0.2, 0.2, 1])
         self.size = size * rng.choice([1, 1, 0.9, 0.85, 0.8])
-        (self.remarks,) = rng.choices(["", "labels", "annotations"], [90, 4, 6])
+        (self.remarks,) = rng.choices(["", "labels", "annotations"], [87, 7, 6])
+        self.label_lines = rng.choice([[1], [0, 1, 2, 3]])

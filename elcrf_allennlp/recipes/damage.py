@@ -10,6 +10,7 @@ from elcrf_allennlp.recipes.pieces import Piece, Pieces
 _DETACHED = {"\u0308": "¨", "\u0301": "´", "\u0300": "`", "\u0303": "˜", "\u0302": "ˆ"}
 _MISREAD = {"l": "1", "i": "l", "O": "0", "m": "rn", "e": "c", "I": "l"}
 _WORD = re.compile(r"[^\W\d]{5,}")
+_IN_A_DOI = re.compile(r"(?<=\d{4})[/(]|(?<=\d\d)\)(?=\d{4})")  # where a line may break
 _CUES = ("See", "See", "See also", "Cf.", "cf.", "Vgl.", "vgl.", "Siehe", "Cfr.", "See, e.g.,")
 _ITALICS = (("*", "*"),) * 4 + (("_", "_"), ("**", "**"), ("<i>", "</i>"), ("<em>", "</em>"))
 _SET_OFF = (("journal", "volume", "container-title"), ("journal", "container-title"), ("title",))
@@ -65,6 +66,7 @@ def damaged(pieces: Pieces, rng: random.Random) -> Pieces:
         (0.02, sometimes(r"[liOmeI]", 0.04, _MISREAD.__getitem__)),
         (0.03, lambda text: text.replace("fi", "ﬁ").replace("fl", "ﬂ")),
         (0.03, lambda text: text.replace("-", rng.choice("–‐")) if "10." in text else text),
+        (0.15, sometimes(_IN_A_DOI, 0.2, lambda part: rng.choice([f" {part}", f"{part} "]))),
         (0.01, lambda text: text.replace("&", "&amp;")),
         (0.06, _detached),
         (0.006, str.upper),

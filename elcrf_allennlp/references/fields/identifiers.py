@@ -9,7 +9,9 @@ _DASHES = str.maketrans("‐‑‒–—−", "------", "\\")  # Markdown escape
 _STANDS_ALONE = r"(?<![\d.])(?:(?<![^\W_])|(?<=doi)|(?<=DOI))"  # unlike the 10 of 192.168.10.25
 _REGISTRANT = r"10 ?\. ?\d{4,9}(?:\.\d+)*"
 _STRAY_SPACE = r" (?=[./-]\w)|(?<=[./-]) (?!\d{7,8}\b)(?=[a-z]{0,12}\d|[a-z]+\.\w)(?!https?:|www)"
-_DOI = re.compile(rf"{_STANDS_ALONE}{_REGISTRANT} ?(?:/|%2[fF]) ?\S+(?:(?:{_STRAY_SPACE})\S+)*")
+_AT_A_BRACKET = r" (?=\(\d\d\)\d)|(?<=\(\d\d\)) (?=\d{4})|(?<=\d\() (?=\d)| (?=\)\d)"
+_BROKEN = rf"(?:(?:{_STRAY_SPACE}|{_AT_A_BRACKET})\S+)*"
+_DOI = re.compile(rf"{_STANDS_ALONE}{_REGISTRANT} ?(?:/|%2[fF]) ?\S+{_BROKEN}")
 _URL = re.compile(r"(?i)\b(?:https?://|ftp://|www\.)[^\s<>]+")
 _VIEWS = "full|abstract|e?pdf|meta|summary|html?|fulltext|long|short|full-text"
 # What a publisher's site puts after a DOI: a query, a view, bioRxiv's version, or OUP's number.

@@ -10,9 +10,6 @@ from elcrf_allennlp.references.fields.variables import Spans
 _PARTS = ("family", "given", "organisation")
 _APART = re.compile(rf"[;&/、]|{words.pattern('and')}")
 _SUFFIX = re.compile(r"\W*(Jr\.?|Sr\.?|II+|IV|\d(?:nd|rd|th))\W*")
-_ENDS_IN_INITIALS = re.compile(r"[a-z] (?!II)[A-Z]{1,3}$")
-_LEFT_OVER = re.compile(r"\b[A-ZÀ-Ý][a-zà-ÿ]{2,}")
-_FILLER = re.compile(words.pattern("and", "others", "editor", "translator"))
 _DASHES = r"[-–—_―─](?: ?[-–—_―─])*(?!\w)(?! [^\W\d])"  # but not a dash before a name
 _IDEM = rf"{words.pattern('same')}(?=\W*[(\d:,.]|$)"
 REPEAT = f"{_DASHES}|{_IDEM}"
@@ -39,8 +36,8 @@ def people_of(span: dict[str, Any], spans: Spans, text: str) -> list[names.Name]
 
 def _of_parts(
     inner: list[tuple[str, dict[str, Any]]], span: dict[str, Any], text: str
-) -> list[names.Name] | None:
-    """Pairs each family name with a given name. None if the parts can't be right."""
+) -> list[names.Name]:
+    """Pairs each family name with a given name."""
     people: list[dict[str, str]] = []
     done, last = span["start"], ""
     for kind, part in (*inner, ("", {"start": span["end"], "end": span["end"]})):
@@ -48,12 +45,8 @@ def _of_parts(
         apart = gap not in (" ", ", ", "") and bool(_APART.search(gap))
         if len(gap) > 2 and people and (suffix := _SUFFIX.match(gap)):
             people[-1]["suffix"] = suffix[1]
-        elif len(gap) > 3 and _LEFT_OVER.search(_FILLER.sub("", gap)):
-            return None
         if not kind:
             break
-        if kind == "family" and _ENDS_IN_INITIALS.search(part["text"]):
-            return None
         if kind == last and gap.strip() in ("", ".") and kind != "organisation":
             people[-1][kind] += gap + part["text"]
         elif apart or not people or "organisation" in (kind, last) or kind in people[-1]:

@@ -37,7 +37,6 @@ _BY_FORM = 0.9  # the confidence in an identifier that a model has no label for
 _IDENTIFIERS = frozenset(("DOI", "URL", "ISBN", "PMID", "PMCID"))
 _SOURCES = frozenset((*ROLES, "journal", "container-title", "publisher", "institution", "volume"))
 _ASIDES = frozenset(("citation-number", "note"))
-_PREFERRED = ("journal", "publisher")  # over the other label that feeds the same variable
 _MAY_END_SHORT = ("title", "journal", "container-title", "publisher")
 _AS_PRINTED = (
     *("collection-title", "publisher-place", "publisher", "genre", "version", "medium", "source"),
@@ -46,7 +45,7 @@ _AS_PRINTED = (
 _NORMALISERS = {
     **{variable: (variable, trimmed) for variable in _AS_PRINTED},
     "title": ("title", titles.title),
-    "journal": ("container-title", titles.journal),
+    "journal": ("container-title", titles.container),
     "container-title": ("container-title", titles.container),
     "issue": ("issue", locators.number),
     "page": ("page", locators.number),
@@ -75,7 +74,9 @@ class Draft:
             self.found[_kind(span)].insert(0, span)
         self.record: Record = {}
         self.sure: dict[str, float] = {}
-        consumed = list(self._identifiers("identifier" in labels))
+        # Our labels have identifiers, and leave "In" outside a field. Other corpora's do neither.
+        self._is_fine = "identifier" in labels
+        consumed = list(self._identifiers())
         self._plain_fields(corrected)
         self._people(spans)
         self._joined_fields()
@@ -88,9 +89,9 @@ class Draft:
             self.record[variable] = value
             self.sure[variable] = min([source.get("confidence", 1.0) for source in sources])
 
-    def _identifiers(self, are_labelled: bool) -> Iterator[str]:
+    def _identifiers(self) -> Iterator[str]:
         """Yields the texts of the links, whose escapes and dashes may have changed."""
-        if not are_labelled:
+        if not self._is_fine:
             for variable, value in identifiers.identifiers(self.whole).items():
                 self._put(variable, value, [{"confidence": _BY_FORM}])
         for span in self.found.get("number", ()):
@@ -106,8 +107,7 @@ class Draft:
     def _plain_fields(self, corrected: Spans) -> None:
         for kind, group in self.found.items():
             for span in group if kind in _NORMALISERS else ():
-                is_preferred = kind in _PREFERRED and span is group[0]
-                if is_preferred or _NORMALISERS[kind][0] not in self.record:
+                if _NORMALISERS[kind][0] not in self.record:
                     self._normalise(span, kind)
         for span in corrected:
             if _kind(span) in _NORMALISERS:
@@ -115,7 +115,12 @@ class Draft:
 
     def _normalise(self, span: dict[str, Any], kind: str) -> None:
         variable, normalise = _NORMALISERS[kind]
-        self._put(variable, normalise(_as_printed(span, kind, self.text)), [span])
+        # A model may leave out the stop that ends `J. Joint Med.`
+        has_a_stop = kind in _MAY_END_SHORT and self.text.startswith(".", span["end"])
+        value = normalise(span["text"] + "." * has_a_stop)
+        if variable == "container-title" and not self._is_fine:
+            value = titles.without_in(value, kind == "journal")
+        self._put(variable, value, [span])
 
     def _people(self, spans: Spans) -> None:
         record, editors = self.record, self.found.get("editor")
@@ -150,11 +155,7 @@ class Draft:
                 self._put("year-suffix", dates.year_suffix(sources[0]["text"]), sources)
 
     def _settle(self) -> None:
-        """What follows from the fields together."""
         record = self.record
-        is_edited_book = self.found.keys().isdisjoint(("title", "author", "journal"))
-        if is_edited_book and "editor" in record and "container-title" in record:
-            self.move("container-title", "title")
         issued, original = record.get("issued"), record.get("original-date")
         if issued and original and issued["date-parts"] < original["date-parts"]:
             record["issued"], record["original-date"] = original, issued
@@ -229,19 +230,6 @@ def _kind(span: dict[str, Any]) -> str:
     may_be_status = kind in ("issued", "note") and 7 < len(span["text"]) < _LONGEST_STATUS
     may_be_status = may_be_status and "corrected" not in span
     return "status" if may_be_status and _STATUS.fullmatch(span["text"]) else kind
-
-
-def _as_printed(span: dict[str, Any], kind: str, text: str) -> str:
-    """A model may leave out the stop that ends `J. Joint Med.`, or the one that starts `.NET`. An
-    "In" that stands before a container shows that one within it is the container's own."""
-    value, start = span["text"], span["start"]
-    if kind not in _MAY_END_SHORT:
-        return value
-    if kind == "title" and text.endswith(" .", 0, start) and value[:3].isupper():
-        value = "." + value
-    if kind == "container-title" and text.endswith(("In ", "In: ", "in ", "in: "), 0, start):
-        value = "In: " + value
-    return value + "." * text.startswith(".", span["end"])
 
 
 def with_repeated_authors(result: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:

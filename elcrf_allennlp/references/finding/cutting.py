@@ -20,10 +20,6 @@ _KINDS = (START, MORE), (NOTE, NOTE_MORE), (BODY, FURNITURE)
 _LIST, _NOTES, _OTHER = range(len(_KINDS))
 _BREAKS_OFF = tuple("-–,:;&(")
 _OPEN_LINK, _LINK_TAIL = re.compile(r"(?:://|\b10\.\d{4})\S*[./_]$"), re.compile(r"0[\d.]+")
-_NUMBERED, _WORD_IN_BRACKETS = (
-    re.compile(r"\s*\[?\d+[.\]]"),
-    re.compile(r"\s*\[[A-Za-z][a-z]{3,}\b"),
-)
 _NEARLY_ALL = 0.96
 _SURE = 0.9  # the rest of an entry that has no start is kept only if it is this likely
 _LONGEST_GAP = 40  # lines between two entries of one numbered list
@@ -124,11 +120,7 @@ def entries(found: Iterable[Tagged]) -> Iterator[Entry | Tagged]:
     interrupted = False
     for one in found:
         line, label, chance = one
-        if (
-            entry
-            and not interrupted
-            and (_ends_a_link(entry.lines[-1], line) or _is_no_marker(entry, line))
-        ):
+        if entry and not interrupted and _ends_a_link(entry.lines[-1], line):
             label = MORE
         if label in (BODY, FURNITURE):
             interrupted = interrupted or label == BODY
@@ -150,11 +142,6 @@ def _ends_a_link(above: Line, line: Line) -> bool:
     """The cutter reads every digit alike, so it takes the `017` of a DOI for a page number."""
     is_a_tail = not line.aside and _LINK_TAIL.fullmatch(line.text.strip())
     return bool(is_a_tail and _OPEN_LINK.search(above.text.rstrip()[-200:]))
-
-
-def _is_no_marker(entry: Entry, line: Line) -> bool:
-    """In a list that is numbered, `[Online]` starts no entry, though it has a marker's shape."""
-    return bool(_WORD_IN_BRACKETS.match(line.text) and _NUMBERED.match(entry.lines[0].text))
 
 
 def _can_go_on(entry: Entry, line: Line, interrupted: bool) -> bool:

@@ -7,38 +7,46 @@ from elcrf_allennlp.engine.text.lines import Line
 
 _QUOTED = re.compile(r"(?: ?>)+ ?")
 _RULE = re.compile(r"```\w*|[=*~]{3,}")
-_NUMBERED = re.compile(r"\s*(\d{1,5})(?:\s(.*)|$)", re.DOTALL)
+_AT_THE_LEFT = re.compile(r"\s*(?P<number>\d{1,5})(?:\s(?P<text>.*)|$)", re.DOTALL)
+_AT_THE_RIGHT = re.compile(r"(?:(?P<text>.*)\s)?(?P<number>\d{1,5})\s*$", re.DOTALL)
 _FEWEST, _MOST = 4, 200  # lines numbered in a row, that are judged together
 _BROKEN_OFF = 0.2  # a larger share of lines that break off shows that they are no whole entries
 
 
 def without_margins(lines: Iterable[Line]) -> Iterator[Line]:
+    return _unnumbered(_unnumbered(map(_unquoted, lines), _AT_THE_LEFT), _AT_THE_RIGHT)
+
+
+def _unquoted(line: Line) -> Line:
+    if quoted := _QUOTED.match(line.text):
+        line = line._replace(text=line.text[quoted.end() :])
+    is_a_rule = _RULE.fullmatch(line.text)
+    return line._replace(aside="a rule, or a Markdown fence") if is_a_rule else line
+
+
+def _unnumbered(lines: Iterable[Line], form: re.Pattern[str]) -> Iterator[Line]:
     run: list[Line] = []  # lines whose numbers count up, and the empty ones among them
     wanted = 0
     for line in lines:
-        if quoted := _QUOTED.match(line.text):
-            line = line._replace(text=line.text[quoted.end() :])
-        if _RULE.fullmatch(line.text):
-            line = line._replace(aside="a rule, or a Markdown fence")
-        numbered = None if line.is_note or line.aside else _NUMBERED.match(line.text)
+        numbered = None if line.is_note or line.aside else form.match(line.text)
         if run and line.is_blank and len(run) < _MOST:
             run.append(line)
             continue
-        if run and (not numbered or int(numbered[1]) != wanted or len(run) >= _MOST):
-            yield from _judged(run)
+        if run and (not numbered or int(numbered["number"]) != wanted or len(run) >= _MOST):
+            yield from _judged(run, form)
             run = []
         if numbered:
             run.append(line)
-            wanted = int(numbered[1]) + 1
+            wanted = int(numbered["number"]) + 1
         else:
             yield line
-    yield from _judged(run)
+    yield from _judged(run, form)
 
 
-def _judged(run: list[Line]) -> Iterator[Line]:
+def _judged(run: list[Line], form: re.Pattern[str]) -> Iterator[Line]:
     """A list may count its entries in the same way, but then each line is whole."""
-    matches = [_NUMBERED.match(line.text) for line in run]
-    texts = [(match[2] or "").strip() for match in matches if match]
+    matches = [form.match(line.text) for line in run]
+    texts = [(match["text"] or "").strip() for match in matches if match]
     broken = sum(
         below[:1].islower() or above.endswith((",", "-", "–", "&", ":")) or above[-1:].islower()
         for above, below in zip(texts, texts[1:], strict=False)
@@ -48,5 +56,5 @@ def _judged(run: list[Line]) -> Iterator[Line]:
         return
     for line, match in zip(run, matches, strict=True):
         if match:
-            yield line._replace(text=match[1], aside="a line number")
-        yield line._replace(text=match[2] or "") if match else line
+            yield line._replace(text=match["number"], aside="a line number")
+        yield line._replace(text=match["text"] or "") if match else line
