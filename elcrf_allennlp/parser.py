@@ -180,6 +180,7 @@ class Parser:
                 **passage.place,
                 **result,
                 **({"columns": passage.columns} if passage.columns else {}),
+                **(passage.about or {}),
             }
 
     def _predict(self, items: Sequence[Any], options: Mapping[str, Any]) -> list[Prediction]:

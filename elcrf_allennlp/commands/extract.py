@@ -6,9 +6,9 @@ writes to a file is killed, the same command resumes it.
 
 import argparse
 import gc
-import json
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -16,9 +16,11 @@ from typing import IO, Any
 
 from elcrf_allennlp import load
 from elcrf_allennlp.commands import base
+from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.job import Job, run_job
 from elcrf_allennlp.jobs.journal import journalled
+from elcrf_allennlp.jobs.spool import Spool
 from elcrf_allennlp.jobs.workers import cores, dask_client, raise_on_sigterm
 from elcrf_allennlp.outputs.destinations import JSON, Destination
 from elcrf_allennlp.outputs.formats import as_json
@@ -35,7 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", help="text, PDF or Word files, folders or globs; or standard input"
+        "files",
+        nargs="*",
+        help="text, PDFs, scans, Word files or exports; folders or globs; or standard input",
     )
     parser.add_argument("-o", "--output", help="a file to write, in place of standard output")
     parser.add_argument(
@@ -58,6 +62,9 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
         help="check each reference against a BibTeX, RIS, MEDLINE or CSL-JSON file; "
         "or `crossref`, which sends each one to that service",
     )
+    parser.add_argument(
+        "--only", choices=["new"], help="with --match, write just the works that the library lacks"
+    )
     base.add_crossref(parser)
     base.add_encoding(parser)
     base.add_rules(parser)
@@ -71,6 +78,8 @@ def run(arguments: argparse.Namespace) -> None:
     left_out = arguments.left_out and Destination(arguments.left_out, JSON, inputs)
     if left_out and os.path.realpath(left_out.path) == os.path.realpath(arguments.output or ""):
         raise InputError("--left-out needs a file of its own", arguments.left_out)
+    if arguments.only and not arguments.match:
+        raise InputError("--only new needs --match LIBRARY")
     reading = arguments.layout, arguments.column, check_encoding(arguments.encoding)
     if cores(arguments.jobs) > 1:
         if arguments.cuda_device >= 0:
@@ -96,7 +105,7 @@ def run(arguments: argparse.Namespace) -> None:
         start = partial(
             run_job, target=target, jobs=arguments.jobs, client=client, on_left_out=report
         )
-        if arguments.merge or arguments.match:
+        if arguments.merge or arguments.match or parser.task.formats[name].is_of_works:
             failures = _run_whole(start, job, parser, arguments, target)
         else:
             failures = start(job, parser, *stack.enter_context(_writing(target, job)))
@@ -127,20 +136,27 @@ def _run_whole(
 ) -> int:
     """Merging and matching need every result before any is written."""
     finished, catalogue = parser.task.operation("finish"), None
+    merges = arguments.merge or parser.task.formats[job.format].is_of_works
     if arguments.match:
         opened = parser.task.operation("catalogue")
         catalogue = opened(arguments.match, arguments.mailto, arguments.crossref_url)
-    parts: list[str] = []
-    failures = start(job._replace(format="jsonl"), parser, lambda text, **_: parts.append(text), ())
-    gc.disable()  # the results form no cycle, and each sweep over them all would take seconds
-    try:
-        lines = (line for part in parts for line in part.split("\n") if line)
-        results = finished(map(json.loads, lines), arguments.merge, catalogue)
-    finally:
-        gc.enable()
-    with target.opened() as file:
-        parser.write(results, file, job.format)
-    if not failures and any(one.get("match", {}).get("status") == "failed" for one in results):
+    statuses = set[str]()
+
+    def noted(one: Prediction) -> Prediction:
+        statuses.add(one.get("match", {}).get("status", ""))
+        return one
+
+    with tempfile.TemporaryFile() as scratch:
+        results = Spool(scratch)
+        failures = start(job._replace(format="jsonl"), parser, results.add, ())
+        gc.disable()  # the works form no cycle, and each sweep over them all would take seconds
+        try:
+            with target.opened() as file:
+                found = finished(results, merges, catalogue, bool(arguments.only))
+                parser.write(map(noted, found), file, job.format)
+        finally:
+            gc.enable()
+    if not failures and "failed" in statuses:
         raise SystemExit(1)
     return failures
 

@@ -36,6 +36,7 @@ class Format(NamedTuple):
     foot: str = ""
     key: Callable[[Prediction], str] | None = None  # if its entries have one
     arranged: Callable[[Iterable[Prediction]], Iterable[Prediction]] = iter
+    is_of_works: bool = False  # it implies --merge
     # For a table whose columns depend on the model's fields and on the input's own columns.
     with_columns: Callable[[list[str], list[str]], Any] | None = None
 
@@ -54,6 +55,7 @@ class Task:
     keeps_columns: bool = False  # whether a result has the `columns` of its row in a table
     # In place of `auto`, for a PDF or a Word file, most of which may be other text.
     find: Layout | None = None
+    of_export: Layout | None = None  # for a file whose records are in fields already
     # For a text that leans on others: `link` notes on which, and `amend` is then given its result,
     # its passage, and the result of the text above.
     link: Callable[[Iterable[Passage]], Iterator[Passage]] = iter

@@ -26,7 +26,8 @@ from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.training.fit import fit, reader_of
 
-_TEMPERATURES = [tenths / 10 for tenths in range(10, 81)]
+_TEMPERATURES = [tenths / 10 for tenths in range(10, 61)]
+_USUAL_SPANS = 150  # that the usual temperature counts for
 
 
 class Fitted(NamedTuple):
@@ -75,7 +76,7 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
             tell("Training again, on all the examples.")
             config = plan.whole
             model, _ = fit(config, not say)
-    model.temperature = _temperature(judged)
+    model.temperature = _temperature(judged, plan.usual_temperature)
     config = config | {"model": config["model"] | {"temperature": model.temperature}}
     return Fitted(model.cpu().eval(), reader, config, dev, tags)
 
@@ -98,8 +99,9 @@ def _tempered(chain: Any, decoder: Any, space: LabelSpace, temperature: float) -
 
 
 @torch.no_grad()
-def _temperature(judged: Sequence[_Judged]) -> float:
-    """The lowest at which the mean confidence is no higher than the precision.
+def _temperature(judged: Sequence[_Judged], usual: float) -> float:
+    """The lowest at which the mean confidence is no higher than the precision, drawn towards the
+    `usual` one, since few spans say little.
 
     Viterbi finds the same spans at any temperature, so calibrating costs no accuracy.
     """
@@ -109,7 +111,9 @@ def _temperature(judged: Sequence[_Judged]) -> float:
     def is_modest(temperature: float) -> bool:
         return sum(one.confidence(temperature) for one in judged) <= precision * count
 
-    return _TEMPERATURES[bisect_left(_TEMPERATURES[:-1], True, key=is_modest)]
+    own = _TEMPERATURES[bisect_left(_TEMPERATURES[:-1], True, key=is_modest)]
+    weight = count / (count + _USUAL_SPANS)
+    return round(own**weight * usual ** (1 - weight), 2)
 
 
 def _judged(

@@ -136,6 +136,8 @@ class _Document:
         found = self._stock.references(self._language, min(count, 6) if short else count)
         if self._chance(0.06):  # terse ones, as in a list of one's own
             found = [re.sub(r"(?: [^\W\d]+){2,}", "", text) for text in found]
+        elif self._chance(0.1):  # reports and pages, by organisations
+            found = [self._stock.text("by_a_body") for _ in found[: rng.choice([2, 2, 3, 24])]]
         elif self._chance(0.1):  # as physicists cite
             found = [self._stock.text(rng.choice(["terse", "terse", "compound"])) for _ in found]
         if self._chance(

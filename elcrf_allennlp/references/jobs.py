@@ -3,16 +3,19 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tqdm import tqdm
 
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.libraries.reading import library_records
 from elcrf_allennlp.references.matching.matches import Catalogue, Library, matched
-from elcrf_allennlp.references.matching.merging import merged
+from elcrf_allennlp.references.matching.merging import groups, united
 from elcrf_allennlp.references.writers.report import urgency
 from elcrf_allennlp.sources.text import read_whole
+
+_NEW = ("not-found", "failed")
 
 
 def catalogue(
@@ -27,21 +30,37 @@ def catalogue(
 
 
 def finished(
-    results: Iterable[Prediction], merge: bool, catalogue: Catalogue | None
-) -> list[Prediction]:
-    found = merged(results) if merge else list(results)
-    if merge:
-        mentions = sum(len(one["sources"]) for one in found)
-        print(f"References: {mentions:,}. Distinct works: {len(found):,}.", file=sys.stderr)
+    results: Sequence[Prediction], merge: bool, catalogue: Catalogue | None, only_new: bool
+) -> Iterator[Prediction]:
+    """As a stream, since the results may lie on disk. The counts follow the last."""
+    found = _merged(results) if merge else iter(results)
     if catalogue is None:
-        return found
-    found = [matched(one, catalogue) for one in tqdm(found, "Matching", disable=None)]
-    for one in found:
+        yield from found
+        return
+    statuses = Counter[str]()
+    for one in map(partial(matched, catalogue=catalogue), tqdm(found, "Matching", disable=None)):
+        statuses[one["match"]["status"]] += 1
         if not urgency(one):
-            print(
-                f"WARNING: {one['file']}, line {one['line']}: {one['match']['note']}",
-                file=sys.stderr,
-            )
-    counts = Counter(one["match"]["status"] for one in found).most_common()
-    print("Matches:", ", ".join(f"{n:,} {status}" for status, n in counts), file=sys.stderr)
-    return found
+            _say(f"WARNING: {one['file']}, line {one['line']}: {one['match']['note']}")
+        if not only_new or one["match"]["status"] in _NEW:
+            yield one
+    _say("Matches: " + ", ".join(f"{n:,} {status}" for status, n in statuses.most_common()))
+    if only_new:
+        _say(f"Not in the library, and written: {sum(statuses[status] for status in _NEW):,}.")
+
+
+def _merged(results: Sequence[Prediction]) -> Iterator[Prediction]:
+    works, by_file = groups(results), Counter[str]()
+    for group in works:
+        mentions = [results[i] for i in group]
+        by_file.update(one["file"] for one in mentions)
+        yield united(mentions)
+    for file, count in sorted(by_file.items()) if len(by_file) > 1 else ():
+        _say(f"Found in {file}: {count:,}")
+    repeats = len(results) - len(works)
+    counts = f"References: {len(results):,}. Distinct works: {len(works):,}."
+    _say(f"{counts} Repeats removed: {repeats:,}.")
+
+
+def _say(message: str) -> None:
+    tqdm.write(message, sys.stderr)

@@ -1,10 +1,15 @@
 """References as a task."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from elcrf_allennlp.engine.task import KEY, Format, Kind, Prediction, Task
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.outputs import formats, marked_text
+from elcrf_allennlp.outputs.markup import markup
 from elcrf_allennlp.references.fields.record import described
+from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.finding.back_references import amended, linked
 from elcrf_allennlp.references.finding.lists import (
     cut,
@@ -12,8 +17,9 @@ from elcrf_allennlp.references.finding.lists import (
     rejoined_lines,
 )
 from elcrf_allennlp.references.shipped import PARSER
-from elcrf_allennlp.references.writers import jats, report, tei
+from elcrf_allennlp.references.writers import graphml, jats, report, tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
+from elcrf_allennlp.references.writers.corrections import as_taught
 from elcrf_allennlp.references.writers.latex import stand_ins
 from elcrf_allennlp.references.writers.ris import ris_entry
 from elcrf_allennlp.references.writers.spreadsheet import CSV
@@ -22,14 +28,28 @@ from elcrf_allennlp.sources.layouts import common_layouts
 _BIBTEX = Kind("BibTeX", "application/x-bibtex", (".bib",), rb"\s*@\w+\{")
 _RIS = Kind("RIS", "application/x-research-info-systems", (".ris",), rb"TY  - ")
 _XML = Kind("XML", "application/xml", (".xml", ".tei", ".jats"), rb"<\?xml .*\n<(?:TEI|ref-list)")
+_GRAPHML = Kind("GraphML", "application/xml", (".graphml",), rb"<\?xml .*\n<graphml")
+_OUR_ID = re.compile("ref-[0-9a-f]{10}")
 _UNSAFE = re.compile(r"[^\w:./+*!?-]")
 
 
 def _key(one: Prediction) -> str:
     """A library's own, less what a format can't hold, or else the author and the year."""
     record, entry = one["record"], (one.get("match") or {}).get("record") or {}
-    is_taken = "id" in entry and entry["id"] == record.get("id")
-    return _UNSAFE.sub("_", entry["id"]) if is_taken else citation_key(record)
+    given = record.get("id", "")
+    is_given = given == entry.get("id") or not (_OUR_ID.fullmatch(given) or "id" in one)
+    return _UNSAFE.sub("_", given) if given and is_given else citation_key(record)
+
+
+def _record(one: Prediction) -> Record:
+    """With who cites it, if it is a merged work."""
+    return one["record"] | ({"annote": said} if (said := report.citers(one)) else {})
+
+
+def _of_export(lines: Iterable[Line]) -> Iterator[Passage]:
+    from elcrf_allennlp.references.libraries.exports import export_passages  # slow to import
+
+    return export_passages(lines)
 
 
 def _xml_key(one: Prediction) -> str:
@@ -42,6 +62,8 @@ def _section(one: Prediction) -> str:
 
 def _csl(one: Prediction) -> str:
     item = {**one["record"], "id": KEY}
+    if said := report.citers(one):  # of CSL's fields, Zotero keeps this one
+        item["note"] = "\n".join(filter(None, [item.get("note"), said]))
     if "et_al" in one:
         item["custom"] = {"et-al": one["et_al"]}
     escaped_key = formats.as_json(KEY)
@@ -49,21 +71,21 @@ def _csl(one: Prediction) -> str:
 
 
 def _bibtex(one: Prediction) -> str:
-    entry = bibtex_entry(one["record"], KEY, one.get("et_al", ()))
+    entry = bibtex_entry(_record(one), KEY, one.get("et_al", ()))
     return stand_ins(entry) + entry + "\n"
 
 
 def _tei(one: Prediction) -> str:
-    entry = tei.bibl_struct(one["record"], "key", one["text"], one.get("et_al", ()))
+    entry = tei.bibl_struct(_record(one), "key", one["text"], one.get("et_al", ()))
     return entry.replace('"key"', f'"{KEY}"', 1)
 
 
 def _jats(one: Prediction) -> str:
-    return jats.ref(one["record"], "key", one.get("et_al", ())).replace('"key"', f'"{KEY}"', 1)
+    return jats.ref(_record(one), "key", one.get("et_al", ())).replace('"key"', f'"{KEY}"', 1)
 
 
 def _ris(one: Prediction) -> str:
-    return ris_entry(one["record"], KEY, one.get("et_al", ()))
+    return ris_entry(_record(one), KEY, one.get("et_al", ()))
 
 
 def _short_name(label: str) -> str:
@@ -72,7 +94,7 @@ def _short_name(label: str) -> str:
 
 _FORMATS = {
     "jsonl": formats.JSONL,
-    "records": formats.records_alone(["id", "et_al", "sources", "match"]),
+    "records": formats.records_alone(["id", "et_al", "cited_in", "ocr", "sources", "match"]),
     "csl": formats.json_list(_csl)._replace(key=_key),
     "json": formats.JSON,
     "bibtex": Format(_bibtex, _BIBTEX, (".bib",), key=_key),
@@ -81,7 +103,17 @@ _FORMATS = {
     "jats": Format(_jats, _XML, (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key),
     "csv": CSV,
     "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
+    "graphml": Format(
+        graphml.node,
+        _GRAPHML,
+        (".graphml",),
+        lambda: graphml.HEAD,
+        foot=graphml.FOOT,
+        arranged=graphml.network,
+        is_of_works=True,
+    ),
     **formats.FOR_TRAINING,
+    "markup": formats.FOR_TRAINING["markup"]._replace(entry=lambda one: markup(as_taught(one))),
 }
 REFERENCES = Task(
     "citation",
@@ -92,6 +124,7 @@ REFERENCES = Task(
     is_a_find=lambda one: one.get("is_reference", True),
     short_name=_short_name,
     find=in_document,
+    of_export=_of_export,
     link=linked,
     amend=amended,
     model=PARSER,

@@ -100,6 +100,7 @@ class _Routes:
             "title": task.title,
             "caution": task.caution,
             "fields": {field: task.short_name(field) for field in space.fields},
+            "order": space.fields_as_given,
             "outside": None if space.outside is None else space.scheme.outside,
             "formats": {name: (*one.endings, ".txt")[0] for name, one in task.formats.items()},
             "form": None,

@@ -7,6 +7,7 @@ import asyncio
 import atexit
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from elcrf_allennlp.engine.task import Task
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.service import notices
 from elcrf_allennlp.sources.reading import Reading, file_passages
+from elcrf_allennlp.sources.text import PDF, PICTURE, binary_kind
 from elcrf_allennlp.tasks import TASKS, choose_layout
 from elcrf_allennlp.web import limits
 from elcrf_allennlp.web.limits import Refusal
@@ -29,6 +31,9 @@ async def passages_of(
     data: bytes, name: str, layout: str, column: str | None, task: Task
 ) -> tuple[list[Passage], list[str]]:
     """The passages, and the warnings."""
+    # Tesseract's time is its own, so the limit on processor time still ends a file that hangs.
+    may_be_a_scan = binary_kind(data) in (PDF, PICTURE) and shutil.which("tesseract")
+    seconds = limits.SCAN_SECONDS if may_be_a_scan else limits.FILE_SECONDS
     try:
         # On a thread: under Windows with several workers, asyncio can't start a process.
         process = await asyncio.to_thread(
@@ -36,13 +41,13 @@ async def passages_of(
             [*COMMAND, json.dumps([name, layout, column, task.name])],
             input=data,
             capture_output=True,
-            timeout=limits.FILE_SECONDS,
+            timeout=seconds,
             cwd=Path(__file__).parents[2],  # so that nothing is imported from the working folder
             env={**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C lets the requests in hand finish
         )
     except subprocess.TimeoutExpired:
-        raise Refusal(422, f"the file took over {limits.FILE_SECONDS} seconds to read") from None
+        raise Refusal(422, f"the file took over {seconds} seconds to read") from None
     if process.returncode:
         raise Refusal(422, "the file could not be read; it may be damaged, or hold too much text")
     rows, warnings = json.loads(process.stdout)

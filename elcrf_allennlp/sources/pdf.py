@@ -2,10 +2,10 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import accumulate, groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pypdfium2
 
@@ -19,6 +19,8 @@ from elcrf_allennlp.sources.pdf_words import Run, runs_of
 _PDFIUM = threading.Lock()  # the library is not safe across threads
 _LEAST_TEXT = 20  # characters a page; a scan may have a stamp or a page number
 _BESIDE_A_SCAN, _SCAN_SHARE = 200, 0.5  # the characters of a stamp; the share of its page
+_DOTS = 300  # an inch, for OCR
+T = TypeVar("T")
 _SAMPLED = 20  # one page in so many
 
 
@@ -27,35 +29,70 @@ class _Page(NamedTuple):
     aslant: list[str]
     is_scanned: bool = False
     is_damaged: bool = False
+    is_ocr: bool = False
 
 
 def pdf_lines(source: str | bytes, name: str) -> list[Line]:
     """What stands around the text comes after each page's own lines, with an `aside`. The last
-    lines, each with a `problem`, name any pages that are damaged or scanned."""
-    pages = _pages(source, name)
+    lines, each with a `problem`, name any pages that are damaged, or are unread scans."""
+    pages, metadata = _pages(source, name)
+    first = Line(
+        name, 1, "", page=1, codes=tuple(f"{key}: {text}" for key, text in metadata.items())
+    )
+    return [first, *_all_lines(pages, name, "PDF")]
+
+
+def picture_lines(source: str | bytes, name: str) -> list[Line]:
+    from elcrf_allennlp.sources import ocr
+
+    if not ocr.is_installed():
+        raise InputError(f"this is a picture. {ocr.MISSING}", name)
+    pictures = _with_progress(ocr.pictures(source, name), name)
+    return _all_lines(
+        [_Page(ocr.runs_of(one, name), [], is_ocr=True) for one in pictures], name, "picture"
+    )
+
+
+def _with_progress(pages: Iterable[T], name: str) -> Iterable[T]:
+    from tqdm import tqdm
+
+    return tqdm(pages, f"OCR of {name}", unit="page", leave=False, disable=None)
+
+
+def _all_lines(pages: list[_Page], name: str, kind: str) -> list[Line]:
     damaged = [number for number, page in enumerate(pages, 1) if page.is_damaged]
     scanned = [number for number, page in enumerate(pages, 1) if page.is_scanned]
     sizes: Counter[float] = Counter()
     for run in (run for page in pages for run in page.runs):
         sizes[round(run.size, 1)] += len(run.text)
     if sizes.total() < _LEAST_TEXT * len(pages) or not sizes:
-        cause = "is damaged" if damaged else "has no text. If it is scanned, run OCR on it first"
-        raise InputError(f"the PDF {cause}", name)
+        cause = (
+            "is damaged" if damaged else f"is a scan. {_missing()}" if scanned else "has no text"
+        )
+        raise InputError(f"the {kind} {cause}", name)
     usual = sizes.most_common(1)[0][0]
     lines: list[Line] = []
     for index, (runs, aside) in enumerate(set_aside([page.runs for page in pages], usual)):
         aside += [(text, "set sideways or aslant") for text in pages[index].aslant]
-        lines += _lines(Line(name, 0, "", page=index + 1), runs, aside, usual)
+        lines += _lines(
+            Line(name, 0, "", page=index + 1, is_ocr=pages[index].is_ocr), runs, aside, usual
+        )
     if damaged:
         cause = f"the PDF is damaged: {_listed(damaged)} could not be read in full"
         lines.append(Line(name, 0, "", problem=cause))
     if scanned:
-        cause = f"{_listed(scanned)}: only a picture, with no text. If it is scanned, run OCR on it"
+        cause = f"{_listed(scanned)}: only a picture, with no text. {_missing()}"
         lines.append(Line(name, 0, "", problem=cause))
     return lines
 
 
-def _pages(source: str | bytes, name: str) -> list[_Page]:
+def _missing() -> str:
+    from elcrf_allennlp.sources import ocr
+
+    return ocr.MISSING
+
+
+def _pages(source: str | bytes, name: str) -> tuple[list[_Page], dict[str, str]]:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(source)) as document:
             if len(document) > MAX_PAGES:
@@ -64,11 +101,28 @@ def _pages(source: str | bytes, name: str) -> list[_Page]:
             if _has_too_many_lines(document):
                 raise InputError(TOO_MANY_LINES, name)
             damaged = set(damaged_pages(source))
-            return [_page(document, i, i + 1 in damaged) for i in range(len(document))]
+            pages = [_page(document, i, i + 1 in damaged) for i in range(len(document))]
+            if any(page.is_scanned for page in pages):
+                _read_scans(document, pages, name)
+            with suppress(UnicodeError):
+                return pages, document.get_metadata_dict(skip_empty=True)
+            return pages, {}
     except pypdfium2.PdfiumError as error:
         locked = "password" in str(error).lower()
         cause = "is encrypted; save a copy without its password" if locked else "is damaged"
         raise InputError(f"the PDF {cause}", name) from error
+
+
+def _read_scans(document: Any, pages: list[_Page], name: str) -> None:
+    from elcrf_allennlp.sources import ocr
+
+    scans = [i for i, page in enumerate(pages) if page.is_scanned and ocr.is_installed()]
+    for index in _with_progress(scans, name):
+        with closing(document[index]) as page:
+            width, height = page.get_size()
+            scale = min(_DOTS / 72, (ocr.MOST_PIXELS / width / height) ** 0.5)
+            runs = ocr.runs_of(page.render(scale, grayscale=True).to_pil(), name, width)
+        pages[index] = pages[index]._replace(runs=runs, is_scanned=False, is_ocr=True)
 
 
 def _has_too_many_lines(document: Any) -> bool:
@@ -108,7 +162,9 @@ def _lines(blank: Line, runs: list[Run], aside: Aside, usual_size: float) -> Ite
     """They count from the top of the page. An empty one has the number of the next."""
     number = 1
     for text, size in laid_out(runs):
-        yield Line(blank.path, number, text, page=blank.page, size=size / usual_size)
+        yield Line(
+            blank.path, number, text, page=blank.page, size=size / usual_size, is_ocr=blank.is_ocr
+        )
         number += bool(text)
     for later, (text, why) in enumerate(aside, number):
         yield blank._replace(number=later, text=text, aside=why)

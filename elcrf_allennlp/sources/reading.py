@@ -11,10 +11,16 @@ from elcrf_allennlp.engine.task import Layout, Task
 from elcrf_allennlp.engine.text.lines import Line, paged
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.sources.file_kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
+from elcrf_allennlp.sources.file_kinds import (
+    JSON,
+    LOOKAHEAD,
+    corpus_kind,
+    foreign_kind,
+    is_an_export,
+)
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
-from elcrf_allennlp.sources.text import OPENING, PDF, ZIP, binary_kind, read_lines
+from elcrf_allennlp.sources.text import OPENING, PDF, PICTURE, ZIP, binary_kind, read_lines
 
 _DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file", ".docm": "a Word file"}
 
@@ -67,7 +73,9 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
             if reading.layout or not task.find:  # a finder accounts for these itself
                 yield from (left_out(line, line.aside) for line in whole if line.aside)
                 whole = [line for line in whole if not line.aside]
-            yield from divided(whole, reading.layout or task.find, task)
+            scans = {line.page for line in whole if line.is_ocr}
+            for passage in divided(whole, reading.layout or task.find, task):
+                yield passage.with_keys(ocr=True) if passage.page in scans else passage
         else:
             yield from _passages(lines(), _ending(name), reading, task)
     except InputError as error:
@@ -100,6 +108,10 @@ def _reader_of_document(
         from elcrf_allennlp.sources.pdf import pdf_lines
 
         return pdf_lines
+    if kind == PICTURE:
+        from elcrf_allennlp.sources.pdf import picture_lines
+
+        return picture_lines
     if kind == ZIP:
         from elcrf_allennlp.sources.word import word_lines
 
@@ -121,6 +133,8 @@ def _passages(
         rows = (line for line in lines if line.text.strip() or line.problem)
         return (json_row(line, reading.column, task.keeps_columns) for line in rows)
     foreign = foreign_kind(filled)
+    if task.of_export and not reading.column and is_an_export(filled, foreign):
+        return task.of_export(lines)
     if (ending == ".json" and opening[0] in "[{") or (foreign and foreign[0] == JSON):
         raise InputError(f"this is JSON; give an object a line (JSONL), {AS_TEXT}", filled[0].path)
     if not reading.column and (kind := corpus_kind(filled)):
@@ -132,6 +146,7 @@ def _passages(
     if header := find_header(filled, reading.column, ending):
         return table_rows(lines, header, task.keeps_columns)
     if foreign:
-        cause = f"this is {foreign[0]}, which is in fields already. Give plain text, {AS_TEXT}"
+        wanted = "an export in RIS or BibTeX" if task.of_export else "plain text"
+        cause = f"this is {foreign[0]}, which is in fields already. Give {wanted}, {AS_TEXT}"
         raise InputError(cause, foreign[1].where)
     return divided(lines, None, task)

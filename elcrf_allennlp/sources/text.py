@@ -18,14 +18,13 @@ logger = logging.getLogger(__name__)
 _BLOCK = 1 << 16
 PDF, ZIP = "a PDF", "a zip or Office file"
 OPENING = 1024  # the bytes that tell a file's kind. A PDF's header may stand anywhere in them.
+PICTURE = "a picture"
 _NOT_TEXT = {
     PDF: re.compile(rb"%PDF|.*?%PDF-\d\.\d ?[\r\n]+(?:%|\d+ \d+ obj)", re.DOTALL),
     ZIP: re.compile(rb"PK\x03\x04"),
     "an RTF file": re.compile(rb"\{\\rtf"),
     "an old or encrypted Office file": re.compile(rb"\xd0\xcf\x11\xe0"),
-    "a picture": re.compile(
-        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL
-    ),
+    PICTURE: re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL),
 }
 
 

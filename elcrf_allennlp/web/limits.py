@@ -5,6 +5,7 @@ ITEMS = 5_000
 ALTERNATIVES, ALL_ALTERNATIVES = 20, 500  # `nbest` and `samples`: of an item, and of a request
 REQUESTS, HELD_BYTES = 64, 128_000_000  # in hand at once, in each worker
 UPLOAD_SECONDS, FILE_SECONDS, FILE_MEMORY = 60, 60, 3_000_000_000
+SCAN_SECONDS = 900  # for a file that may need OCR
 FILES_AT_ONCE, THREADS = 6, 6
 
 

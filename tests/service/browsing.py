@@ -18,6 +18,16 @@ ENDS = """(node, words) => {
         return [box.left + across * box.width, box.top + box.height / 2];
     });
 }"""
+# Puts back a database as `fixtures/released/page_2` has it.
+RESTORE = """({ name, cells }) => new Promise((done) => {
+    const opening = indexedDB.open(name, 2);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("cells");
+    opening.onsuccess = () => {
+        const writing = opening.result.transaction("cells", "readwrite");
+        for (const [key, value] of cells) writing.objectStore("cells").put(key.startsWith("step") ? new Map(value) : value, key);
+        writing.oncomplete = () => done(opening.result.close());
+    };
+})"""
 FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.helpers import FIXTURES, elcrf, serving
 from tests.service.browsing import (
+    RESTORE,
     downloaded,
     expect,
     idle,
@@ -23,9 +24,11 @@ from tests.service.browsing import (
 pytest.importorskip("allennlp")
 FIRST = "Odette Larkspur, 67 years old, bed 4, under Dr Mensah.\nHold warfarin if she bleeds. Obs stable."
 SECOND = "Ian Roe, 40 years old, bed 9, under Dr Lee. He slept well."
-STORED = (
-    "async () => [(await indexedDB.databases()).length, localStorage.length, sessionStorage.length]"
-)
+STORED = """async () => [
+    (await indexedDB.databases()).length + (await Array.fromAsync((await navigator.storage.getDirectory()).keys())).length,
+    localStorage.length,
+    sessionStorage.length,
+]"""
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +72,8 @@ def test_a_nurse_overrules_values_and_marks(page):
 
 def test_the_cut_between_patients_is_shown_and_moved(page):
     paste(page, f"{FIRST} {SECOND}", "auto").first.locator(".text").click()
+    assert [text.strip() for text in texts(page)] == [FIRST, SECOND]
+    press(page, "Join with next")
     press(page, "Divide by patient")
     assert texts(page) == [FIRST, SECOND]
     press(page, "Move the last sentence down")
@@ -84,10 +89,53 @@ def test_nothing_is_stored_unless_asked_and_clear_leaves_nothing(page):
     idle(page)
     reload(page)
     assert texts(page) == [FIRST]
+    other = page.context.new_page()
+    other.goto(page.url)
+    idle(other)
+    assert texts(other) == [FIRST]
+    page.bring_to_front()
+    page.locator("#text").press_sequentially("Mrs Larkspur")
     press(page, "Clear")
     page.keyboard.press("Control+z")
+    page.locator("#text").press("Control+z")
     idle(page)
+    expect(other.locator("#list > li")).to_have_count(0)
     assert page.evaluate(STORED) == [0, 0, 0] and "Larkspur" not in page.content()
+    assert not page.locator("#text").input_value()
+
+
+def test_a_typed_value_stands_in_its_own_field_and_the_tick_stays(page):
+    row = paste(page, "Seen by Dr van\nBerg in bed 12. Wound is dry. Give no milk.", "auto").first
+    mark(page, row, "van\nBerg", "PatientIntroduction_UnderDr_Lastname")
+    mark(page, row, "bed 12", "PatientIntroduction_CurrentBed")
+    page.get_by_label("Checked").check()
+    type_in(page, page.get_by_label("introduction: Current bed"), "12 B")
+    type_in(page, page.get_by_label("introduction: Under Dr: last name"), "van der Berg")
+    (note,) = csv.DictReader(io.StringIO(downloaded(page, "wide-csv")))
+    assert note["Patient introduction: Current bed"] == "12 B"
+    assert note["Patient introduction: Under Dr: last name"] == "van der Berg"
+    expect(page.get_by_label("Checked")).to_be_checked()
+    expect(page.locator("#form")).to_contain_text("Give no milk.")
+
+
+def test_dividing_goes_by_place_when_a_sentence_repeats(page):
+    again = "Next patient is in bed 9."
+    paste(
+        page, f"{FIRST} {again}\nHe has gout and has been up all night. {again}\nObs good.", "file"
+    )
+    page.locator("#list .text").click()
+    press(page, "Divide by patient")
+    assert [text.count(again) for text in texts(page)] == [0, 1, 1]
+
+
+def test_notes_in_the_database_of_the_second_release_move_to_their_file(page):
+    page.evaluate(
+        RESTORE, json.loads((FIXTURES / "released/page_2/handover.json").read_text("utf-8"))
+    )
+    for _ in range(2):
+        reload(page)
+        assert "NEGATED: Coumadin" in downloaded(page, "wide-csv")
+    assert page.evaluate("indexedDB.databases()") == []
 
 
 def test_a_note_that_the_released_page_stored_opens(page):

@@ -135,13 +135,15 @@ def test_files_add_up_and_lines_can_be_put_back(page, tmp_path):
         "b.png": b"\x89PNG....",
         "c.txt": "Thank you for the invoice.",
         "d.ris": "TY  - JOUR\nER  -",
+        "e.txt": "",
+        "f.html": "<!doctype html>\n<html><body><p>Li, B. (1999).</p></body></html>",
     }
     page.locator("#files").set_input_files(
         [written(tmp_path / name, data) for name, data in files.items()]
     )
     alert = page.get_by_role("alert")
     expect(alert).to_contain_text(
-        re.compile("b.png: this is a picture.*d.ris.*c.txt: no reference", re.S)
+        re.compile("b.png: .*picture.*d.ris.*f.html.*paste that here.*c.txt: no reference", re.S)
     )
     assert texts(page) == SOME and "--" not in alert.text_content()
     expect(page.locator("#list > li").last).to_contain_text("a.docx, line")
@@ -209,11 +211,16 @@ def test_repeats_are_merged_and_a_library_is_checked(chromium, tmp_path):
     press(page, "Merge repeats")
     expect(rows.first).to_contain_text("cited 2 times")
     entry = "@article{mine, author={Aalson, K.}, year=1950, volume=7, pages={100--120}, title={Salt and credit in the ports of the northern coast}}"
-    page.locator("#library").set_input_files(written(tmp_path / "a.bib", entry))
+    page.locator("#files").set_input_files(written(tmp_path / "a.bib", entry))
+    press(page, "Check against it as a library")
     expect(rows.first).to_contain_text("found, but it differs")
     rows.first.locator(".text").click()
     press(page, "Use that")
     assert re.search(r"(?s)@article\{mine,.*volume = \{7\}", downloaded(page, "bibtex"))
+    page.get_by_label("Only what the library lacks").check()
+    assert texts(page) == [one["text"] for one in results(page)] == [SOME[1]]
+    page.get_by_label("Only what the library lacks").uncheck()
+    expect(page.locator("#count")).not_to_contain_text("doubtful")
     for _ in range(3):
         press(page, "Undo")
     assert len(texts(page)) == 3

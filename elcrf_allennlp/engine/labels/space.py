@@ -29,7 +29,9 @@ class LabelSpace:
         self._ids = {label: i for i, label in enumerate(labels)}
         self._spellings = {label.lower(): label for label in labels}
         self.outside = self._ids.get(scheme.outside)
-        paths = sorted({p[:d] for p in map(scheme.path, labels) for d in range(1, len(p) + 1)})
+        given = [p[:d] for p in map(scheme.path, labels) for d in range(1, len(p) + 1)]
+        paths = sorted(set(given))
+        self.fields_as_given = ["/".join(path) for path in dict.fromkeys(given)]
         self.fields = ["/".join(path) for path in paths]
         sets = [scheme.span_sets(labels, path) for path in paths]
         # (fields, 3, labels): which labels lie inside such a span, open one, and close one.

@@ -20,7 +20,8 @@ class Line(NamedTuple):
     size: float = 0.0  # of its type, where the running text has 1; 0 if the file doesn't say
     aside: str = ""  # why it is no part of the text, as for a stamp in a PDF's margin
     is_note: bool = False  # the file itself says that it is a footnote or an endnote
-    codes: tuple[str, ...] = ()  # of the Word fields in it
+    codes: tuple[str, ...] = ()  # of the Word fields in it; or a PDF's metadata, as "Title: ..."
+    is_ocr: bool = False  # it was read from a picture
 
     @property
     def where(self) -> str:

@@ -21,6 +21,10 @@ class Passage(NamedTuple):
     known: dict[str, Any] | None = None  # its record, where the file itself holds that
     left_out: str = ""  # why this text is in no result; then it is not tagged
     columns: dict[str, Any] | None = None  # its whole row, if that is to be kept
+    about: dict[str, Any] | None = None  # more keys for its result
+
+    def with_keys(self, **keys: Any) -> "Passage":
+        return self._replace(about={**(self.about or {}), **keys})
 
     @property
     def place(self) -> dict[str, Any]:

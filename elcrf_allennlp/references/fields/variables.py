@@ -8,9 +8,11 @@ Record = dict[str, Any]
 NO_REFERENCE = "no-reference"  # the label of text that is none
 ROLES = ("author", "editor", "translator", "director", "producer")
 DATES = ("issued", "original-date", "accessed")
+OF_AN_EXPORT = ("abstract", "keyword", "archive", "archive_location")  # the last is its accession
 ORDER = f"""id type {" ".join(ROLES)} title container-title volume issue page issued year-suffix
     original-date accessed publisher authority edition version collection-title publisher-place
-    genre status medium source note number ISBN ISSN PMID PMCID DOI URL citation-number""".split()
+    genre status medium source note number ISBN ISSN PMID PMCID DOI URL citation-number
+    {" ".join(OF_AN_EXPORT)}""".split()
 _RANK = {variable: rank for rank, variable in enumerate(ORDER)}
 
 # A few of these, such as `journal`, are finer than CSL's, and `record.py` merges them.

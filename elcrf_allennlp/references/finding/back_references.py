@@ -78,9 +78,9 @@ def _meant(short: str, works: deque[str]) -> str:
 
 def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:
     if passage.known:
-        record = in_order({**passage.known, "id": own["record"].get("id", "")})
-        sure = dict.fromkeys(passage.known, 1.0)
-        return _with(own, record, sure) | {"embedded": True}
+        record = in_order({"id": own["record"].get("id", ""), **passage.known})
+        sure = {name: 1.0 for name in record if name != "id"}
+        return _with(own, record, sure) | ({} if passage.about else {"embedded": True})
     if not passage.is_repeat:
         return with_repeated_authors(own, above)
     if not above.get("is_reference"):

@@ -11,9 +11,15 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.finding import cutting
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
 from elcrf_allennlp.references.finding.embedded import with_embedded_records
+from elcrf_allennlp.references.finding.front_page import citing_paper
 from elcrf_allennlp.references.finding.isolated_finds import without_strays
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, SHORT, START, WORK
-from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE, Numbers, audited
+from elcrf_allennlp.references.finding.loss_warnings import (
+    MAY_BE_A_REFERENCE,
+    Notes,
+    Numbers,
+    audited,
+)
 from elcrf_allennlp.references.finding.margins import without_margins
 from elcrf_allennlp.references.finding.own_citation import without_own_citation
 from elcrf_allennlp.references.finding.splitting import Part, parts_of
@@ -45,6 +51,8 @@ def in_document(given: Iterable[Line]) -> Iterator[Passage]:
     lines = list(given)
     tagged = list(cutting.tagged(without_own_citation(without_margins(lines))))
     found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
+    if paper := citing_paper(lines, found):
+        found = [one if one.left_out else one.with_keys(cited_in=paper) for one in found]
     return _some(audited(with_embedded_records(lines, found)))
 
 
@@ -60,6 +68,7 @@ def _some(passages: Iterable[Passage]) -> Iterator[Passage]:
 def _passages(found: Iterable[Tagged], known: Container[str] | None) -> Iterator[Passage]:
     """`known` holds the document's words. A stream has only those of the lines in hand."""
     waiting, numbers, name = cutting.entries(found), Numbers(), ""
+    notes = Notes()
     while batch := list(itertools.islice(waiting, cutting.CHUNK)):
         entries = [one for one in batch if isinstance(one, Entry) and not one.lines[0].problem]
         words = known or Words(line.text for entry in entries for line in entry.lines)
@@ -71,12 +80,16 @@ def _passages(found: Iterable[Tagged], known: Container[str] | None) -> Iterator
             elif (first := one.lines[0]).problem:
                 yield Passage(first.path, first.number, "", first.problem, page=first.page)
             else:
-                for passage in _placed(one, next(parts)):
+                placed = list(_placed(one, next(parts)))
+                if one.is_note and placed:
+                    notes.add_note(placed)
+                for passage in placed:
                     if not one.is_note and not passage.left_out:
                         numbers.add(passage)
                     name = passage.file
                     yield passage
     numbers.report(name)
+    notes.report(name)
 
 
 def _reason(one: Tagged) -> str:

@@ -1,7 +1,7 @@
 """Warnings that something of a list may have been lost."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.finding.line_features import marked_number
@@ -10,11 +10,14 @@ logger = logging.getLogger(__name__)
 
 MAY_BE_A_REFERENCE = "other text, which may be a reference"
 _SHOWN = 3  # examples in a warning
-_IN_STEP = 0.7  # in a numbered list, at least this share of the numbers follow the one before
+_CITING = 3  # notes with a work, from which a document counts as citing in its notes
 
 
 class Numbers:
     """The numbers of a list's entries, as far as they fail to count up."""
+
+    _WHOSE = "the list's own numbers"
+    _IN_STEP = 0.7  # in a numbered list, at least this share of the numbers follow the one before
 
     def __init__(self) -> None:
         self._last, self._steps, self._faults = 0, 0, 0
@@ -31,10 +34,33 @@ class Numbers:
         self._last = number
 
     def report(self, name: str) -> None:
-        if 0 < self._faults <= (1 - _IN_STEP) * self._steps:
+        if 0 < self._faults <= (1 - self._IN_STEP) * self._steps:
             more = f", and {self._faults - _SHOWN} more" if self._faults > _SHOWN else ""
             examples = "; ".join(self._examples)
-            logger.warning("%s: the list's own numbers skip or repeat: %s%s", name, examples, more)
+            logger.warning("%s: %s skip or repeat: %s%s", name, self._WHOSE, examples, more)
+
+
+class Notes(Numbers):
+    """And the notes in which no work was found, in a document that cites in its notes."""
+
+    _WHOSE, _IN_STEP = "the numbers of the notes that were found", 0.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._citing, self._barren = 0, list[str]()
+
+    def add_note(self, parts: Sequence[Passage]) -> None:
+        self.add(parts[0])
+        if any(not part.left_out for part in parts):
+            self._citing += 1
+        else:
+            self._barren.append(str(marked_number(parts[0].text) or _place(parts[0])))
+
+    def report(self, name: str) -> None:
+        if self._citing >= _CITING:
+            super().report(name)
+            if self._barren:
+                logger.warning("%s: no work was found in notes %s", name, "; ".join(self._barren))
 
 
 def audited(passages: Iterable[Passage]) -> Iterator[Passage]:

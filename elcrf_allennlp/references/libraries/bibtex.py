@@ -27,6 +27,11 @@ _VARIABLES = {
     "ISSN": "issn",
     "PMID": "pmid",
     "PMCID": "pmcid",
+    "abstract": "abstract",
+    "keyword": "keywords author_keywords",
+    "note": "note",
+    "archive": "source",
+    "archive_location": "unique-id accession eid",
 }
 _TYPES = {
     "article-journal": "article",

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from elcrf_allennlp.references.fields import dates, identifiers, locators
-from elcrf_allennlp.references.fields.variables import DATES, ORDER, ROLES, Record
+from elcrf_allennlp.references.fields.variables import DATES, OF_AN_EXPORT, ORDER, ROLES, Record
 
 Item = dict[str, Any]
 _TAG = re.compile(r"</?[a-zA-Z][\w:.-]*(?: [^<>]*)?/?>")
-_NOT_OF_THE_WORK = ("id", "citation-number", "year-suffix", "note", "source")
+_NOT_OF_THE_WORK = ("id", "citation-number", "year-suffix", "note", "source", *OF_AN_EXPORT)
 
 
 class Entry(NamedTuple):

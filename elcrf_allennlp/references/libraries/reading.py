@@ -17,7 +17,7 @@ def library_records(lines: Iterable[Line], name: str) -> list[Record]:
     """Each has the library's key as its `id`, if it has one. An entry that can't be read is
     reported, and the rest are used."""
     records, problems = [], []
-    for where, item, problem in _entries(lines, name):
+    for where, item, problem in entries_of(lines, name):
         record = record_of(item)
         if problem or record.keys() <= {"type"}:
             problems.append(InputError(problem or "it has no known field", f"{name}, {where}"))
@@ -34,7 +34,7 @@ def library_records(lines: Iterable[Line], name: str) -> list[Record]:
     return records
 
 
-def _entries(lines: Iterable[Line], name: str) -> Iterator[Entry]:
+def entries_of(lines: Iterable[Line], name: str) -> Iterator[Entry]:
     texts = [line.text for line in lines]
     text = "\n".join(texts)
     if text.lstrip().startswith(("[", "{")):

@@ -25,6 +25,9 @@ _OF_RIS = {
     "DOI": "DO",
     "URL": "UR",
     "id": "ID LB",
+    "abstract": "AB N2",
+    "archive": "DB DP",
+    "archive_location": "AN",
 }
 _OF_MEDLINE = {
     "title": "TI BTI",
@@ -36,6 +39,8 @@ _OF_MEDLINE = {
     "publisher": "PB",
     "PMID": "PMID",
     "PMCID": "PMC",
+    "abstract": "AB",
+    "archive_location": "PMID",
 }
 _RIS_TYPES = {
     "JOUR": "article-journal",
@@ -48,6 +53,7 @@ _RIS_TYPES = {
     "THES": "thesis",
     "ELEC": "webpage",
 }
+_OF_SN = {"book": "ISBN", "chapter": "ISBN", "report": "number"}
 _WHOLE = ("book", "report", "thesis")  # whose T2 is a series, and SP a count of pages
 
 
@@ -107,6 +113,7 @@ def _ris_item(tags: Tags) -> Item:
     item = _first_values(tags, _OF_RIS)
     item["type"] = _RIS_TYPES.get("".join(tags.get("TY", ())).upper(), "")
     item["author"] = list(map(person, _all(tags, "AU A1")))
+    item |= {"keyword": "; ".join(_all(tags, "KW")), "note": "; ".join(_all(tags, "N1"))}
     is_whole = item["type"] in _WHOLE
     item["editor"] = list(map(person, _all(tags, "A2 A3 ED" if is_whole else "A2 ED")))
     if is_whole:
@@ -115,7 +122,7 @@ def _ris_item(tags: Tags) -> Item:
         item["page"] = "-".join(_all(tags, "SP")[:1] + _all(tags, "EP")[:1])
     if item["type"] == "paper-conference":  # elsewhere, C3 may be an affiliation
         item |= _first_values(tags, {"container-title": "C3"})
-    if variable := {"book": "ISBN", "chapter": "ISBN", "report": "number"}.get(item["type"]):
+    if variable := _OF_SN.get(item["type"]):
         item[variable] = " ".join(_all(tags, "SN"))
     return item
 
@@ -123,7 +130,8 @@ def _ris_item(tags: Tags) -> Item:
 def _medline_item(tags: Tags) -> Item:
     item = _first_values(tags, _OF_MEDLINE)
     item["title"] = item.get("title", "").removesuffix(".")
-    item["type"] = "article-journal"
+    item |= {"type": "article-journal", "archive": "PubMed"}
+    item["keyword"] = "; ".join(_all(tags, "OT MH"))
     if "BTI" in tags:
         item["type"] = "chapter" if "TI" in tags else "book"
         item["container-title"] = tags["BTI"] if "TI" in tags else ""

@@ -16,18 +16,26 @@ SURE = 0.7  # a false merge loses a reference, and a missed one only repeats it
 _COMPARED = 5  # of a work's mentions, for the probability
 _PUBLICATION = ("issued", "container-title", "volume", "issue", "page")  # all from one mention
 _OF_ONE_LIST = ("citation-number", "year-suffix")
-_PLACE = ("file", "line", "page", "text")
+_PLACE = ("file", "line", "page", "text", "cited_in", "ocr", "imported")
+_GATHERED = ("keyword", "archive", "archive_location")  # from every export that has the work
 
 
 def groups(results: Sequence[Prediction]) -> list[list[int]]:
     """The positions of each work's mentions. What is no reference stands alone."""
-    works = {i: work_in(one) for i, one in enumerate(results) if one.get("is_reference")}
+    works: dict[int, Work] = {}
+    lists: dict[int, tuple[Any, str]] = {}  # the file and the year's letter, where there is one
+    seen: dict[Work, Work] = {}  # so that a wording is held once
+    for i, one in enumerate(results):
+        if one.get("is_reference"):
+            works[i] = seen.setdefault(work := work_in(one), work)
+            if letter := one["record"].get("year-suffix"):
+                lists[i] = one.get("file"), letter
     found: list[_Group] = []
     settled: dict[Work, _Group] = {}
     index = Index()
     # The fullest go first, so that a vague mention meets every work that it may mean.
     for i, work in sorted(works.items(), key=lambda pair: _vagueness(pair[1])):
-        file, letter = results[i].get("file"), results[i]["record"].get("year-suffix", "")
+        file, letter = lists.get(i, (None, ""))
         if work not in settled:
             keys = keys_of(work)
             chances = {n: found[n].chance(work, file, letter) for n in index.candidates(keys)}
@@ -83,20 +91,30 @@ def united(mentions: Sequence[Prediction]) -> Prediction:
     ]
     full = [one for one in mentions if "refers_to" not in one] or mentions
     result = {**full[0], "sources": sources}
+    result.pop("reviewed", None)
     if len(full) == 1:
         return result
     record, sure, shortened = {"id": result["record"].get("id", "")}, {}, []
-    fullest = _fullest(full)
+    fullest = _fullest(_trusted(full))
     for name in {name for one in full for name in one["confidence"]}.difference(_OF_ONE_LIST):
         sources_of_it = [fullest] if name in _PUBLICATION else full
         if not (having := [one for one in sources_of_it if name in one["confidence"]]):
             continue
-        best = _surest(name, having)
+        best = _surest(name, _trusted(having))
         record[name], sure[name] = best["record"][name], best["confidence"][name]
         shortened += [name] * (name in best.get("et_al", ()))
+    for name in record.keys() & set(_GATHERED):
+        parts = (part for one in full for part in one["record"].get(name, "").split("; ") if part)
+        record[name] = "; ".join(dict.fromkeys(parts))
     result.pop("et_al", None)
     result.update(record=in_order(record), confidence=in_order(sure))
     return result | ({"et_al": sorted(shortened)} if shortened else {})
+
+
+def _trusted(mentions: Sequence[Prediction]) -> list[Prediction]:
+    """Those that a person has `reviewed`, or else a database's, or else all."""
+    preferred = ([one for one in mentions if one.get(key)] for key in ("reviewed", "imported"))
+    return next(filter(None, preferred), list(mentions))
 
 
 def _fullest(mentions: Sequence[Prediction]) -> Prediction:

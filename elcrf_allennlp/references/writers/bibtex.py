@@ -23,6 +23,11 @@ _FIELDS = {
     "ISSN": "issn",
     "PMID": "pmid",
     "PMCID": "pmcid",
+    "abstract": "abstract",
+    "keyword": "keywords",
+    "archive": "source",
+    "archive_location": "accession",
+    "annote": "annote",  # no style prints it, and Zotero keeps it as a note
 }
 _PUBLISHERS = {"phdthesis": "school", "mastersthesis": "school", "techreport": "institution"}
 _CONTAINERS = {"article": "journal", "jurisdiction": "journal", "legislation": "journal"}

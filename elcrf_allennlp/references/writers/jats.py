@@ -5,6 +5,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from elcrf_allennlp.references.fields.locators import first_and_last
+from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 from elcrf_allennlp.references.writers.xml import add, written
 
@@ -17,7 +18,7 @@ _PLAIN = {
     **{"publisher-place": "publisher-loc", "publisher": "publisher-name", "volume": "volume"},
     **{"issue": "issue", "ISBN": "isbn", "ISSN": "issn", "authority": "institution"},
 }
-_COMMENTS = ("genre", "status", "medium", "source", "note")
+_COMMENTS = ("genre", "status", "medium", "source", "note", "annote", *OF_AN_EXPORT)
 
 
 def ref(record: Mapping[str, Any], key: str, shortened: Container[str] = ()) -> str:

@@ -1,5 +1,6 @@
 """What merging and matching found, in words, for the page and the spreadsheet."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -29,6 +30,21 @@ def cited_by(one: Prediction) -> str:
     return "; ".join(name if n == 1 else f"{name} ({n} times)" for name, n in counts.items())
 
 
+def citers(one: Prediction) -> str:
+    """The papers that cite a work and the databases that list it, each once, in words."""
+    cited, listed = dict[str, None](), dict[str, None]()
+    for source in one.get("sources", ()):
+        paper = source.get("cited_in", {})
+        first = paper.get("author", [{}])[0]
+        year = f"({iso_date(paper['issued'])})" if "issued" in paper else ""
+        parts = first.get("family"), year, paper.get("title"), paper.get("DOI")
+        file = os.path.basename(source.get("file", ""))  # a shared library needs no one's folders
+        said = " ".join(filter(None, (*parts, f"[{file}]" if paper else file)))
+        (listed if source.get("imported") else cited)[said] = None
+    kinds = (("Cited in", cited), ("Found in", listed))
+    return ". ".join(f"{lead}: {'; '.join(some)}" for lead, some in kinds if any(some))
+
+
 def differences(match: dict[str, Any]) -> list[str]:
     return [
         f"{name}: “{flat(both['ours'])}” here, “{flat(both['theirs'])}” there"
@@ -49,6 +65,8 @@ def remarks(one: Prediction) -> Iterator[tuple[str, bool]]:
         count, files = len(one["sources"]), cited_by(one)
         times = "once" if count == 1 else f"{count} times"
         yield f"Cited {times}{f', by {files}' if files else ''}.", False
+    if any("cited_in" in source for source in one.get("sources", ())):
+        yield citers(one), False
     if match := one.get("match"):
         note = match.get("note", "")
         entries = match.get("candidates") or filter(None, [match["record"]])

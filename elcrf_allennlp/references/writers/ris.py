@@ -11,6 +11,13 @@ _TAGS = {
     **{"author": "AU", "editor": "A2", "translator": "A4", "title": "TI", "container-title": "T2"},
     **{"collection-title": "T3", "volume": "VL", "issue": "IS", "edition": "ET", "publisher": "PB"},
     **{"publisher-place": "CY", "ISBN": "SN", "DOI": "DO", "URL": "UR", "note": "N1", "page": "SP"},
+    **{
+        "abstract": "AB",
+        "keyword": "KW",
+        "archive": "DB",
+        "archive_location": "AN",
+        "annote": "N1",
+    },
 }
 _PERIODICAL = {"ISSN": "SN", "ISBN": _EXTRA}
 _WHOLE = {"collection-title": "T2", "container-title": _EXTRA}
@@ -39,6 +46,7 @@ def ris_entry(record: Mapping[str, Any], key: str, shortened: Container[str] = (
     for variable, value in record.items():
         tag = tags.get(variable, _EXTRA)
         values = list(map(_person, value)) if isinstance(value, list) else [value]
+        values = value.split("; ") if tag == "KW" else values
         if tag == "SP":
             rows += zip(("SP", "EP"), filter(None, first_and_last(value)), strict=False)
         elif tag != _EXTRA:

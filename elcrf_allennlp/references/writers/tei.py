@@ -6,6 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from elcrf_allennlp.references.fields.locators import first_and_last
+from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
 from elcrf_allennlp.references.writers.type_names import iso_date
 from elcrf_allennlp.references.writers.xml import add, written
 
@@ -54,6 +55,8 @@ def bibl_struct(
     _describe_the_whole(whole, record)
     add(root, "note", get("genre"), type="report_type")
     add(root, "note", get("note"))
+    for variable in ("annote", *OF_AN_EXPORT):
+        add(root, "note", get(variable), type=variable)
     for role in ("author", "editor", "translator"):
         add(root, "note", "et al." if role in shortened else None, type=f"more_{role}s")
     add(root, "note", raw, type="raw_reference")

@@ -1,10 +1,11 @@
 // What each button and input does. An action is given the screen, and what it was asked of at the time:
 // the `item`, the selected `stretch` and the `control`. It may give a notice for the user.
 
-import { $, askForText, save } from "./dom.js";
+import { $, askForText, askToChoose, save } from "./dom.js";
 import { valuesOf } from "./doubt.js";
 import * as edits from "./edits.js";
 import * as lists from "./lists.js";
+import { BAD_DATE } from "./record.js";
 import { tokenBounds } from "./selection.js";
 import * as server from "./server.js";
 import { counted, noun } from "./words.js";
@@ -12,11 +13,14 @@ import { counted, noun } from "./words.js";
 const READINGS = 5;
 const TO_TRAIN_ON = { citation: "markup", nursing_handover: "conll" };
 
-const written = (entries, format) =>
-  server.write(
-    entries.map((entry) => entry.result),
-    format,
-  );
+const EXPORT = /\.(?:bib|ris|nbib)$/i;
+
+// `choose` picks some of the entries on the screen.
+async function written(screen, format, choose = (entries) => entries) {
+  await edits.catchUp(screen.space);
+  const asWritten = ({ result, edited }) => (format === "markup" ? { ...result, typed: edited } : result);
+  return server.write(choose(screen.entries).map(asWritten), format);
+}
 const progress = (text) => Object.assign($("notice"), { textContent: text });
 const formValue = ({ result }, start) => [...valuesOf(result), ...result.review].find((value) => value.start === start);
 
@@ -39,7 +43,9 @@ async function add(screen, inputs) {
   const entries = found.length ? await lists.add(space, found, $("layout").value !== "auto") : [];
   const barren = found.filter(({ name }) => !entries.some((entry) => entry.result.file === name));
   errors.push(...barren.map(({ name }) => `${name}: no ${noun(model)} was found. Any of its lines can be put back.`));
-  if (entries.length) screen.rows.textOf(entries[0].id).scrollIntoView({ block: "nearest" });
+  if (entries.length) screen.rows.textOf(entries[0].id)?.scrollIntoView({ block: "nearest" });
+  if (entries.length) $("layout").value = "auto";
+  if (entries.length) $("column").value = "";
   progress(entries.length ? `Added ${counted(model, entries.length)}.` : "");
   return { errors, isTaken: found.length > 0 };
 }
@@ -48,7 +54,7 @@ function changePeople({ space }, { item, control }, change) {
   const names = (item.result.record[control.name] ?? []).flatMap((name, i) =>
     i === Number(control.value) ? change(name) : name,
   );
-  return edits.setValue(space, item, control.name, names.length ? names : undefined);
+  return edits.setValue(space, item, control.name, { value: names.length ? names : undefined });
 }
 
 export const ACTIONS = {
@@ -63,6 +69,14 @@ export const ACTIONS = {
     if (errors.length) throw new Error(errors[0]);
   },
   async open(screen, { files }) {
+    if (screen.model.task === "citation" && screen.entries.length && files.length === 1 && EXPORT.test(files[0].name)) {
+      const choices = [
+        ["match", "Check against it as a library"],
+        ["add", "Add its records to the list"],
+      ];
+      const choice = await askToChoose(`What is ${files[0].name} for?`, choices);
+      if (choice !== "add") return choice && ACTIONS.match(screen, { files });
+    }
     const { errors } = await add(
       screen,
       files.map((file) => [file.name, (layout) => server.parseFile(file, layout, $("column").value)]),
@@ -77,7 +91,6 @@ export const ACTIONS = {
   async clear({ space, model }) {
     if (!model.form) return space.change([...space.entries, ...space.sources], []);
     await space.wipe();
-    for (const id of ["text", "dialog-text"]) $(id).value = "";
     return "Nothing of the notes is left in this browser.";
   },
   undo: (screen) => travel(screen, "undo"),
@@ -86,23 +99,21 @@ export const ACTIONS = {
   previous: (screen) => screen.stepToDoubt(-1),
   close: (screen) => screen.activate(null),
 
-  async download({ entries, model }) {
+  async download(screen) {
     const format = $("format").value;
-    save(await written(entries, format), noun(model, 2) + model.formats[format]);
+    save(await written(screen, format), noun(screen.model, 2) + screen.model.formats[format]);
   },
-  async copy({ entries, model }) {
+  async copy(screen) {
     if (!navigator.clipboard) throw new Error("The browser allows copying only on localhost or https. Use Download.");
-    await navigator.clipboard.writeText(await (await written(entries, $("format").value)).text());
-    return `Copied ${counted(model, entries.length)}.`;
+    await navigator.clipboard.writeText(await (await written(screen, $("format").value)).text());
+    return `Copied ${counted(screen.model, screen.entries.length)}.`;
   },
-  async teach({ entries, model }) {
-    const [taught, format] = [
-      entries.filter((entry) => entry.fixed.length || entry.checked),
-      TO_TRAIN_ON[model.task] ?? "doccano",
-    ];
-    if (!taught.length) throw new Error("A typed value teaches nothing. Mark some words, or tick Checked.");
-    save(await written(taught, format), `corrections${model.formats[format]}`);
-    return `Saved ${counted(model, taught.length)}, corrected or checked.`;
+  async teach(screen) {
+    const { model } = screen;
+    const format = TO_TRAIN_ON[model.task] ?? "doccano";
+    const taught = (entries) => lists.allMentions(entries).filter(lists.isTouched);
+    save(await written(screen, format, taught), `corrections${format === "markup" ? ".txt" : model.formats[format]}`);
+    return `Saved ${counted(model, taught(screen.entries).length)}, corrected or checked.`;
   },
   async reread(screen) {
     const notice = await lists.reread(screen.space);
@@ -110,6 +121,13 @@ export const ACTIONS = {
     return notice;
   },
   merge: ({ space }) => lists.merge(space),
+  unmerge: ({ space }, { item, control }) => lists.unmerge(space, item, Number(control.value)),
+  async bringIn({ space }, { control }) {
+    await space.bringIn(control.value);
+    $("offers")
+      .querySelector(`[value="${CSS.escape(control.value)}"]`)
+      .remove();
+  },
   match: ({ space }, { files }) => lists.match(space, files[0], progress),
   crossref: ({ space }) => lists.match(space, null, progress),
 
@@ -141,7 +159,7 @@ export const ACTIONS = {
     return `Removed one ${noun(screen.model)}. Undo brings it back.`;
   },
   split: ({ space }, { item, stretch }) => edits.split(space, item, [stretch.start]),
-  join: ({ space }, { item }) => edits.join(space, item),
+  join: ({ space, entries }, { item }) => edits.join(space, entries.slice(entries.indexOf(item)).slice(0, 2)),
   cutUp: ({ space }, { item }) => edits.moveCut(space, item, -1),
   cutDown: ({ space }, { item }) => edits.moveCut(space, item, 1),
   byPatient: ({ space }, { item }) => edits.divideByPatient(space, item),
@@ -160,14 +178,22 @@ export const ACTIONS = {
     screen.show({ readings: null });
   },
 
-  async setValue(screen, { item, control, read, isShortened }) {
-    const value = read();
-    await edits.setValue(screen.space, item, control.name, value, isShortened);
+  async setValue(screen, { item, control, typed }) {
+    const { value, refused } = typed;
+    await edits.setValue(screen.space, item, control.name, typed);
+    if (refused) throw new Error(BAD_DATE);
     if (screen.view.growing === control.name && value?.length > (item.result.record[control.name]?.length ?? 0))
       screen.show({ growing: null });
   },
   useTheirs: ({ space }, { item, control }) =>
-    edits.setValue(space, item, control.name, item.result.match.differences[control.name].theirs),
+    edits.setValue(space, item, control.name, { value: item.result.match.differences[control.name].theirs }),
+  refuse: ({ space }, { item, control }) => edits.setValue(space, item, control.name, {}),
+  untype: ({ space }, { item, control }) => edits.untype(space, item, control.name),
+  addField(screen) {
+    const name = $("spare").value;
+    screen.show({ added: [...screen.view.added, name], spare: null });
+    $("panel").querySelector(`[name="${name}"]`)?.focus();
+  },
   addPerson(screen, { control }) {
     screen.show({ growing: control.name });
     [...$("panel").querySelectorAll(`[data-role="${control.name}"] .person`)].at(-1).firstChild.focus();

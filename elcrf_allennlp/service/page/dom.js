@@ -4,6 +4,7 @@ export const $ = (id) => document.getElementById(id);
 
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
+  if (tag === "input") made.autocomplete = "off"; // or the browser would keep what it holds
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value !== undefined) made.setAttribute(name, value === true ? "" : value);
   }
@@ -19,17 +20,22 @@ export const options = (pairs, chosen) =>
   pairs.map(([value, text]) => element("option", { value, selected: value === chosen }, text));
 
 // Makes `node` like `wanted` and keeps its elements, so that the focus and a click under way survive.
+// A child with a `data-key` is only ever made like one with the same key.
 export function morph(node, wanted) {
-  if (node.nodeName !== wanted.nodeName) return node.replaceWith(wanted);
   if (node.nodeType === Node.TEXT_NODE) return void (node.data === wanted.data || node.replaceWith(wanted));
   const { value, checked } = wanted;
   const isBeingTyped = node === document.activeElement && node.isTyped;
   for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of wanted.attributes)
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-  const [old, fresh] = [[...node.childNodes], [...wanted.childNodes]];
-  for (const [i, child] of fresh.entries()) old[i] ? morph(old[i], child) : node.append(child);
-  for (const child of old.slice(fresh.length)) child.remove();
+  const kindOf = (child) => `${child.nodeName} ${child.dataset?.key}`;
+  const spare = Map.groupBy(node.childNodes, kindOf);
+  const pairs = [...wanted.childNodes].map((child) => [spare.get(kindOf(child))?.shift(), child]);
+  for (const child of [...spare.values()].flat()) child.remove();
+  for (const [i, [old, child]] of pairs.entries()) {
+    if (node.childNodes[i] !== (old ?? child)) node.insertBefore(old ?? child, node.childNodes[i] ?? null);
+    if (old) morph(old, child);
+  }
   if (node.matches("input, textarea, select") && !isBeingTyped) Object.assign(node, { value, checked });
 }
 document.addEventListener("input", ({ target }) => Object.assign(target, { isTyped: true }), true);
@@ -49,5 +55,18 @@ export function askForText(title, text) {
   $("dialog").showModal();
   return new Promise((resolve) => {
     $("dialog").onclose = () => resolve($("dialog").returnValue === "save" ? $("dialog-text").value : null);
+  });
+}
+
+// The value of the button that the user chooses, or "" if they cancel.
+export function askToChoose(title, choices) {
+  $("choice-title").textContent = title;
+  $("choices").replaceChildren(
+    ...[...choices, ["", "Cancel"]].map(([value, text]) => element("button", { value }, text)),
+  );
+  $("choice").returnValue = "";
+  $("choice").showModal();
+  return new Promise((resolve) => {
+    $("choice").onclose = () => resolve($("choice").returnValue);
   });
 }

@@ -8,11 +8,14 @@ const MINOR = ["type", "note", "genre", "citation-number", "year-suffix", "acces
 export const valuesOf = ({ record = {} }) => Object.values(record).flatMap((fields) => Object.values(fields).flat());
 
 // Why it must be looked at, whatever its confidences; or nothing.
-function trouble({ result }) {
+function trouble({ result, refused, unread }) {
   const { error, warning, match, review } = result;
   if (match?.retracted || match?.doi_belongs_to) return match.note;
   if (error || warning) return inPageWords(error ?? warning);
-  if (match && match.status !== "found") return MATCHES[match.status].toLowerCase();
+  if (Object.values(refused ?? {}).some(Boolean)) return "a typed date was refused";
+  if (unread) return "not yet read again";
+  const isOnlyAbsent = match?.status === "not-found" && !match.candidates;
+  if (match && match.status !== "found" && !isOnlyAbsent) return MATCHES[match.status].toLowerCase();
   if (review && valuesOf(result).some((value) => value.check || value.conflict)) return "a value is marked for a check";
   return review?.length ? `${review.length} for review` : "";
 }

@@ -4,6 +4,11 @@ import { button, element, options } from "./dom.js";
 import { percent } from "./words.js";
 
 const PAIRED = ["Medication_Dosage", "Medication_Status"];
+const WITH_EVIDENCE = /(?:_Medicine|_Dosage|_Allergy|Diagnosis|Condition|ProblemHistory)$/;
+
+const hasEvidence = (value) => value.negated || value.check || WITH_EVIDENCE.test(value.label);
+const quoted = (sentences = []) =>
+  sentences.map(({ text }) => element("p", { class: "where" }, element("q", {}, text)));
 
 function valueRow(value, model, isUnderReview) {
   const title = model.form[value.label] ?? value.label;
@@ -18,7 +23,7 @@ function valueRow(value, model, isUnderReview) {
   const controls = element(
     "div",
     { class: "bar" },
-    !("value" in value) &&
+    (!("value" in value) || value.check) &&
       element(
         "select",
         { name: "negated", class: mark !== "stated" && "flag", "aria-label": `Whether ${value.text} is negated` },
@@ -36,26 +41,32 @@ function valueRow(value, model, isUnderReview) {
       placeholder: "of which medicine?",
       "aria-label": `The medicine of ${value.text}`,
     });
-  const wording = element("input", { name: "wording", value: value.value ?? value.text, "aria-label": name });
+  const wording = element("input", {
+    name: "wording",
+    value: value.value ?? value.text.replace(/\s+/g, " "),
+    "aria-label": name,
+  });
   return element(
     "div",
-    { class: "row value", "data-start": value.start },
+    { class: "row value", "data-start": value.start, "data-key": `${value.label} ${value.start}` },
     element("span", {}, isUnderReview ? name : title),
-    element("div", {}, wording, medicine, controls),
+    element("div", {}, wording, medicine, controls, hasEvidence(value) && quoted(value.sentences)),
   );
 }
 
-export function noteForm({ result }, model) {
+export function noteForm({ id, result }, model) {
   const section = ([name, fields]) => {
     const values = Object.values(fields).flat();
     return values.length
       ? [element("h2", {}, model.form[name] ?? name), ...values.map((value) => valueRow(value, model))]
       : [];
   };
-  const { review = [], record = {} } = result;
+  const { review = [], record = {}, unplaced = [] } = result;
   return element(
     "div",
-    { id: "form" },
+    { id: "form", "data-id": id, "data-key": id },
+    unplaced.length &&
+      element("div", { "data-key": "unplaced" }, element("h2", { class: "flag" }, "Not on the form"), quoted(unplaced)),
     review.length && [
       element("h2", { class: "flag" }, "For review: not yet in the form"),
       ...review.map((value) => valueRow(value, model, true)),

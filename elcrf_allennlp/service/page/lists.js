@@ -1,14 +1,15 @@
 // What a person can do to the whole list. Each is one step of the history.
 
 import { inserted } from "./edits.js";
-import { ofTheSource } from "./reading.js";
+import { clash, ofTheSource, same, withTyped } from "./reading.js";
 import * as server from "./server.js";
 import { counted, MATCHES, noun } from "./words.js";
 import { newId } from "./workspace.js";
 
 const AT_A_TIME = 10; // references sent to Crossref between two reports of progress
 
-export const isTouched = (entry) => entry.checked || entry.fixed.length > 0 || entry.edited.length > 0;
+export const isTouched = (entry) =>
+  entry.checked || entry.fixed.length > 0 || entry.edited.length > 0 || Boolean(entry.mentions?.some(isTouched));
 
 // `found` holds the server's reply for each paste or file, with its `name`. Gives the new entries.
 // What is no reference goes with the lines that were left out, unless the user said how to divide the text.
@@ -60,7 +61,8 @@ export async function putBack(space, source, index) {
 
 // With the model that is served now, which may have learned from the others.
 export async function reread(space) {
-  const isPlain = ({ result }) => !(result.embedded || result.match || result.sources);
+  const isPlain = ({ result }) =>
+    !(result.embedded || result.imported || result.added || result.match || result.sources);
   const results = await server.parseEntries(space.entries, { consecutive: true });
   const pairs = space.entries
     .map((entry, i) => [entry, results[i]])
@@ -74,39 +76,78 @@ export async function reread(space) {
   return `Read ${counted(space.model, fresh.length)} again.`;
 }
 
-// A work takes the place of its first mention. What a person has corrected or typed stands.
+// The rows that a row stands for. What was typed, marked or ticked on a merged row belongs to its first mention.
+function mentionsOf(entry) {
+  if (!entry.mentions) return [entry];
+  const [first, ...rest] = entry.mentions;
+  const { text, fixed, checked } = entry;
+  const own = {
+    ...entry,
+    edited: entry.edited.filter(
+      (name) =>
+        !rest.some((one) => one.edited.includes(name) && same(one.result.record[name], entry.result.record[name])),
+    ),
+  };
+  const result =
+    text === first.text && same(fixed, first.fixed) ? first.result : { ...entry.result, sources: first.result.sources };
+  const isTicked = checked && (first.checked || !rest.some((one) => one.checked));
+  return [withTyped({ ...first, text, fixed, checked: isTicked, result }, [own]), ...rest];
+}
+
+export const allMentions = (entries) => entries.flatMap(mentionsOf);
+
+// One row for each work, in the place of its first mention. Mentions whose typed values differ stay apart.
+async function works(mentions) {
+  const { results, groups } = await server.merge(mentions.map(asSure));
+  return groups.flatMap((group, i) => {
+    const some = group.map((number) => mentions[number]);
+    if (some.length === 1 || clash(some))
+      return some.map((one) =>
+        some.length === 1 ? { ...one, result: { ...one.result, sources: results[i].sources } } : one,
+      );
+    const first = some.find((one) => one.text === results[i].text);
+    const ordered = [first, ...some.filter((one) => one !== first)];
+    const merged = { ...first, order: some[0].order, checked: some.some((one) => one.checked), mentions: ordered };
+    return withTyped({ ...merged, result: results[i] }, some);
+  });
+}
+
+// What a person has marked or checked outweighs any number of the parser's own readings.
+const asSure = ({ result, checked, fixed }) => (checked || fixed.length ? { ...result, reviewed: true } : result);
+
 export async function merge(space) {
   const { entries } = space;
-  const { results, groups } = await server.merge(entries.map((entry) => entry.result));
-  const fresh = groups.map((group, i) => {
-    const mentions = group.map((number) => entries[number]);
-    const touched = mentions.find(isTouched);
-    const base = touched ?? mentions.find((entry) => entry.text === results[i].text);
-    const result = touched ? { ...touched.result, sources: results[i].sources } : results[i];
-    return { ...base, order: mentions[0].order, result };
-  });
+  const mentions = allMentions(entries);
+  const fresh = await works(mentions);
   await space.change(entries, fresh);
-  return `${counted(space.model, entries.length)} are ${fresh.length.toLocaleString("en")} distinct ${fresh.length === 1 ? "work" : "works"}.`;
+  const left = `${fresh.length.toLocaleString("en")} distinct ${fresh.length === 1 ? "work" : "works"}`;
+  return `${counted(space.model, mentions.length)} are ${left}. Repeats removed: ${mentions.length - fresh.length}.`;
+}
+
+export async function unmerge(space, entry, index) {
+  const mentions = mentionsOf(entry);
+  await space.change([entry], [mentions[index], ...(await works(mentions.toSpliced(index, 1)))]);
 }
 
 // Against a library file, or without one, Crossref.
 export async function match(space, library, onProgress) {
   const { entries } = space;
   const size = library ? entries.length : AT_A_TIME;
-  const results = [];
+  const [results, warnings] = [[], []];
   while (results.length < entries.length) {
     onProgress(`Checking ${results.length + 1} of ${entries.length}…`);
-    results.push(
-      ...(await server.match(
-        entries.slice(results.length, results.length + size).map((one) => one.result),
-        library,
-      )),
-    );
+    const some = entries.slice(results.length, results.length + size).map((one) => one.result);
+    const reply = await server.match(some, library);
+    results.push(...reply.results);
+    warnings.push(...reply.warnings);
   }
-  await space.change(
-    entries,
-    entries.map((entry, i) => ({ ...entry, result: results[i] })),
-  );
+  const checked = (entry, i) => {
+    const added = [...(entry.result.match?.added ?? entry.result.added ?? []), ...(results[i].match?.added ?? [])];
+    const match = results[i].match && { ...results[i].match, added };
+    return withTyped({ ...entry, result: { ...results[i], match } }, [entry]);
+  };
+  await space.change(entries, entries.map(checked));
+  if (warnings.length) throw new Error(warnings.join("\n"));
   const counts = Object.entries(MATCHES).map(([status, words]) => [
     words,
     results.filter((one) => one.match?.status === status).length,

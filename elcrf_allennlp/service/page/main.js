@@ -1,7 +1,8 @@
 // Sets the page up for the model, and turns events into actions, which run one at a time.
 
 import { ACTIONS } from "./actions.js";
-import { $, options } from "./dom.js";
+import { $, button, options } from "./dom.js";
+import { catchUp } from "./edits.js";
 import { typedMarks } from "./form.js";
 import { FEW_FIELDS } from "./panel.js";
 import { typedValue } from "./record.js";
@@ -13,6 +14,8 @@ import * as server from "./server.js";
 import { FORMATS, inPageWords, LAYOUTS, noun } from "./words.js";
 
 const NOTICE_TIME = 5000; // milliseconds
+const RETRY_TIME = 3000;
+const TYPING = "elcrf typing"; // in this tab's storage, what a box holds until it is left
 const REPEATABLE = ["undo", "redo", "next", "previous", "cutUp", "cutDown"]; // a double click does any other once
 const KEYS = { n: "next", p: "previous", c: "check", e: "retype", Delete: "remove" };
 
@@ -20,6 +23,7 @@ let screen;
 let queue = Promise.resolve();
 let waiting = 0;
 let fading;
+let retrying;
 
 function enqueue(work) {
   document.body.ariaBusy = ++waiting > 0;
@@ -28,6 +32,11 @@ function enqueue(work) {
     $("error").textContent = $("notice").textContent = "";
     try {
       const notice = await work();
+      if (screen.space.entries.some((entry) => entry.unread)) {
+        $("error").textContent = "The server can't be reached. Your change is kept, and will be read when it is back.";
+        clearTimeout(retrying);
+        retrying = setTimeout(() => enqueue(() => catchUp(screen.space)), RETRY_TIME);
+      }
       if (typeof notice === "string") $("notice").textContent = notice;
     } catch (error) {
       $("error").textContent = inPageWords(error.message);
@@ -54,16 +63,27 @@ function onClick({ target, detail }) {
     perform(name, control, { label: control.value || $("field")?.value });
 }
 
-// A value is read now, since the panel may show another entry by the time that its turn comes.
-function settled(read) {
-  try {
-    const value = read();
-    return () => value;
-  } catch (error) {
-    return () => {
-      throw error;
-    };
-  }
+// What an input of the record now says, as `perform` takes it.
+const typing = (target) => ({
+  id: target.closest("[data-id]").dataset.id,
+  name: target.name,
+  typed: typedValue(target),
+});
+
+function setValue({ id, name, typed }) {
+  const saved = sessionStorage.getItem(TYPING);
+  enqueue(async () => {
+    const item = screen.space.get(id);
+    try {
+      if (item) await ACTIONS.setValue(screen, { item, control: { name }, typed });
+    } finally {
+      if (sessionStorage.getItem(TYPING) === saved) sessionStorage.removeItem(TYPING);
+    }
+  });
+}
+
+function onInput({ target }) {
+  if (target.name && target.closest("#record")) sessionStorage.setItem(TYPING, JSON.stringify(typing(target)));
 }
 
 function onChange({ target }) {
@@ -73,18 +93,12 @@ function onChange({ target }) {
     target.value = "";
   } else if (id === "keep" || id === "checked") perform(id === "keep" ? id : "check", target, { isOn });
   else if (id === "by-doubt") screen.sortByDoubt(isOn);
+  else if (id === "only-new") screen.draw();
   else if (id === "field") screen.show({ field: target.value });
-  else if (id === "spare") {
-    const name = target.value;
-    screen.show({ added: [...screen.view.added, name] });
-    $("panel").querySelector(`[name="${name}"]`)?.focus();
-  } else if (target.closest("#form")) perform("setMarks", target, { marks: typedMarks(target) });
-  else if (target.closest("#record")) {
-    perform("setValue", target, {
-      read: settled(() => typedValue(target)),
-      isShortened: target.type === "checkbox" ? isOn : undefined,
-    });
-  }
+  // Each arrow or letter changes a list's value, so from the keyboard it takes Enter.
+  else if (id === "spare") target.isKeyed ? screen.show({ spare: target.value }) : ACTIONS.addField(screen);
+  else if (target.closest("#form")) perform("setMarks", target, { marks: typedMarks(target) });
+  else if (target.closest("#record")) setValue(typing(target));
 }
 
 // An entry is taken up when the mouse is let go, so that nothing changes under a drag.
@@ -99,6 +113,7 @@ function listenForSelections() {
   });
   document.addEventListener("mouseup", () => {
     takeUp(pressed);
+    pressed?.querySelector(".text").focus({ preventScroll: true });
     if (CSS.highlights && pressed && screen.view.chosen && !matchMedia("(hover: none)").matches)
       getSelection().collapseToStart();
     pressed = null;
@@ -118,7 +133,7 @@ function onListKey(event) {
   const { active, entries, model, view } = screen;
   if (!active || !target.matches(".text") || event.ctrlKey || event.metaKey || event.altKey) return;
   const [step, line] = [{ ArrowLeft: -1, ArrowRight: 1 }[key], { ArrowUp: -1, ArrowDown: 1 }[key]];
-  const fields = Object.keys(model.fields);
+  const fields = model.order;
   const label = fields.length <= FEW_FIELDS && [model.outside, ...fields][/^\d$/.test(key) ? key : -1];
   if (step && active.result.tokens?.length) {
     const next = Math.min(
@@ -138,7 +153,9 @@ function onKey(event) {
   const { key, target } = event;
   const isCommand = event.ctrlKey || event.metaKey;
   const isTyping = target.matches("#input *, dialog *") || target.isTyped;
-  if (isCommand && key === "Enter" && target.id === "text") perform("paste", target);
+  if (target.id === "spare") target.isKeyed = true;
+  if (key === "Enter" && target.id === "spare" && target.value) ACTIONS.addField(screen);
+  else if (isCommand && key === "Enter" && target.id === "text") perform("paste", target);
   else if (isCommand && /^[zy]$/i.test(key) && !isTyping)
     perform(event.shiftKey || key === "y" ? "redo" : "undo", document.body);
   else if (key === "Enter" && target.id === "field") perform("mark", target, { label: target.value });
@@ -165,26 +182,34 @@ function setUp(model) {
   document.title = $("title").textContent = model.title;
   Object.assign($("caution"), { textContent: model.caution, hidden: !model.caution });
   $("prompt").textContent =
-    `Paste ${model.form ? "a note" : noun(model, 2)} here, or drop PDF, Word or text files on this page`;
+    `Paste ${model.form ? "a note" : noun(model, 2)} here, or drop PDFs, scans, Word or text files on this page`;
   $("empty").textContent =
     `Nothing here yet. ${model.form ? "A note is stored only if you choose to keep it." : "What you add and correct stays in this browser."}`;
   $("layout").append(
-    ...options(Object.entries(LAYOUTS).filter(([name]) => name !== (model.form ? "numbered" : "patients"))),
+    ...options(
+      Object.entries(LAYOUTS).filter(([name]) => !(model.form ? ["numbered"] : ["patients", "file"]).includes(name)),
+    ),
   );
   $("format").append(...options(Object.entries(FORMATS).filter(([name]) => name in model.formats)));
-  $("keeping").hidden = !model.form;
+  $("keeping").hidden = !(model.form && navigator.storage);
   $("of-tables").hidden = Boolean(model.form);
   for (const one of document.querySelectorAll("[data-for]")) one.hidden = one.dataset.for !== model.task;
   document.querySelector("[data-do=crossref]").hidden = !model.crossref;
 
   document.addEventListener("click", onClick);
   document.addEventListener("change", onChange);
+  document.addEventListener("input", onInput);
+  document.addEventListener("pointerdown", ({ target }) => Object.assign(target, { isKeyed: false }));
   document.addEventListener("keydown", onKey);
   $("list").addEventListener("keydown", onListKey);
   $("sources").addEventListener("toggle", () => drawSources($("sources"), screen.space), true);
   addEventListener(
     "beforeunload",
-    (event) => screen.space.entries.length && !screen.space.isKept && event.preventDefault(),
+    (event) =>
+      model.form &&
+      screen.space.entries.length &&
+      (!screen.space.isKept || document.activeElement.isTyped) &&
+      event.preventDefault(),
   );
   listenForSelections();
   listenForDrops();
@@ -199,4 +224,8 @@ enqueue(async () => {
   setUp(screen.model);
   await screen.space.open();
   await takeOver(screen.space);
+  const offer = ({ name, fields }) =>
+    button("bringIn", `Bring in the work that was labelled ${fields.join(", ")}`, { value: name });
+  $("offers").append(...(await screen.space.otherWork()).map(offer));
+  if (sessionStorage.getItem(TYPING)) setValue(JSON.parse(sessionStorage.getItem(TYPING)));
 });

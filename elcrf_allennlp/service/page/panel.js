@@ -11,7 +11,7 @@ export const FEW_FIELDS = 9; // so few get a button and a digit each
 
 function marking(entry, view, model) {
   const { stretch, field } = view;
-  const fields = Object.keys(model.fields);
+  const fields = model.order;
   const none = model.outside ? [[model.outside, "no field"]] : [];
   const hint = stretch
     ? `Selected: “${slice(entry.text, stretch.start, stretch.end)}”`
@@ -71,7 +71,7 @@ function readings(entry, { readings: found }, model) {
 
 function fieldsOf(entry, view, model) {
   if (model.form) return noteForm(entry, model);
-  if (model.task === "citation") return recordForm(entry, view.added, view.growing);
+  if (model.task === "citation") return recordForm(entry, view);
   const row = (span) =>
     element("div", { class: "row" }, element("span", {}, shortName(span.label, model)), element("span", {}, span.text));
   return element("div", {}, entry.result.spans.length && element("h2", {}, "Fields"), entry.result.spans.map(row));

@@ -1,29 +1,51 @@
-// The results of entries whose text or corrections have changed. What a person gave the old ones stays.
+// An entry is its text, the person's marks (`fixed`), the variables that they typed (`edited`) and their tick.
+// Its result is the model's reading of the text under the marks, with the typed values laid over that.
 
 import * as server from "./server.js";
 import { slice } from "./texts.js";
 
-const OF_THE_SOURCE = ["file", "page", "line", "id", "columns", "sources", "match", "refers_to", "locator", "embedded"];
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const OF_THE_SOURCE = [
+  ...["file", "page", "line", "id", "columns", "cited_in", "ocr", "sources"],
+  ...["match", "added", "refers_to", "locator", "embedded", "imported"],
+];
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 export const ofTheSource = (result) =>
   Object.fromEntries(Object.entries(result).filter(([key]) => OF_THE_SOURCE.includes(key)));
 
 // A result with one variable of its record set, or for undefined, taken out.
-export function withValue(result, name, value, confidence = 1) {
+export function withValue(result, name, value, isShortened, confidence = 1) {
+  const { et_al: old = [], ...rest } = result;
   const [record, sure] = [
     { ...result.record, [name]: value },
     { ...result.confidence, [name]: confidence },
   ];
   if (value === undefined) for (const one of [record, sure]) delete one[name];
-  return { ...result, record, confidence: sure };
+  const roles = [...old.filter((one) => one !== name), ...(isShortened && value ? [name] : [])];
+  return { ...rest, record, confidence: sure, ...(roles.length && { et_al: roles }) };
 }
 
-export function withEtAl(result, role, isShortened) {
-  const { et_al: old = [], ...rest } = result;
-  const roles = [...old.filter((one) => one !== role), ...(isShortened ? [role] : [])];
-  return roles.length ? { ...rest, et_al: roles } : rest;
+const withValueOf = (result, { record, confidence, et_al }, name) =>
+  withValue(result, name, record?.[name], et_al?.includes(name), confidence?.[name]);
+
+// With the values that were typed into the `others`.
+export function withTyped(entry, others) {
+  let { result, edited } = entry;
+  for (const other of others) {
+    for (const name of other.edited) result = { ...withValueOf(result, other.result, name), is_reference: true };
+    edited = [...new Set([...edited, ...other.edited])];
+  }
+  return { ...entry, edited, result, refused: Object.assign({}, entry.refused, ...others.map((one) => one.refused)) };
 }
+
+// A variable that two of them have typed differently.
+export const clash = (entries) =>
+  entries
+    .flatMap((entry) => entry.edited)
+    .find((name) => {
+      const [first, ...rest] = entries.filter((one) => one.edited.includes(name));
+      return rest.some((one) => !same(one.result.record[name], first.result.record[name]));
+    });
 
 // The form of a note, with what a person said of its values. Checking it accepts those under review.
 export async function refilled(entry, spans = entry.result.spans) {
@@ -35,40 +57,53 @@ export async function refilled(entry, spans = entry.result.spans) {
   return { ...entry, result: { ...rest, ...form } };
 }
 
-// Whatever the screen shows that a plain reading of the old text wouldn't give is kept: a typed value, or
-// the authors that a dash stood for. It gives way only where the change itself alters that variable.
-function carried(old, plain, made, isRecut) {
+// A value that the old text alone wouldn't give came from elsewhere: a library, an export, another mention,
+// or the entry above. It stays, unless the change itself alters that variable.
+function inherited(old, plain, made) {
   const newest = made[0].fixed.at(-1);
-  const isNew = !isRecut && newest && !old.fixed.some((one) => same(one, newest));
+  const isNew = made.length === 1 && newest && !old.fixed.some((one) => same(one, newest));
   const marked = isNew ? slice(made[0].text, newest.start, newest.end) : "";
   for (const name of new Set([...Object.keys(old.result.record ?? {}), ...Object.keys(plain.record ?? {})])) {
-    const [own, before] = [old.result.record?.[name], plain.record?.[name]];
-    const isTyped = old.edited.includes(name);
-    if (name === "id" || (same(own, before) && !isTyped)) continue;
-    const heir = made.find((one) => same(one.result.record[name], before) && (before !== undefined || one === made[0]));
+    const before = plain.record?.[name];
+    if (same(old.result.record?.[name], before) || old.edited.includes(name) || old.released?.includes(name)) continue;
+    if (name === "id" && !(old.result.added || old.result.match || old.result.imported)) continue;
+    const heir = made.find((one) => name === "id" || same(one.result.record?.[name], before));
     const isMarked = typeof before === "string" && marked.includes(before);
-    const taker = isTyped && (isRecut || name === "type") ? (heir ?? made[0]) : !isMarked && heir;
-    if (!taker) continue;
-    taker.result = withValue(taker.result, name, own, old.result.confidence?.[name]);
-    taker.result = withEtAl(taker.result, name, old.result.et_al?.includes(name));
-    taker.edited = [...new Set([...taker.edited, ...(isTyped ? [name] : [])])];
+    if (heir && !isMarked && (before !== undefined || heir === made[0]))
+      heir.result = withValueOf(heir.result, old.result, name);
   }
 }
 
-// `drafts` are entries that lack only their results, and they take the place of the `old` ones.
-export async function read(model, drafts, old = []) {
-  const earlier = model.task === "citation" ? old : [];
+async function readNow(model, drafts, old) {
+  const earlier = model.task === "citation" ? old.map((entry) => ({ ...entry, ...entry.unread })) : [];
   const results = await server.parseEntries([...drafts, ...earlier]);
   const failed = results.slice(0, drafts.length).find((result) => result.error);
   if (failed)
     throw new Error(`That can't be done: ${failed.error}. Undo an earlier correction, or select other words.`);
-  const made = drafts.map((draft, i) => ({
+  const made = drafts.map(({ unread: _, ...draft }, i) => ({
     ...draft,
-    edited: [],
-    checked: false,
-    result: { ...draft.result, ...results[i] },
+    result: { ...ofTheSource(draft.result), ...results[i] },
   }));
-  const isRecut = drafts.length > 1 || old.length > 1;
-  for (const [i, entry] of [...earlier.entries()].reverse()) carried(entry, results[drafts.length + i], made, isRecut);
+  for (const [i, entry] of [...earlier.entries()].reverse()) inherited(entry, results[drafts.length + i], made);
   return model.form ? Promise.all(made.map((entry) => refilled(entry))) : made;
+}
+
+// While the server is away, an entry shows its marks alone. `unread` holds what its record was read from.
+export function unread(draft, old = draft) {
+  const spans = draft.fixed
+    .map((span) => ({ ...span, text: slice(draft.text, span.start, span.end), confidence: 1 }))
+    .toSorted((a, b) => a.start - b.start || b.end - a.end);
+  const tokens = draft.text.match(/[\p{L}\p{N}]+|\S/gu) ?? [];
+  const result = { ...draft.result, text: draft.text, tokens, spans };
+  return { ...draft, result, unread: old.unread ?? { text: old.text, fixed: old.fixed } };
+}
+
+// `drafts` take the place of the `old` entries. The first gets all the values that were typed into those.
+export async function read(model, drafts, old = []) {
+  const bare = drafts.map((draft) => ({ ...draft, edited: [], refused: {} }));
+  const [first, ...rest] = await readNow(model, bare, old).catch((error) => {
+    if (!(error instanceof server.Unreachable)) throw error;
+    return bare.map((draft, i) => unread(draft, i ? draft : old[0]));
+  });
+  return [withTyped(first, old), ...rest];
 }

@@ -4,7 +4,8 @@ import { button, element, options } from "./dom.js";
 import { UNSURE } from "./doubt.js";
 import { DATES, MATCHES, placeOf, ROLES, shown, TYPES, VARIABLES } from "./words.js";
 
-const LONG = ["title", "container-title", "note", "publisher", "URL"];
+const LONG = ["title", "container-title", "note", "publisher", "URL", "abstract", "keyword"];
+export const BAD_DATE = "Write a date as 1999, 1999-03 or 1999-03-24.";
 const PARTS = { family: "Family name", given: "Given names", suffix: "Suffix", literal: "Organisation" };
 
 function people(role, names, isShortened) {
@@ -48,9 +49,29 @@ function people(role, names, isShortened) {
 }
 
 // `added` names the variables that have an empty input, and `growing` a role that has an empty name.
-export function recordForm({ result }, added, growing) {
+export function recordForm(entry, { added, growing, spare: chosen }) {
+  const { result, edited, refused = {} } = entry;
   const { record = {}, confidence = {} } = result;
-  const row = (name) => {
+  const origin = (name) => {
+    const about = { class: "quiet", name };
+    if (refused[name]) return [element("span", { class: "flag" }, BAD_DATE)];
+    if (edited.includes(name)) return ["Typed. ", button("untype", "Read it from the words", about)];
+    const isAdded = (result.match?.added ?? result.added)?.includes(name) && name in record;
+    return (
+      isAdded && [
+        "Added by the library. ",
+        button("refuse", "Refuse it", { ...about, "aria-label": `Refuse the added ${name}` }),
+      ]
+    );
+  };
+  const row = (name) =>
+    element(
+      "div",
+      { "data-key": name },
+      control(name),
+      origin(name) && element("p", { class: "where origin" }, origin(name)),
+    );
+  const control = (name) => {
     const isUnsure = confidence[name] < UNSURE;
     if (ROLES.includes(name)) {
       const names = [...(record[name] ?? []), ...(growing === name || !record[name] ? [{}] : [])];
@@ -61,14 +82,14 @@ export function recordForm({ result }, added, growing) {
         people(name, names, result.et_al?.includes(name) ?? false),
       );
     }
-    const [text, about] = [shown(record[name] ?? ""), { name, class: isUnsure && "unsure" }];
+    const [text, about] = [refused[name] ?? shown(record[name] ?? ""), { name, class: isUnsure && "unsure" }];
     const input = LONG.includes(name)
       ? element("textarea", { ...about, rows: 2 }, text)
       : element("input", { ...about, value: text });
     return element("label", { class: "row" }, element("span", {}, VARIABLES[name]), input);
   };
   const names = Object.keys(VARIABLES);
-  const isShown = (name) => name in record || added.includes(name);
+  const isShown = (name) => name in record || refused[name] || added.includes(name) || edited.includes(name);
   const kind = element(
     "select",
     { name: "type", class: confidence.type < UNSURE && "unsure" },
@@ -77,23 +98,42 @@ export function recordForm({ result }, added, growing) {
   const spare = names.filter((name) => !isShown(name)).map((name) => [name, VARIABLES[name]]);
   return element(
     "div",
-    { id: "record" },
+    { id: "record", "data-id": entry.id, "data-key": entry.id },
     element("h2", {}, "Record"),
     element("label", { class: "row" }, element("span", {}, "Type"), kind),
     names.filter(isShown).map(row),
     element(
-      "label",
-      { class: "row" },
-      element("span", {}, "Add a field"),
-      element("select", { id: "spare" }, options([["", "…"], ...spare], "")),
+      "div",
+      { class: "row", "data-key": "spare" },
+      element("label", { for: "spare" }, "Add a field"),
+      element(
+        "div",
+        { class: "bar" },
+        element("select", { id: "spare" }, options([["", "…"], ...spare], chosen ?? "")),
+        chosen && button("addField", "Show its box"),
+      ),
     ),
     result.unused?.length && element("p", { class: "where" }, `Read into no field: ${result.unused.join("; ")}`),
     matchOf(result),
-    result.sources?.length > 1 && [
-      element("h2", {}, "Cited in"),
-      result.sources.map((one) => element("p", {}, placeOf(one))),
-    ],
+    mentionsOf(entry),
   );
+}
+
+// A row that an earlier release merged has only the places of its mentions.
+function mentionsOf({ mentions, result }) {
+  const mention = (one, i) =>
+    element(
+      "p",
+      {},
+      element("span", { class: "where" }, [placeOf(one), one.cited_in?.title].filter(Boolean).join(": ")),
+      element("br"),
+      one.text,
+      " ",
+      mentions &&
+        button("unmerge", "Take out", { class: "quiet", value: i, "aria-label": `Take out mention ${i + 1}` }),
+    );
+  const every = mentions?.map((one) => one.result) ?? result.sources ?? [];
+  return every.length > 1 && [element("h2", {}, "Cited in"), ...every.map(mention)];
 }
 
 function matchOf({ match }) {
@@ -116,7 +156,8 @@ function matchOf({ match }) {
   ];
 }
 
-// What the form now says of the variable that an input belongs to. Undefined means that it is empty.
+// What the form now says of the variable that an input belongs to: its `value`, which is undefined if it is
+// empty, or the text that is `refused` as one.
 export function typedValue(input) {
   const text = input.value.replace(/\s+/g, " ").trim();
   if (ROLES.includes(input.name)) {
@@ -126,12 +167,14 @@ export function typedValue(input) {
       .filter((parts) => parts.length);
     const named = (parts) => Object.fromEntries(parts.map((one) => [one.dataset.part, one.value.trim()]));
     const whole = (name) => (name.family || name.literal ? name : { family: name.given ?? name.suffix });
-    return names.length ? names.map(named).map(whole) : undefined;
+    return {
+      value: names.length ? names.map(named).map(whole) : undefined,
+      isShortened: input.type === "checkbox" ? input.checked : undefined,
+    };
   }
-  if (!text || !DATES.includes(input.name)) return text || undefined;
+  if (!text || !DATES.includes(input.name)) return { value: text || undefined };
   const parts = /^(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?$/.exec(text)?.slice(1).filter(Boolean).map(Number);
   const [year, month = 1, day = 1] = parts ?? [];
-  if (!parts || new Date(year, month - 1, day).getMonth() !== month - 1)
-    throw new Error("Write a date as 1999, 1999-03 or 1999-03-24.");
-  return { "date-parts": [parts] };
+  if (!parts || new Date(year, month - 1, day).getMonth() !== month - 1) return { refused: text };
+  return { value: { "date-parts": [parts] } };
 }

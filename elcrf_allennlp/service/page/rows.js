@@ -61,7 +61,9 @@ function heading(entry, model) {
     placeOf(result),
     work.filter(Boolean).join(", "),
     sources?.length > 1 && `cited ${sources.length} times`,
-    match?.status === "found" && MATCHES.found.toLowerCase(),
+    ["found", "not-found"].includes(match?.status) && MATCHES[match.status].toLowerCase(),
+    !match && result.added && "changed since its check",
+    result.ocr && "read by OCR",
     (entry.fixed.length || entry.edited.length) && "corrected",
     entry.checked && "✓ checked",
   ];
@@ -174,7 +176,7 @@ export function drawSources(node, space) {
     const notes = warnings.map((warning) => element("li", { class: "flag" }, inPageWords(warning)));
     return element(
       "details",
-      { "data-id": id, open: open.has(id) },
+      { "data-id": id, "data-key": id, open: open.has(id) },
       summary,
       element("ul", {}, notes, listed.map(line)),
     );

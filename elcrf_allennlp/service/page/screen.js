@@ -9,7 +9,13 @@ import { highlight, tokenBounds } from "./selection.js";
 import { counted } from "./words.js";
 import { Workspace } from "./workspace.js";
 
-const unused = () => ({ chosen: null, readings: null, added: [], growing: null });
+const unused = () => ({ chosen: null, readings: null, added: [], growing: null, spare: null });
+
+// A new box has no history for Ctrl-Z to bring a note back from.
+function emptyTheBoxes() {
+  for (const id of ["text", "dialog-text"]) $(id).replaceWith(Object.assign($(id).cloneNode(), { value: "" }));
+  for (const id of ["error", "notice"]) $(id).replaceChildren();
+}
 
 export class Screen {
   activeId = null;
@@ -19,7 +25,7 @@ export class Screen {
 
   constructor(model) {
     this.model = model;
-    this.space = new Workspace(model, () => this.draw());
+    this.space = new Workspace(model, () => this.draw(), emptyTheBoxes);
     this.rows = new Rows($("list"), model);
   }
 
@@ -30,9 +36,11 @@ export class Screen {
   // In the order of the screen, which every download has too. A correction moves no entry.
   get entries() {
     const ranks = this.#ranks;
-    if (!ranks) return this.space.entries;
-    for (const entry of this.space.entries) if (!ranks.has(entry.id)) ranks.set(entry.id, doubt(entry));
-    return this.space.entries.toSorted((a, b) => ranks.get(b.id) - ranks.get(a.id));
+    const isNew = ({ result }) => !result.match || ["not-found", "failed"].includes(result.match.status);
+    const entries = $("only-new").checked ? this.space.entries.filter(isNew) : this.space.entries;
+    if (!ranks) return entries;
+    for (const entry of entries) if (!ranks.has(entry.id)) ranks.set(entry.id, doubt(entry));
+    return entries.toSorted((a, b) => ranks.get(b.id) - ranks.get(a.id));
   }
 
   get stretch() {
@@ -44,6 +52,7 @@ export class Screen {
   sortByDoubt(isWanted) {
     this.#ranks = isWanted ? new Map() : null;
     this.draw();
+    $("list").firstChild?.scrollIntoView({ block: "center" });
   }
 
   activate(id, changes = {}) {
@@ -90,9 +99,15 @@ export class Screen {
     ]
       .filter(Boolean)
       .join(" · ");
-    $("tools").hidden = $("more").hidden = !(entries.length || space.sources.length || space.canUndo || space.canRedo);
+    $("tools").hidden = $("more").hidden = !(
+      space.entries.length ||
+      space.sources.length ||
+      space.canUndo ||
+      space.canRedo
+    );
     $("desk").hidden = !entries.length;
     $("empty").hidden = entries.length > 0;
+    $("of-matches").hidden = !($("only-new").checked || entries.some(({ result }) => result.match));
     $("keep").checked = space.isKept;
     const usable = {
       undo: space.canUndo,
@@ -108,7 +123,7 @@ export class Screen {
 
   #drawPanel() {
     const { active, stretch } = this;
-    drawPanel($("panel"), active, { ...this.view, stretch, hasNext: active !== this.space.entries.at(-1) }, this.model);
+    drawPanel($("panel"), active, { ...this.view, stretch, hasNext: active !== this.entries.at(-1) }, this.model);
     highlight(this.rows.textOf(this.activeId), stretch);
   }
 }

@@ -35,7 +35,7 @@ export function selectedTokens(node, bounds) {
 // Shows a stretch as selected, even while the focus is in the editor. With no stretch, shows none.
 export function highlight(node, stretch) {
   CSS.highlights?.clear();
-  if (!stretch) return;
+  if (!stretch || !node) return;
   const place = (offset) => {
     const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
     for (let left = offset; walker.nextNode(); left -= length(walker.currentNode.data)) {

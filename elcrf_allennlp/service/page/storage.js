@@ -14,19 +14,18 @@ const settled = (request) =>
 export const isAkin = (own, others) =>
   own.every((one) => others.includes(one)) || others.every((one) => own.includes(one));
 
-// The name of the database for this model's work, and whether there is one yet.
-export async function findDatabase(model) {
-  const [prefix, fields] = [`elcrf ${model.task ?? "text"} `, Object.keys(model.fields)];
-  const own = prefix + JSON.stringify(fields);
+// The databases of this model's task, each with the fields that its work was done under. The one that suits it is first.
+export async function findDatabases(model) {
+  const [prefix, own] = [`elcrf ${model.task ?? "text"} `, Object.keys(model.fields)];
   const names = (await indexedDB.databases()).map(({ name }) => name).filter((name) => name.startsWith(prefix));
-  const found = names.includes(own)
-    ? own
-    : names.sort().find((name) => isAkin(fields, JSON.parse(name.slice(prefix.length))));
-  return { name: found ?? own, exists: Boolean(found) };
+  const found = names.sort().map((name) => ({ name, fields: JSON.parse(name.slice(prefix.length)), exists: true }));
+  const name = prefix + JSON.stringify(own);
+  const suited = found.find((one) => one.name === name) ?? found.find((one) => isAkin(own, one.fields)) ?? { name };
+  return [suited, ...found.filter((one) => one !== suited)];
 }
 
 // `onChange` is given what another tab wrote, and `onErased` is called if one erased it all.
-export async function openStorage(name, onChange, onErased) {
+export async function openStorage(name, onChange = () => {}, onErased = () => {}) {
   const opening = indexedDB.open(name, VERSION);
   opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
   const database = await settled(opening);
@@ -65,6 +64,8 @@ export async function openStorage(name, onChange, onErased) {
         };
       });
     },
+
+    close,
 
     async erase() {
       close();

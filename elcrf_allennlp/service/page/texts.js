@@ -14,10 +14,25 @@ function clipped({ text, fixed }, start, end) {
   return cut.filter((span) => slice(text, span.start, span.end).trim()).map((span) => shifted(span, -start));
 }
 
-export const withCorrection = (fixed, added) => [
-  ...fixed.filter((old) => !overlap(old, added) || holds(old, added) || holds(added, old)),
-  added,
-];
+// What is left of a mark of another field stays marked.
+export function withCorrection({ text, fixed }, added) {
+  const left = (old) => {
+    if (!overlap(old, added) || holds(old, added) || holds(added, old)) return old;
+    const sides = [
+      { ...old, end: added.start },
+      { ...old, start: added.end },
+    ];
+    const hasWords = ({ start, end }) => start < end && /[\p{L}\p{N}]/u.test(slice(text, start, end));
+    return old.label === added.label ? [] : sides.filter(hasWords).map((side) => trimmed(text, side));
+  };
+  return [...fixed.flatMap(left), added];
+}
+
+function trimmed(text, span) {
+  const words = slice(text, span.start, span.end);
+  const start = span.start + length(words) - length(words.trimStart());
+  return { ...span, start, end: start + length(words.trim()) };
+}
 
 // Each part but the last has the `glue` that stood after it, for when they are joined again.
 export function divided(entry, cuts) {
@@ -45,24 +60,46 @@ export function joined(first, second, text) {
   return { text, glue: second.glue, fixed: [...before, ...after] };
 }
 
-// A correction moves with its words, and stretches over a change within it.
+const MOST_PAIRS = 4e6; // of words that are compared
+
+// The places of the words and marks that two texts share, in order: `[in the old, in the new, length]`.
+function shared(old, fresh) {
+  const [a, b] = [old, fresh].map((text) => {
+    let at = 0;
+    return (text.match(/[\p{L}\p{N}]+|./gsu) ?? []).map((word) => {
+      at += length(word);
+      return { word, start: at - length(word) };
+    });
+  });
+  const reach = Math.floor(MOST_PAIRS / (a.length + 1)); // how far the two may drift apart
+  const common = Array.from({ length: a.length + 1 }, () => new Map());
+  const count = (i, j) => common[i].get(j) ?? 0;
+  for (let i = a.length - 1; i >= 0; i--)
+    for (let j = Math.min(b.length - 1, i + reach); j >= Math.max(0, i - reach); j--) {
+      const same = a[i].word === b[j].word ? count(i + 1, j + 1) + a[i].word.length : 0;
+      common[i].set(j, Math.max(same, count(i + 1, j), count(i, j + 1)));
+    }
+  const found = [];
+  for (let [i, j] = [0, 0]; i < a.length && j < b.length; ) {
+    if (a[i].word === b[j].word && count(i, j) === count(i + 1, j + 1) + a[i].word.length)
+      found.push([a[i].start, b[j++].start, length(a[i++].word)]);
+    else if (count(i + 1, j) >= count(i, j + 1)) i++;
+    else j++;
+  }
+  return found;
+}
+
+// A correction moves with its words, and takes in whatever replaces one of them.
 export function retyped(entry, text) {
-  const [old, fresh] = [Array.from(entry.text), Array.from(text)];
-  const most = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 0];
-  while (head < most && old[head] === fresh[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
-  const [past, growth] = [old.length - tail, fresh.length - old.length];
+  const kept = [[0, 0, 0], ...shared(entry.text, text), [length(entry.text), length(text), 0]];
   const moved = (span) => {
-    if (span.end <= head) return span;
-    if (span.start >= past) return shifted(span, growth);
-    if (span.start <= head && past <= span.end) return { ...span, end: span.end + growth };
-    const words = slice(entry.text, span.start, span.end);
-    const at = text.indexOf(words, slice(text, 0, Math.min(head, span.start)).length);
-    return at < 0 ? null : shifted(span, length(text.slice(0, at)) - span.start);
+    const [first, opens, size] = kept.findLast(([old]) => old <= span.start);
+    const [last, closes, rest] = kept.find(([old, , size]) => old + size >= span.end);
+    const start = opens + Math.min(span.start - first, size);
+    const end = closes + Math.min(Math.max(span.end - last, 0), rest);
+    return trimmed(text, { ...span, start, end: Math.max(start, end) });
   };
-  const kept = entry.fixed.map(moved).filter((span) => span && slice(text, span.start, span.end).trim());
-  return { text, fixed: kept.reduce(withCorrection, []) };
+  return { text, fixed: entry.fixed.map(moved).filter((span) => span.start < span.end) };
 }
 
 // Where each sentence after the first starts.

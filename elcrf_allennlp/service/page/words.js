@@ -10,6 +10,7 @@ export const FORMATS = {
   fhir: "FHIR",
   jats: "JATS XML",
   tei: "TEI XML",
+  graphml: "Citation network (GraphML)",
   json: "JSON, with all details",
   jsonl: "JSON lines, with all details",
   records: "JSON lines, records alone",
@@ -24,6 +25,7 @@ export const LAYOUTS = {
   paragraphs: "empty lines",
   numbered: "numbers",
   patients: "patients",
+  file: "nothing",
 };
 
 export const ROLES = ["author", "editor", "translator", "director", "producer"];
@@ -62,6 +64,10 @@ export const VARIABLES = {
   DOI: "DOI",
   URL: "Link",
   "citation-number": "List number",
+  abstract: "Abstract",
+  keyword: "Keywords",
+  archive: "Database",
+  archive_location: "Accession number",
 };
 
 export const TYPES = {
@@ -135,10 +141,12 @@ export function shown(value) {
 export function inPageWords(message) {
   const reworded = message
     .replace(/(?:give|try) --layout(?: (\w+))?/g, (_, layout = "lines") => `choose “Divide by ${LAYOUTS[layout]}”`)
+    .replace(/the file is empty.*/, "the file is empty. Choose another, or paste the text")
+    .replace(/this is XML\..*/, "this is a web page or XML. Open it, copy its text, and paste that here")
     .replace(/one with --column/g, "one beside “A table's column”")
     .replace(/(?:give the right|give) --encoding[^.;]*/g, "save the file as UTF-8");
   return reworded
     .split(/(?<=[.;]) /)
-    .filter((clause) => !/--\w|`elcrf/.test(clause))
+    .filter((clause) => !/--\w|`elcrf /.test(clause))
     .join(" ");
 }

@@ -3,9 +3,11 @@
 //   { id, order, source, text, fixed, edited, checked, result }     the result is what every view shows
 //   { id, order, name, warnings, leftOut }
 //
+// An entry may also have its `mentions`, if it is merged; text that was `refused` as a value; and `unread`.
 // An item is replaced and never changed. A step of the history holds the items that it replaced.
 
-import { findDatabase, HEAD, openStorage } from "./storage.js";
+import { eraseNotesFile, hasNotesFile, openNotesFile } from "./notes_file.js";
+import { findDatabases, HEAD, openStorage } from "./storage.js";
 
 const STEPS = 200;
 const START = { revision: 0, first: 0, done: 0, last: 0 }; // steps `first` to `done` can be undone
@@ -23,9 +25,11 @@ export class Workspace {
   sources = [];
   #cells = new Map();
   #storage = null;
+  #wipes = new BroadcastChannel("elcrf wipe");
 
-  constructor(model, onChange) {
-    Object.assign(this, { model, onChange });
+  constructor(model, onChange, onWipe) {
+    Object.assign(this, { model, onChange, onWipe });
+    this.#wipes.onmessage = () => model.form && this.#forget();
   }
 
   get #head() {
@@ -54,19 +58,43 @@ export class Workspace {
     return Array.from({ length: count }, (_, i) => [...own, bound - count + i]);
   }
 
-  // Patients' notes are stored only if they already were.
+  // Patients' notes are stored only if they already were. Those in a database move to their file.
   async open() {
-    if (!this.model.form || (await findDatabase(this.model)).exists) await this.keep();
+    const earlier =
+      this.model.form && navigator.storage ? (await findDatabases(this.model)).filter((one) => one.exists) : [];
+    if (!this.model.form || earlier.length || (await hasNotesFile())) await this.keep();
+    for (const { name } of earlier) {
+      await this.bringIn(name);
+      await (await openStorage(name)).erase();
+    }
     this.#refresh();
   }
 
+  // What was done under other labels, and is not here.
+  async otherWork() {
+    const others = (await findDatabases(this.model)).slice(this.model.form && !navigator.storage ? 0 : 1);
+    const items = await Promise.all(others.map(({ name, exists }) => (exists ? this.#itemsOf(name) : [])));
+    return others.filter((_, i) => items[i].length);
+  }
+
+  async #itemsOf(name) {
+    const storage = await openStorage(name);
+    const cells = [...(await storage.read())];
+    storage.close();
+    return cells.filter(([key]) => key.startsWith("item ") && !this.#cells.has(key)).map(([, item]) => item);
+  }
+
+  async bringIn(name) {
+    const [[first]] = this.ordersAfter(undefined, 1);
+    const moved = ({ order: [lead, ...rest], ...item }) => ({ ...item, order: [first + lead, ...rest] });
+    await this.change([], (await this.#itemsOf(name)).map(moved));
+  }
+
   async keep() {
-    const { name } = await findDatabase(this.model);
-    const storage = await openStorage(
-      name,
-      (changes) => this.#hear(changes),
-      () => this.#reset(),
-    );
+    const hear = (changes) => this.#hear(changes);
+    const storage = this.model.form
+      ? await openNotesFile(hear, () => this.#stopStoring())
+      : await openStorage((await findDatabases(this.model))[0].name, hear, () => this.#forget());
     const own = [...this.sources, ...this.entries];
     const isFirst = !this.#cells.size || (await storage.write(0, this.#cells));
     this.#storage = storage;
@@ -84,10 +112,18 @@ export class Workspace {
     this.#storage = null;
   }
 
-  // Leaves nothing: no item, no history and no database.
+  // Leaves nothing in any tab: no item, no history and no file.
   async wipe() {
-    await this.stopKeeping();
-    this.#reset();
+    this.#wipes.postMessage(null);
+    this.#forget();
+    await eraseNotesFile();
+    for (const { name, exists } of await findDatabases(this.model)) if (exists) await (await openStorage(name)).erase();
+  }
+
+  // Replaces an item with no step of the history.
+  amend(old, fresh) {
+    const head = () => [HEAD, { ...this.#head, revision: this.#head.revision + 1 }];
+    return this.#commit(() => this.get(old.id)?.stamp === old.stamp && [[`item ${old.id}`, fresh], head()]);
   }
 
   // One step of the history. The `old` items go, or give way to `fresh` ones of the same id.
@@ -159,10 +195,16 @@ export class Workspace {
     this.#refresh();
   }
 
-  #reset() {
+  #stopStoring() {
+    this.#storage?.close();
     this.#storage = null;
-    this.#cells = new Map();
     this.#refresh();
+  }
+
+  #forget() {
+    this.#cells = new Map();
+    this.#stopStoring();
+    this.onWipe();
   }
 
   #refresh() {
