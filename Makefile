@@ -78,7 +78,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.scaling
 	$(QUIET) $(BIN)/python -m benchmarks.runtime
 	$(BIN)/python -m benchmarks.contention
-	for name in sums sides documents service merging runs; do OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in encoders sums sides documents service merging runs; do OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
 	test -d runs/peers/allennlp_models || $(BIN)/pip install -q --no-deps --target runs/peers allennlp-models==2.10.1
 	$(QUIET) $(BIN)/python -m benchmarks.epoch runs/peers
 

@@ -29,20 +29,16 @@ def _first(path: str, start: int, end: int) -> str:
 _UMASS = Corpus(*(f"D + '/umass/{name}.docs'" for name in ("training", "dev", "testing")))
 _OPEN = Corpus(_open("train"), _open("dev"), _open("test"))
 _BESIDE = f"{{path: B + '/beside_umass.xml', fields: {json.dumps(open_corpora.AS_UMASS)}}}"
-_PMC = _BESIDE.replace("beside_umass", "pmc_beside_umass")
 _HANDOVER = "D + '/handover/documents'"
 _WNUT = ("wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated")
 CORPORA = {
     "umass": _UMASS,
-    "umass-500": _UMASS._replace(train=_first(_UMASS.train, 0, 500)),
     "umass+open": _UMASS._replace(train=f"[{_UMASS.train}, {_BESIDE}]"),
-    "umass+pmc": _UMASS._replace(train=f"[{_UMASS.train}, {_BESIDE}, {_PMC}]"),
     "umass-dev": Corpus(_UMASS.dev, _UMASS.dev, _UMASS.test),
     "open": _OPEN,
     "open-dev": _OPEN._replace(train=_OPEN.dev),
     "open-1000": _OPEN._replace(train=_open("train", "documents: std.range(0, 999)")),
     "handover": Corpus(_HANDOVER),
-    "handover-40": Corpus(_first(_HANDOVER, 0, 40), _first(_HANDOVER, 40, 50)),
     "wnut17": Corpus(*(f"D + '/wnut17/{name}'" for name in _WNUT)),
     "handover-tenth": Corpus(*(_first(_HANDOVER, *ends) for ends in ((0, 7), (7, 10), (50, 101)))),
 }

@@ -9,7 +9,6 @@ from experiments.protocols import Experiment
 MODELS = {"CRF": "+ {latent:: false}", "EL-CRF": ""}
 SEEDS = (1, 2, 3)
 REACHES = {"1 word": "1", "3 words": "3", "15 words": "15", "BiLSTM": "null"}
-NARROW = ", half as wide"  # after a reach: 64 units in place of 128
 # Each model tries these rates on development data, with its first seed: at 3 words for the windows,
 # and with the BiLSTM.
 RATES = {"umass": (0.01, 0.02), "open": (0.005, 0.01, 0.02)}
@@ -44,21 +43,6 @@ def _pooled(config: str, changes: str, folds: int) -> list[Experiment]:
 
 
 _GLOVE = "+ {vectors:: G}"
-_READINGS = {
-    "Each element clipped at 5": "",
-    "The norm clipped at 5, with momentum 0.9": """+ {
-        trainer+: {grad_norm: 5, grad_clipping: null, optimizer+: {momentum: 0.9}},
-        model+: {text_field_embedder+: {token_embedders+: {tokens+: {sparse: false}}}}}""",
-}
-READINGS = {
-    title: [
-        Experiment("umass-500", "paper/elcrf_citation", f"{_GLOVE} + {{num_epochs:: 8}} {change}"),
-        Experiment("handover-40", "paper/elcrf_handover", _GLOVE + change),
-    ]
-    for title, change in _READINGS.items()
-}
-READINGS = {title: [e._replace(scored_on="dev") for e in row] for title, row in READINGS.items()}
-
 WITH_OPEN = Experiment("umass+open", "elcrf_citation", "+ {swapped_copies:: 6, num_epochs:: 8}")
 _UMASS_ALONE = "+ {swapped_copies:: 2, num_epochs:: 4, learning_rate:: 0.002}"
 UMASS: Rows = {
@@ -87,13 +71,6 @@ def umass() -> Rows:
     return rows
 
 
-def with_pmc() -> Rows:
-    """The best of those on development data, with PMC's references too."""
-    first = _changed(WITH_OPEN, _GLOVE)._replace(corpus="umass+pmc", scored_on="dev")
-    rest = [] if first.lacking else [_continued(first, "umass", _UMASS_ALONE)]
-    return {"With PMC too": [first], "Then UMass alone": rest}
-
-
 # On 90 notes, 15 epochs make about as many updates as the 30 that were chosen on 40 notes.
 _SHORT = "+ {num_epochs:: 15}"
 HANDOVER: Rows = {
@@ -106,8 +83,8 @@ HANDOVER: Rows = {
     for model, change in MODELS.items()
 }
 
-WITH_SYNTHETIC = _pooled("transformer_handover_extra", "", 10)
-HANDOVER["With frozen RoBERTa and 68 synthetic notes, a CRF"] = WITH_SYNTHETIC
+WITH_SYNTHETIC = _pooled("transformer_handover_extra", "", 5)
+HANDOVER["With frozen RoBERTa and synthetic notes, a CRF"] = WITH_SYNTHETIC
 
 _BRIEF = "+ {num_epochs:: 4}"
 _BASELINES = {
@@ -141,13 +118,11 @@ _WINDOWED = {
         "+ (import 'window.libsonnet') + {num_states:: 64, num_epochs:: 6}",
     ),
 }
-ENCODERS = {corpus: list(REACHES) for corpus in _WINDOWED}
-ENCODERS["open"] += ["15 words" + NARROW, "BiLSTM" + NARROW]
 
 
 def _windowed(corpus: str, reach: str, model: str) -> Experiment:
-    change = f"+ {{reach:: {REACHES[reach.removesuffix(NARROW)]}}}{MODELS[model]}"
-    return _changed(_WINDOWED[corpus], change + "+ {hidden_size:: 64}" * reach.endswith(NARROW))
+    change = f"+ {{reach:: {REACHES[reach]}}}{MODELS[model]}"
+    return _changed(_WINDOWED[corpus], change)
 
 
 def _at_rate(corpus: str, reach: str, model: str, rate: float) -> Experiment:
@@ -155,7 +130,7 @@ def _at_rate(corpus: str, reach: str, model: str, rate: float) -> Experiment:
 
 
 def candidates(corpus: str, reach: str, model: str) -> dict[float, Experiment]:
-    at = "BiLSTM" if reach.startswith("BiLSTM") else "3 words"
+    at = "BiLSTM" if reach == "BiLSTM" else "3 words"
     return {r: _at_rate(corpus, at, model, r)._replace(scored_on="dev") for r in RATES[corpus]}
 
 
@@ -173,8 +148,8 @@ def reach_runs(corpus: str, reach: str, model: str) -> list[Experiment]:
 def reaches() -> dict[tuple[str, str], Pair]:
     return {
         (corpus, reach): Pair(*(reach_runs(corpus, reach, model) for model in MODELS))
-        for corpus, encoders in ENCODERS.items()
-        for reach in encoders
+        for corpus in _WINDOWED
+        for reach in REACHES
     }
 
 
@@ -197,26 +172,7 @@ def sweeps() -> dict[tuple[str, str], Pair]:
     }
 
 
-# The paper's rules, and for each citation corpus, fields that 99% of training has once at most.
-PAPER_RULES: dict[str, dict[str, dict[str, str]]] = {
-    "umass": {
-        "More than one series": {"type": "at_most", "label": "series"},
-        "A series without a book title": {
-            "type": "requires",
-            "label": "series",
-            "other": "booktitle",
-        },
-    },
-    "handover": {
-        "A medicine without a dosage": {
-            "type": "requires",
-            "label": "Medication_Medicine",
-            "other": "Medication_Dosage",
-        },
-        "Gender more than once": {"type": "at_most", "label": "PatientIntroduction_Gender"},
-        "Shift status more than once": {"type": "at_most", "label": "MyShift_Status"},
-    },
-}
+# For each citation corpus, the fields that 99% of training has once at most.
 _ONCE = {
     "umass": "authors date ref-marker title venue/booktitle venue/edition venue/editor "
     "venue/number venue/publisher venue/series",
@@ -235,18 +191,17 @@ def _softened(trained: Experiment) -> Experiment:
     return _continued(trained, f"{trained.corpus}-dev", settings)
 
 
-def ruled() -> dict[tuple[str, str], Rows]:
-    """By corpus and encoder. Hard rules are added after training, since some gold breaks each."""
+def ruled() -> dict[str, Rows]:
+    """By corpus. Hard rules are added after training, since some gold breaks each."""
     found = {}
     for corpus in RATES:
-        for reach in ("3 words", "BiLSTM"):
-            plain = reach_runs(corpus, reach, "EL-CRF")
-            found[corpus, reach] = {
-                "No rules": plain,
-                "Hard rules": [e._replace(added=json.dumps(ONCE[corpus])) for e in plain],
-                "Soft rules": list(map(_softened, plain)),
-                "Two more chains": [_changed(e, "+ {model+: {chains: [2, 2]}}") for e in plain],
-            }
+        plain = reach_runs(corpus, "3 words", "EL-CRF")
+        found[corpus] = {
+            "No rules": plain,
+            "Hard rules": [e._replace(added=json.dumps(ONCE[corpus])) for e in plain],
+            "Soft rules": list(map(_softened, plain)),
+            "Two more chains": [_changed(e, "+ {model+: {chains: [2, 2]}}") for e in plain],
+        }
     return found
 
 
@@ -288,9 +243,7 @@ def everything() -> Iterator[Experiment]:
             for model in MODELS:
                 yield from candidates(corpus, reach, model).values()
     for rows in (
-        READINGS,
         umass(),
-        with_pmc(),
         HANDOVER,
         LADDER,
         UNDER_ONE_ENCODER,

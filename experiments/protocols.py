@@ -20,9 +20,7 @@ from allennlp.common import Params
 import elcrf_allennlp.plugin  # noqa: F401
 from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.cross_validation import cross_validate
-from elcrf_allennlp.export.exporter import export
 from elcrf_allennlp.models.archives import load_archive
-from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.training.fit import reader_of
 from experiments import crfsuite
@@ -170,15 +168,3 @@ def _trained(config: dict[str, Any], folder: Path) -> Path:
         for weights in training.glob("*.th"):
             weights.unlink()
     return archive
-
-
-def archive_of(experiment: Experiment) -> Path:
-    if not (experiment.folder / "model.tar.gz").exists():
-        run(experiment)
-    return experiment.folder / "model.tar.gz"
-
-
-def exported(experiment: Experiment) -> Path:
-    path = experiment.folder / "model.elcrf"
-    export(str(archive_of(experiment)), Destination(path, MODEL))
-    return path

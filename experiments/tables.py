@@ -7,7 +7,7 @@ from elcrf_allennlp.outputs.tables import percent, text_table
 from experiments import plan
 from experiments.ledger import Ledger
 from experiments.plan import Pair
-from experiments.protocols import Experiment, resolved
+from experiments.protocols import Experiment
 
 NOT_RUN = "not run"
 _CORPORA = {"umass": "UMass", "open": "Open corpora", "handover": "Handover", "wnut17": "WNUT-17"}
@@ -50,53 +50,6 @@ def _reach(ledger: Ledger) -> str:
     return text_table(["Corpus", "The encoder sees", *plan.MODELS, "EL-CRF minus CRF"], rows)
 
 
-def _rates(ledger: Ledger) -> str:
-    rows = [
-        [
-            _CORPORA[corpus],
-            reach,
-            ", ".join(map(str, rates)),
-            *(
-                ", ".join(_mean(ledger, [e]) for e in plan.candidates(corpus, reach, m).values())
-                for m in plan.MODELS
-            ),
-        ]
-        for corpus, rates in plan.RATES.items()
-        for reach in ("3 words", "BiLSTM")
-    ]
-    return text_table(["Corpus", "The encoder sees", "Rates", *plan.MODELS], rows)
-
-
-def speed_points(ledger: Ledger) -> list[tuple[str, str, float, dict[str, float]]]:
-    """Reach, model, accuracy and rates."""
-    cells = {
-        (reach, model): plan.reach_runs("open", reach, model)
-        for reach in plan.ENCODERS["open"]
-        for model in plan.MODELS
-    }
-    if not all(scores(ledger, runs) for runs in cells.values()):
-        return []
-    rates = ledger.speeds([runs[0] for runs in cells.values()]) or []
-    pairs = zip(cells.items(), rates, strict=False)
-    return [(*cell, mean(scores(ledger, runs)), rate) for (cell, runs), rate in pairs]
-
-
-def _speed(ledger: Ledger) -> str:
-    lstm = plan.reach_runs("open", "BiLSTM", "CRF")
-    rows = [
-        [
-            reach,
-            model,
-            _difference(ledger, Pair(lstm, runs)) if runs != lstm else "",
-            *(f"{rate[kind]:,}" for kind in ("tags", "records")),
-        ]
-        for reach, model, _, rate in speed_points(ledger)
-        for runs in [plan.reach_runs("open", reach, model)]
-    ]
-    header = ["The encoder sees", "Model", "Minus the BiLSTM-CRF", "Tagged a second", "Records"]
-    return text_table(header, rows)
-
-
 def _sweeps(ledger: Ledger) -> str:
     rows = (
         [*shape, *(_mean(ledger, side, each=True) for side in pair)]
@@ -109,10 +62,9 @@ def _umass(ledger: Ledger) -> str:
     rows = []
     for title, runs in plan.umass().items():
         dev = [run._replace(scored_on="dev") for run in runs]
-        epochs = (f"{r['best_epoch']} of {r['epochs']}" for r in map(ledger.run, runs) if r)
         found = _mean(ledger, runs, each=True), _mean(ledger, runs, "leaf_f1")
-        rows.append([title, *found, _mean(ledger, dev), ", ".join(epochs)])
-    return text_table(["Model", "span_f1", "leaf_f1", "Dev span_f1", "Best epoch"], rows)
+        rows.append([title, *found, _mean(ledger, dev)])
+    return text_table(["Model", "span_f1", "leaf_f1", "Dev span_f1"], rows)
 
 
 def _handover(ledger: Ledger) -> str:
@@ -121,12 +73,11 @@ def _handover(ledger: Ledger) -> str:
         [
             title,
             runs[0].folds,
-            resolved(runs[0])[0]["trainer"]["num_epochs"],
             *(_mean(ledger, runs, metric) for metric in metrics),
         ]
         for title, runs in plan.HANDOVER.items()
     )
-    return text_table(["Model", "Folds", "Epochs", *metrics], rows)
+    return text_table(["Model", "Folds", *metrics], rows)
 
 
 def _pairs() -> dict[str, Pair]:
@@ -143,47 +94,19 @@ def _differences(ledger: Ledger) -> str:
     return text_table(["Recipe", "EL-CRF minus CRF"], rows)
 
 
-def _rules(ledger: Ledger) -> str:
-    rows = (
-        [title, rule, count, *(", ".join(str(run[rule]) for run in found[side]) for side in "ab")]
-        for title, pair in _pairs().items()
-        if "defaults" in title and (found := ledger.pair(pair))
-        for rule, count in found["gold"].items()
-        if rule in plan.PAPER_RULES[pair.a[0].corpus]
-    )
-    return text_table(["Recipe", "Documents with", "Gold", *plan.MODELS], rows)
-
-
 def _ruled(ledger: Ledger) -> str:
-    rows = []
-    for (corpus, reach), variants in plan.ruled().items():
-        for title, runs in variants.items():
-            plain, wholes = variants["No rules"], list(map(ledger.wholes, runs))
-            counts = [NOT_RUN] * 2
-            if wholes and all(wholes):
-                broken = f"{mean(w['predicted'] for w in wholes):.0f} ({wholes[0]['gold']})"
-                counts = [percent(mean(w["right"] for w in wholes)), broken]
-            gain = "" if runs is plain else _difference(ledger, Pair(plain, runs))
-            rows.append(
-                [
-                    f"{_CORPORA[corpus]}, {reach}",
-                    title,
-                    _mean(ledger, runs, each=True),
-                    gain,
-                    *counts,
-                ]
-            )
-    return text_table(["", "", "span_f1", "Gain", "Wholly right", "Break a rule (gold)"], rows)
-
-
-def _readings(ledger: Ledger) -> str:
-    rows = []
-    for title, (umass, handover) in plan.READINGS.items():
-        last = ledger.run(handover)
-        rows.append(
-            [title, _mean(ledger, [umass]), percent(last["last_dev_token_f1"]) if last else NOT_RUN]
-        )
-    return text_table(["Reading", "UMass dev span_f1", "Handover token_f1"], rows)
+    rows = [
+        [
+            _CORPORA[corpus],
+            title,
+            _mean(ledger, runs, each=True),
+            _difference(ledger, Pair(variants["No rules"], runs)),
+        ]
+        for corpus, variants in plan.ruled().items()
+        for title, runs in variants.items()
+        if title != "No rules"
+    ]
+    return text_table(["", "", "span_f1", "Gain"], rows)
 
 
 def _ladder(ledger: Ledger) -> str:
@@ -213,14 +136,10 @@ TABLES = {
     "heads": _heads,
     "larger": _larger,
     "reach": _reach,
-    "rates": _rates,
-    "speed": _speed,
     "sweeps": _sweeps,
     "umass": _umass,
     "handover": _handover,
     "differences": _differences,
-    "rules": _rules,
     "ruled": _ruled,
-    "readings": _readings,
     "ladder": _ladder,
 }

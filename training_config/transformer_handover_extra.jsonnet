@@ -1,4 +1,4 @@
-// A CRF on frozen RoBERTa that learns from our synthetic notes too.
+// A CRF on frozen RoBERTa that learns from our synthetic notes too. `make handover` trains it.
 (import 'transformer_handover.jsonnet') {
   latent:: false,
   num_epochs:: 12,

@@ -33,7 +33,7 @@ def tag(tagger: Model, documents: Sequence[Document]) -> list[Tagged]:
     for batch in by_length({i: len(document.offsets) for i, document in enumerate(documents)}):
         labels = tagger.infer([documents[i].tokens for i in batch]).decode()
         for i, tags in zip(batch, space.names(labels), strict=True):
-            gold = space.respelled(documents[i].tags)
+            gold = space.respelled(documents[i].tags or ())
             found[i] = tagged(documents[i], gold, tags, space.scheme)
     return [found[i] for i in range(len(documents))]
 

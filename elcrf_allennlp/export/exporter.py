@@ -192,7 +192,7 @@ def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
             "window": window,
             "bits": 32,
         }
-    settings = {"type": _name(indexer, RowIndexer, "rows")}
+    settings: dict[str, Any] = {"type": _name(indexer, RowIndexer, "rows")}
     if isinstance(indexer, WordIndexer):
         words = _words(vocab, indexer.namespace)
         settings.update(zip(("lowercase", "zero_digits"), indexer.options, strict=True))

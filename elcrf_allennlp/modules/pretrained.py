@@ -116,7 +116,7 @@ class PretrainedEmbedder(TokenEmbedder):
         self.transformer_model, self.trainable = model.requires_grad_(trainable), trainable
         model.config.reference_compile = False  # ModernBERT would want a C compiler
         self.size = model.config.hidden_size
-        self.cases = None
+        self.cases: nn.Parameter | None = None
         if trainable:
             self._prepare_training(model)
         self.dropout = Dropout(dropout)
@@ -163,7 +163,7 @@ class PretrainedEmbedder(TokenEmbedder):
         if self.trainable:
             return found.last_hidden_state
         upper = found.hidden_states[len(found.hidden_states) // 3 :]
-        return sum(upper) / len(upper)
+        return torch.stack(upper).mean(0)
 
     def _means(self, pieces: Tensor, time: int) -> Tensor:
         rows, columns = (pieces[..., -1] != _PADDING).nonzero(as_tuple=True)

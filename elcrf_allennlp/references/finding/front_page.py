@@ -84,7 +84,7 @@ def _title(front: Sequence[Line], stated: str) -> tuple[str, Sequence[Line]]:
 
 
 def _doi(front: Sequence[Line], stated: str, cited: str) -> str:
-    shown = {}
+    shown: dict[str, bool] = {}
     for above, line in zip([front[0], *front], front, strict=False) if front else ():
         doi = identifiers.identifiers(line.text.replace(" |", "|").replace("|", " ")).get("DOI", "")
         if doi and not doi.startswith(_OF_A_REPOSITORY):

@@ -61,7 +61,7 @@ def entries(text: str) -> Iterator[Entry]:
     macros: dict[str, str] = {}
     found: list[tuple[Entry, str]] = []  # each with the key of its `crossref`
     for given in bibtexparser.parse_string(text, parse_stack=[]).blocks:
-        where = f"line {given.start_line + 1}"
+        where = f"line {(given.start_line or 0) + 1}"
         block = getattr(given, "ignore_error_block", None) or given  # a key may repeat
         try:
             if isinstance(block, model.ParsingFailedBlock):

@@ -49,7 +49,8 @@ def _feeds(span: dict[str, Any], name: str, label: str) -> bool:
 
 def _found(value: Any, name: str, label: str, text: str, old: Spans) -> Iterator[dict[str, Any]]:
     if name in ROLES and value:
-        parts, done = [], 0
+        parts: Spans = []
+        done = 0
         for person in value:
             own = [
                 (_place(person[key], text, [], done), part)

@@ -179,7 +179,7 @@ def _of_label_studio(task: dict[str, Any], keys: Counter[str]) -> Labelled | str
     try:
         given = task.get("annotations") or task.get("completions") or ()
         done = [one for one in given if not one.get("was_cancelled")]
-        chosen = max(reversed(done), key=_is_truth, default={"result": []})
+        chosen: Any = max(reversed(done), key=_is_truth, default={"result": []})
         values = [one.get("value", {}) for one in chosen["result"]]
         spans = [value for value in values if "labels" in value]
     except (AttributeError, KeyError, TypeError):
