@@ -14,7 +14,6 @@ from xml.sax.saxutils import escape
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.recipes import parser_data, pieces, pmc
 from elcrf_allennlp.recipes.corpora import far_from, part_of
 from elcrf_allennlp.sources.files import find_files, replacing
 
@@ -76,24 +75,10 @@ def build(data: Path, folder: Path) -> None:
     if (data / "umass").is_dir():
         held_out = reader.documents([data / "umass/dev.docs", data / "umass/testing.docs"])
         sets["beside_umass"] = _apart(held_out, _distinct(train + dev + test))
-        if (data / "pmc").is_dir():
-            sets["pmc_beside_umass"] = _apart(held_out, _distinct(_of_pmc(reader)))
     folder.mkdir(parents=True, exist_ok=True)
     for name, documents in sets.items():
         with replacing(folder / f"{name}.xml") as file:
             file.writelines(["<dataset>\n", *map(_sequence, documents), "</dataset>\n"])
-
-
-def _of_pmc(reader: CitationReader) -> list[Document]:
-    """The parser's sample of it, in flat labels."""
-    found = []
-    for one in filter(parser_data.is_trusted, pmc.references()):
-        flat = (p._replace(label=p.label.partition("/")[0]) for p in parser_data.in_our_labels(one))
-        known = [
-            p._replace(label=p.label if p.label in AS_UMASS else "?" * bool(p.label)) for p in flat
-        ]
-        found.append(pieces.document(known, reader.tokenize))
-    return found
 
 
 def _apart(held_out: Sequence[Document], documents: Sequence[Document]) -> list[Document]:

@@ -166,3 +166,10 @@ def test_notes_are_accounted_for_by_their_numbers(tmp_path, caplog):
         )
     )
     assert "5 follows 3" in caplog.text and "no work was found in notes 6" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text", ["@book{a,\n year=1999, seen in May\n title={Rope}\n}", "PMID- 7\nTI  – Rope.\n"]
+)
+def test_a_slip_beside_a_field_does_not_lose_it(tmp_path, text):
+    assert next(parse.files(written(tmp_path / "a", text)))["record"]["title"] == "Rope"

@@ -69,7 +69,7 @@ def entries(text: str) -> Iterator[Entry]:
             if isinstance(block, model.String):
                 macros[block.key.lower()] = _joined(block.value, macros)
             elif isinstance(block, model.Entry):
-                fields = {one.key.lower(): _joined(one.value, macros) for one in block.fields}
+                fields = {_name(one.key): _joined(one.value, macros) for one in block.fields}
                 item = _item(block.entry_type.lower(), fields) | {"id": block.key}
                 found.append((Entry(where, item), fields.get("crossref", "").lower()))
         except ValueError as error:
@@ -77,6 +77,11 @@ def entries(text: str) -> Iterator[Entry]:
     by_key = {one.item["id"].lower(): one.item for one, _ in found if one.item.get("id")}
     for one, parent in found:
         yield one._replace(item=_inherited(by_key[parent]) | one.item) if parent in by_key else one
+
+
+def _name(key: str) -> str:
+    """Less any stray words that end the line above."""
+    return key.rpartition("\n")[2].strip().lower()
 
 
 def _joined(value: str, macros: Mapping[str, str]) -> str:

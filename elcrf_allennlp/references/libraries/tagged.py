@@ -8,9 +8,9 @@ from elcrf_allennlp.references.fields import identifiers, names
 from elcrf_allennlp.references.libraries.items import Entry, Item
 
 Tags = dict[str, list[str]]
-RIS_START, MEDLINE_START = re.compile(r"\s*TY\s+[-–]"), re.compile(r"\s*PMID\s*-")
+RIS_START, MEDLINE_START = re.compile(r"\s*TY\s+[-–]"), re.compile(r"\s*PMID\s*[-–]")
 _RIS_LINE = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,3}[-–](?:\s|$)(.*)")
-_MEDLINE_LINE = re.compile(r"(?=.{4}-|\S+ -)([A-Z]{2,4})\s*-\s?(.*)")
+_MEDLINE_LINE = re.compile(r"(?=.{4}[-–]|\S+ [-–])([A-Z]{2,4})\s*[-–]\s?(.*)")
 # The tags that may hold each variable, the likeliest first.
 _OF_RIS = {
     "title": "TI T1 CT BT",

@@ -77,9 +77,11 @@ export const ACTIONS = {
       const choice = await askToChoose(`What is ${files[0].name} for?`, choices);
       if (choice !== "add") return choice && ACTIONS.match(screen, { files });
     }
+    const opened = (file, layout) =>
+      file.size ? server.parseFile(file, layout, $("column").value) : Promise.reject(new Error("the file is empty"));
     const { errors } = await add(
       screen,
-      files.map((file) => [file.name, (layout) => server.parseFile(file, layout, $("column").value)]),
+      files.map((file) => [file.name, (layout) => opened(file, layout)]),
     );
     if (errors.length) throw new Error(errors.join("\n"));
   },

@@ -142,6 +142,7 @@ export function inPageWords(message) {
   const reworded = message
     .replace(/(?:give|try) --layout(?: (\w+))?/g, (_, layout = "lines") => `choose “Divide by ${LAYOUTS[layout]}”`)
     .replace(/the file is empty.*/, "the file is empty. Choose another, or paste the text")
+    .replace(/the picture has no text/, "no text was found in the picture. Give a sharper scan, or paste the text")
     .replace(/this is XML\..*/, "this is a web page or XML. Open it, copy its text, and paste that here")
     .replace(/one with --column/g, "one beside “A table's column”")
     .replace(/(?:give the right|give) --encoding[^.;]*/g, "save the file as UTF-8");
