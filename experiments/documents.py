@@ -7,6 +7,7 @@ None is trained on. The gold passes through none of the code that is scored.
 import logging
 import re
 import sys
+import tempfile
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+import pypdfium2
 from lxml import etree
 
 import elcrf_allennlp
@@ -113,10 +115,24 @@ def total(tallies: Any) -> Tally:
     return Tally(*map(sum, zip(*tallies, strict=True)))
 
 
-def articles(part: str) -> Iterator[tuple[str, list[Tally]]]:
+def scanned(path: Path) -> list[dict[str, Any]]:
+    """From pictures, at 200 dots an inch, of the pages on which its own text has references."""
+    pages = [one["page"] for one in results(path)]
+    document = pypdfium2.PdfDocument(path)
+    wanted = sorted({*pages, min(pages[-1] + 1, len(document))})
+    first, *rest = (document[page - 1].render(200 / 72, grayscale=True).to_pil() for page in wanted)
+    with tempfile.TemporaryDirectory() as folder:
+        scan = Path(folder, "scan.pdf")
+        first.save(scan, save_all=True, append_images=rest, resolution=200)
+        return results(scan)
+
+
+def articles(
+    part: str, read: Any = results, title: str = "`articles`"
+) -> Iterator[tuple[str, list[Tally]]]:
     found, fields = [], []
     for path in files("articles", "pdf", part):
-        ours, gold = results(path), list(jats(path.with_suffix(".xml")))
+        ours, gold = read(path), list(jats(path.with_suffix(".xml")))
         matched = by_words([one["text"] for one in ours], [words for words, _ in gold])
         found.append(Tally(len(matched), len(ours), len(gold)))
         records = [
@@ -124,8 +140,8 @@ def articles(part: str) -> Iterator[tuple[str, list[Tally]]]:
         ]
         records += [(one["record"], {}) for f, one in enumerate(ours) if f not in matched.values()]
         fields.append(total(field_tally(*pair) for pair in records))
-    yield "`articles`: references found", found
-    yield "`articles`: their fields", fields
+    yield f"{title}: references found", found
+    yield f"{title}: their fields", fields
 
 
 def excite(folder: str, part: str, alike: float) -> Iterator[tuple[str, list[Tally]]]:
@@ -181,6 +197,7 @@ def lists(part: str) -> Iterator[tuple[str, list[Tally]]]:
 
 SETS = {
     "articles": articles,
+    "scans": lambda part: articles(part, scanned, "Their scans"),
     "papers": lambda part: excite("papers", part, ALIKE),
     "theses": theses,
     "footnotes": lambda part: excite("footnotes", part, NOTES_ALIKE),

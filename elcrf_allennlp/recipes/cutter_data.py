@@ -144,6 +144,8 @@ class _Document:
             0.3 if self._width == _UNWRAPPED else 0.06
         ):  # some that are only jotted down
             found = [self._jotted(text) if self._chance(0.2) else text for text in found]
+        if self._chance(0.03):  # as a spreadsheet quotes some
+            found = [f'"{text}"' if self._chance(0.5) else text for text in found]
         if self._chance(0.08):
             found = [f"{text} {self._text('inline_labels')}" for text in found]
         for _ in range(rng.choice([0, 0, 0, 0, 1, 2])):
