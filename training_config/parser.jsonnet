@@ -3,7 +3,7 @@
   parts:: ['train', 'dev'],  // of the open corpora. Settings were chosen with 'train' alone.
   copies:: 3,  // of each real reference, damaged or refilled
   invented:: 90000,
-  num_states:: 128,
+  latent:: false,  // under this BiLSTM, 128 states gained nothing on the development sets
   reach:: null,
   hidden_size:: 80,
   word_dim:: 48,
@@ -17,7 +17,6 @@
   dataset_reader+: { type: 'open_references' },
   train_data_path: { parts: $.parts, copies: $.copies, invented: $.invented },
   validation_data_path: if std.member($.parts, 'dev') then null else { parts: ['dev'] },
-  vocabulary+: if $.latent then { allocation+: { outside_states: 20 } } else {},
   model+: {
     temperature: 1.15,  // calibrates the confidences on development data
     text_field_embedder+: { token_embedders+: { tokens+: { num_buckets: 120000, rounded: true } } },
