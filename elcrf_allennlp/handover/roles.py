@@ -69,8 +69,9 @@ _WORDS = {
         no-better not-only nil-by-mouth effect""",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_OPENINGS = frozenset(word.partition("-")[0] for word in _ROLES if "-" in word[1:])
 _LONGEST = 3  # words of a phrase
-_TOKEN = re.compile(r"[^\W\d_]+?(?=n't)|n't|'s\b|\d(?:[\w.]*\w)?|\w+|[^\w\s]", re.IGNORECASE)
+_TOKEN = re.compile(r"[^\W\d_]+?(?=n't)|n't|'s\b|\d(?:[\w.]*\w)?|\w+|([^\w\s])\1*", re.IGNORECASE)
 
 
 class Word(NamedTuple):
@@ -82,12 +83,23 @@ class Word(NamedTuple):
 
 def words_of(sentence: Sentence) -> list[Word]:
     """A listed phrase is one word. A number, and a mark that isn't listed, change nothing."""
-    tokens, words = list(_TOKEN.finditer(sentence.text.replace("’", "'"))), []
-    while tokens:
-        phrases = ["-".join(one[0] for one in tokens[:n]).lower() for n in range(_LONGEST, 0, -1)]
-        text = next((phrase for phrase in phrases if phrase in _ROLES), phrases[-1])
-        count = min(_LONGEST - phrases.index(text), len(tokens))
-        start, end = sentence.start + tokens[0].start(), sentence.start + tokens[count - 1].end()
-        words.append(Word(text, start, end, _ROLES.get(text, OTHER if text[0].isalpha() else "F")))
-        del tokens[:count]
+    tokens = list(_TOKEN.finditer(sentence.text.replace("’", "'")))
+    texts, words, done = [token[0].lower() for token in tokens], [], 0
+    while done < len(tokens):
+        text, past = texts[done], done + 1
+        for end in (
+            range(done + 2, min(done + _LONGEST, len(texts)) + 1) if text in _OPENINGS else ()
+        ):
+            if (phrase := "-".join(texts[done:end])) in _ROLES:
+                text, past = phrase, end
+        role = _ROLES.get(text, OTHER if text[0].isalpha() else "F")
+        words.append(
+            Word(
+                text,
+                sentence.start + tokens[done].start(),
+                sentence.start + tokens[past - 1].end(),
+                role,
+            )
+        )
+        done = past
     return words

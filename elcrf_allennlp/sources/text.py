@@ -100,13 +100,15 @@ def _blocks(path: str, name: str) -> Iterator[bytes]:
 
 def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[str]:
     """The first block that isn't ASCII settles the encoding of the rest."""
-    import chardet
+    from chardet import EncodingEra, detect
 
-    decoder, in_use = None, chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    # A few Western accents would often be taken for Baltic ones.
+    among: dict[str, Any] = {"exclude_encodings": ["cp1257"]}
+    among["encoding_era"] = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC
+    decoder = None
     for block in blocks:
         if decoder is None:
-            found = given or chardet.detect(_telling(block), encoding_era=in_use)["encoding"]
-            found = found or "utf-8"
+            found = given or detect(_telling(block), **among)["encoding"] or "utf-8"
             if given or found != "ascii":
                 decoder = codecs.getincrementaldecoder(found)("surrogateescape")
             if not given and not found.lower().startswith(("ascii", "utf-8")):
@@ -118,5 +120,5 @@ def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[s
 
 def _telling(block: bytes) -> bytes:
     """The ASCII lines of a mostly English list would outvote the few that show the encoding."""
-    lines = (line for line in block.splitlines(True) if not line.isascii())
-    return block if b"\0" in block else b"".join(lines) or block
+    lines = [line for line in block.splitlines(True) if not line.isascii()]
+    return b"".join(lines) if len(lines) > 3 and b"\0" not in block else block

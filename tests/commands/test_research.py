@@ -160,7 +160,7 @@ def test_synthesize_a_users_bibtex(tmp_path, capsys):
     assert len({document.text for document in documents}) > 50
     assert {r["author"][-1]["family"] for r in records[::2]} == {"van Dam", "Müller"}
     assert {r["author"][0]["family"].title() for r in records[::2]} == {"Müller"}
-    assert {r.get("title") for r in records[::2]} == {None, "The DNA of < i>Mus< /i> at 5%"}
+    assert {r.get("title") for r in records[::2]} == {None, "The DNA of Mus at 5%"}
     assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
 
 

@@ -43,7 +43,9 @@ def wrapped(items, width=64, indent="", end="\n"):
 
 
 @pytest.mark.parametrize(
-    "case", cases("lists") + cases("lists_more"), ids=lambda case: case["kind"]
+    "case",
+    cases("lists") + cases("lists_more") + cases("lists_third"),
+    ids=lambda case: case["kind"],
 )
 def test_the_cases(case):
     assert texts(case["text"]) == case["references"]
@@ -305,7 +307,7 @@ def test_bad_documents_are_named_and_the_rest_go_on(tmp_path, capsys, monkeypatc
     files = {
         "is encrypted": as_pdf(SOME, encrypt="secret"),
         "PDF is damaged": as_pdf(SOME)[:300],
-        "run OCR": blank.getvalue(),
+        "has no text": blank.getvalue(),
         "no references were found": as_pdf([PROSE] * 4),
         "over the limit of 5": as_pdf([PROSE] * 60),
         "unpacks to over": packed.getvalue(),

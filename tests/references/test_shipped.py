@@ -22,7 +22,7 @@ PORTS = "Li, B. (1999). Small ports. London: Sage."
 
 @pytest.mark.parametrize(
     "case",
-    cases("citations") + cases("reported") + cases("reported_more"),
+    cases("citations") + cases("reported") + cases("reported_more") + cases("reported_third"),
     ids=lambda case: case["shape"],
 )
 def test_the_cases(case):

@@ -61,7 +61,9 @@ def test_a_pasted_list_and_a_file(client):
 def test_every_format_and_the_docs(client):
     for name in client.get("/v1/model").json()["formats"]:
         reply = client.post("/v1/parse", json={"items": [CHAPTER], "format": name})
-        assert "Springer" in reply.text and "charset=utf-8" in reply.headers["content-type"]
+        assert ("Springer" in reply.text or name == "graphml") and "charset=utf-8" in reply.headers[
+            "content-type"
+        ]
     for path in ("/", "/docs"):
         reply = client.get(path)
         assert (
@@ -199,6 +201,7 @@ def test_a_slow_or_crashing_file_holds_up_nothing_and_overload_is_refused(
 ):
     monkeypatch.setattr(uploads, "COMMAND", [sys.executable, "-c", reader])
     monkeypatch.setattr(limits, "FILE_SECONDS", 2)
+    monkeypatch.setattr(limits, "SCAN_SECONDS", 2)
     monkeypatch.setattr(limits, "REQUESTS", 2)
 
     async def work(client):

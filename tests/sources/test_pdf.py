@@ -101,13 +101,14 @@ def test_letters_beyond_the_basic_plane():
     with pikepdf.open(file) as pdf:
         pdf.pages[0].Resources.Font.F1.ToUnicode = pdf.make_stream(table)
         pdf.save(changed := io.BytesIO())
-    (line,) = pdf_lines(changed.getvalue(), "a.pdf")
+    _, line = pdf_lines(changed.getvalue(), "a.pdf")
     assert line.text == "On the \U0001d465-ray of a small port, 2001"
 
 
-def test_a_scanned_page_among_others_is_named():
+def test_a_scanned_page_among_others_is_named(monkeypatch):
     from PIL import Image
 
+    monkeypatch.setenv("PATH", "")
     document = canvas.Canvas(file := io.BytesIO())
     for page in range(3):
         if page == 1:

@@ -83,7 +83,7 @@ def test_a_kill_while_the_config_is_written(tmp_path, monkeypatch, trained):
 
 
 def test_scores_are_shown_each_epoch_and_reach_tensorboard(tmp_path, capsys):
-    changes = "num_epochs:: 2, trainer+: {grad_norm: null, callbacks: ['tensorboard']}"
+    changes = "num_epochs:: 2, trainer+: {grad_norm: false, callbacks: ['tensorboard']}"
     assert elcrf("train", config_file(tmp_path, changes), "-s", tmp_path / "run") == 0
     last = json.loads((tmp_path / "run/metrics.json").read_text())["validation_span_f1"]
     line = capsys.readouterr().err.split("Epoch 2 of 2")[1].splitlines()[0]
