@@ -1,12 +1,12 @@
 // The shipped model that finds and cuts references: its tokens are lines. `make cutter` exports it.
 (import 'common.libsonnet') + (import 'window.libsonnet') + {
   parts:: ['train'],  // of the open corpora
-  copies:: 20,
-  invented:: 15000,
+  copies:: 30,
+  invented:: 20000,
   num_states:: 32,
   reach:: null,
   word_dim:: 32,
-  hidden_size:: 48,
+  hidden_size:: 64,
   word_dropout:: 0.15,
   dropout:: 0.1,
   learning_rate:: 0.006,

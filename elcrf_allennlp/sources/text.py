@@ -16,6 +16,7 @@ from elcrf_allennlp.errors import MAX_WHOLE_FILE, InputError
 logger = logging.getLogger(__name__)
 
 _BLOCK = 1 << 16
+_PRIOR = {"Windows-1252": 1.05}
 PDF, ZIP = "a PDF", "a zip or Office file"
 OPENING = 1024  # the bytes that tell a file's kind. A PDF's header may stand anywhere in them.
 PICTURE = "a picture"
@@ -100,15 +101,10 @@ def _blocks(path: str, name: str) -> Iterator[bytes]:
 
 def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[str]:
     """The first block that isn't ASCII settles the encoding of the rest."""
-    from chardet import EncodingEra, detect
-
-    # A few Western accents would often be taken for Baltic ones.
-    among: dict[str, Any] = {"exclude_encodings": ["cp1257"]}
-    among["encoding_era"] = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC
     decoder = None
     for block in blocks:
         if decoder is None:
-            found = given or detect(_telling(block), **among)["encoding"] or "utf-8"
+            found = given or _detected(block)
             if given or found != "ascii":
                 decoder = codecs.getincrementaldecoder(found)("surrogateescape")
             if not given and not found.lower().startswith(("ascii", "utf-8")):
@@ -118,7 +114,13 @@ def decoded(blocks: Iterable[bytes], given: str | None, name: str) -> Iterator[s
     yield decoder.decode(b"", True) if decoder else ""
 
 
-def _telling(block: bytes) -> bytes:
-    """The ASCII lines of a mostly English list would outvote the few that show the encoding."""
+def _detected(block: bytes) -> str:
+    from chardet import EncodingEra, detect_all
+
+    # The ASCII lines of a mostly English list would outvote the few that show the encoding.
     lines = [line for line in block.splitlines(True) if not line.isascii()]
-    return b"".join(lines) if len(lines) > 3 and b"\0" not in block else block
+    sample = b"".join(lines) if len(lines) > 3 and b"\0" not in block else block
+    found = detect_all(sample, True, encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC)
+    # A few accents often fit several encodings alike, and then the commonest should win.
+    best = max(found, key=lambda one: one["confidence"] * _PRIOR.get(one["encoding"] or "", 1))
+    return best["encoding"] or "utf-8"

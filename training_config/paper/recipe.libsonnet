@@ -6,8 +6,7 @@
 //
 // We read into it:
 // - Each element of the gradient is clipped at 5. The loss is summed over a document, so with the
-//   whole gradient cut to a norm of 5, plain SGD barely moves. The other reading that learns adds
-//   momentum 0.9; docs/taggers/results.md compares the two on development data.
+//   whole gradient cut to a norm of 5, plain SGD barely moves.
 // - 500 units in each direction, and a rate of 0.01 / (1 + 0.05 * epoch).
 // - A word seen once stands in for the unknown word half of the time.
 // - The number of states, the epochs and the patience, which it doesn't give.
