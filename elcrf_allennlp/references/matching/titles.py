@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 
 from rapidfuzz.distance import OSA, Indel, Levenshtein
@@ -129,10 +130,13 @@ def _are_slips(ours: Sequence[str], theirs: Sequence[str], is_anchored: bool) ->
 def _are_scattered(ours: Sequence[str], theirs: Sequence[str], is_anchored: bool) -> bool:
     """Words that ran together, with a stray letter here and there in what is no word."""
     a, b = "".join(ours), "".join(theirs)
-    edits = Levenshtein.editops(a, b)
-    unknown = sum(not hyphens.is_known(word) for word in (*ours, *theirs))
-    if not (a + b).isalpha() or not (a + b).isascii() or len(edits) > unknown:
+    if not (a + b).isalpha() or not (a + b).isascii():
         return False
+    distance, every = Levenshtein.distance(a, b), (*ours, *theirs)
+    # Looking a word up is slow, and the count of all words mostly settles it.
+    if distance > len(every) or distance > sum(not hyphens.is_known(word) for word in every):
+        return False
+    edits = Levenshtein.editops(a, b)
     places = [-1, *(edit.src_pos for edit in edits), len(a) + 1]
     are_apart = all(after - before > 1 for before, after in pairwise(places))
     return are_apart and (is_anchored or all(edit.tag != "replace" for edit in edits))
@@ -179,6 +183,7 @@ def _as_number(word: str) -> str:
     return COUNTED.get(word, word)
 
 
+@lru_cache(maxsize=1 << 12)
 def _respelt(word: str) -> str:
     for pattern, usual in _RESPELLINGS:
         word = pattern.sub(usual, word)
