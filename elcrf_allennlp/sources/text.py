@@ -120,7 +120,8 @@ def _detected(block: bytes) -> str:
     # The ASCII lines of a mostly English list would outvote the few that show the encoding.
     lines = [line for line in block.splitlines(True) if not line.isascii()]
     sample = b"".join(lines) if len(lines) > 3 and b"\0" not in block else block
-    found = detect_all(sample, True, encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC)
-    # A few accents often fit several encodings alike, and then the commonest should win.
+    # A few Western accents often fit rarer encodings as well, and the commonest should win.
+    era = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC
+    found = detect_all(sample, True, encoding_era=era, exclude_encodings=["cp1257", "mac-latin2"])
     best = max(found, key=lambda one: one["confidence"] * _PRIOR.get(one["encoding"] or "", 1))
     return best["encoding"] or "utf-8"
