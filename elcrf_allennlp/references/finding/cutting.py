@@ -20,6 +20,7 @@ _KINDS = (START, MORE), (NOTE, NOTE_MORE), (BODY, FURNITURE)
 _LIST, _NOTES, _OTHER = range(len(_KINDS))
 _BREAKS_OFF = tuple("-–,:;&(")
 _OPEN_LINK, _LINK_TAIL = re.compile(r"(?:://|\b10\.\d{4})\S*[./_]$"), re.compile(r"0[\d.]+")
+_ADDRESS, _LAST_PAGE = re.compile(r"https?://(?!\S*\b10\.\d{4})\S+"), re.compile(r"\d[-–]\d+\.$")
 _NEARLY_ALL = 0.96
 _SURE = 0.9  # the rest of an entry that has no start is kept only if it is this likely
 _LONGEST_GAP = 40  # lines between two entries of one numbered list
@@ -47,7 +48,7 @@ def tagged(lines: Iterable[Line]) -> Iterator[Tagged]:
         tokens = [token for _, token in held if token]
         chances = iter(_chances([*before, *tokens])[len(before) :] if tokens else ())
         found = [_decided(line, next(chances)) if token else _given(line) for line, token in own]
-        yield from _numbered_on(_one_a_line(found))
+        yield from _numbered_on(_one_a_line(_lone_link(found)))
         before = [*before, *(token for _, token in own if token)][-_CONTEXT:]
         held = held[len(own) :] + list(itertools.islice(waiting, CHUNK))
 
@@ -62,6 +63,16 @@ def _chances(tokens: list[str]) -> list[list[list[float]]]:
 def _given(line: Line) -> Tagged:
     """A line whose kind the file has told us, or that could not be read."""
     return Tagged(line, NOTE if line.is_note else FURNITURE if line.aside else START)
+
+
+def _lone_link(found: list[Tagged]) -> list[Tagged]:
+    """Where no other entry has a second line, an address after a finished article is an entry."""
+    rest = [i for i, one in enumerate(found) if one.label == MORE]
+    if len(rest) != 1 or (i := rest[0]) < 3:
+        return found
+    if _ADDRESS.fullmatch(found[i].line.text) and _LAST_PAGE.search(found[i - 1].line.text):
+        found[i] = found[i]._replace(label=START)
+    return found
 
 
 def _one_a_line(found: list[Tagged]) -> list[Tagged]:
