@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from elcrf_allennlp.handover.form import CAUTION, FORM, TITLES, evidence, full_title, values_of
+from elcrf_allennlp.handover.form import CAUTION, FORM, TITLES, full_title, quotations
 
 URL = f"urn:uuid:{uuid.uuid5(uuid.NAMESPACE_OID, 'elcrf nursing handover form 1')}"
 _AGE, _GENDER = "PatientIntroduction_Ageinyears", "PatientIntroduction_Gender"
@@ -84,10 +84,10 @@ def response(one: Mapping[str, Any]) -> dict[str, Any]:
         items += [{**_named(section), "item": answered}] if answered else []
     notes = [one["warning"]] if "warning" in one else []
     notes += [f"{full_title(value['label'])}: {value['shown']}" for value in doubts]
-    said = ((value["shown"], evidence(value)) for value in (*values_of(one), *one["review"]))
-    quotations = [f"{shown}: {sentences}" for shown, sentences in said if sentences]
     unplaced = [sentence["text"] for sentence in one.get("unplaced", ())]
-    for (link, title), texts in zip(_NOTES.items(), (notes, quotations, unplaced), strict=True):
+    for (link, title), texts in zip(
+        _NOTES.items(), (notes, quotations(one), unplaced), strict=True
+    ):
         answers = [{"valueString": text} for text in texts]
         items += [{"linkId": link, "text": title, "answer": answers}] if answers else []
     source = str(one.get("id") or ":".join(str(one[key]) for key in ("file", "line") if key in one))

@@ -83,3 +83,9 @@ def evidence(value: Mapping[str, Any]) -> str:
     """The sentences that every output shows with a value."""
     is_shown = value["label"].endswith(_WITH_EVIDENCE) or value["negated"] or value["check"]
     return quoted(value.get("sentences", [])) if is_shown else ""
+
+
+def quotations(result: Mapping[str, Any]) -> list[str]:
+    """Each value that has evidence, followed by it."""
+    said = ((value["shown"], evidence(value)) for value in (*values_of(result), *result["review"]))
+    return [f"{shown}: {sentences}" for shown, sentences in said if sentences]

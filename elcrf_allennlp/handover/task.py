@@ -13,6 +13,7 @@ from elcrf_allennlp.handover.form import (
     TITLES,
     evidence,
     full_title,
+    quotations,
     quoted,
     values_of,
 )
@@ -53,8 +54,7 @@ def _wide_row(one: Prediction) -> list[dict[str, str]]:
     row = {full_title(f): _shown([v for v in values if v["label"] == f]) for f in _FIELDS}
     others = (*one["review"], *(value for value in values if value["label"] not in LABELS))
     row[_REVIEW] = "; ".join(f"{full_title(value['label'])}: {value['shown']}" for value in others)
-    said = ((value["shown"], evidence(value)) for value in (*values, *one["review"]))
-    row[_SENTENCES] = "; ".join(f"{shown}: {sentences}" for shown, sentences in said if sentences)
+    row[_SENTENCES] = "; ".join(quotations(one))
     return [row | {_UNPLACED: quoted(one.get("unplaced", []))}]
 
 

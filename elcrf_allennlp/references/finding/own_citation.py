@@ -18,10 +18,11 @@ def without_own_citation(lines: Iterable[Line]) -> Iterator[Line]:
     held: list[Line] = []  # a line that is only a DOI, and the empty ones after it
     is_below_a_box = False
     for line in rest:
-        was_below, is_below_a_box = is_below_a_box, bool(_OPENS.match(line.text))
+        opens = bool(_OPENS.match(line.text))
+        was_below, is_below_a_box = is_below_a_box, opens
         if was_below and _BARE_DOI.fullmatch(line.text):
             yield _set_aside(line)
-        elif _OPENS.match(line.text):
+        elif opens:
             box = [line, *_rest_of_the_box(line, rest)]
             is_above = not any(re.search(r"\b10\.\d{4}|doi\.org", one.text) for one in box)
             yield from map(_set_aside, held) if is_above else held

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, Record
-from elcrf_allennlp.references.libraries.items import record_of, text_of
+from elcrf_allennlp.references.libraries.items import key_of, record_of, text_of
 from elcrf_allennlp.references.libraries.reading import entries_of
 
 _NAMED = 3  # people in a record's text
@@ -21,7 +21,7 @@ def export_passages(given: Iterable[Line]) -> Iterator[Passage]:
             yield Passage(name, number, "", problem or "the entry has no known field")
             continue
         beside = {key: text_of(item.get(key)) for key in (*OF_AN_EXPORT, "note")}
-        beside["id"] = text_of(item.get("citation-key") or item.get("id"))
+        beside["id"] = key_of(item)
         record = {"type": "document"} | record | {key: text for key, text in beside.items() if text}
         yield Passage(name, number, _text(record), known=record, about={"imported": True})
 

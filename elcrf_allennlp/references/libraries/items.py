@@ -32,6 +32,10 @@ def text_of(value: Any) -> str:
     return " ".join(_TAG.sub("", html.unescape(str(value))).replace("\0", "").split())
 
 
+def key_of(item: Mapping[str, Any]) -> str:
+    return text_of(item.get("citation-key") or item.get("id"))
+
+
 def record_of(item: Mapping[str, Any]) -> Record:
     """Only what our writers take, in the shapes that they take."""
     values = {name: _value(name, item[name]) for name in ORDER if name in item}

@@ -8,7 +8,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.libraries import bibtex, tagged
-from elcrf_allennlp.references.libraries.items import Entry, record_of, text_of
+from elcrf_allennlp.references.libraries.items import Entry, key_of, record_of
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ def library_records(lines: Iterable[Line], name: str) -> list[Record]:
         if problem or record.keys() <= {"type"}:
             problems.append(InputError(problem or "it has no known field", f"{name}, {where}"))
         else:
-            key = text_of(item.get("citation-key") or item.get("id"))
+            key = key_of(item)
             records.append(record | ({"id": key} if key else {}))
     if not records:
         none = InputError(

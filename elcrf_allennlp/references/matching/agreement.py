@@ -11,6 +11,10 @@ _MISSPELT = 75  # two names that are so alike are one
 _TELLING_TITLE = 15  # characters
 
 
+def share_an_identifier(a: Work, b: Work) -> bool:
+    return any(x & y for x, y in zip(a.identifiers, b.identifiers, strict=True))
+
+
 def of_titles(a: Work, b: Work) -> str:
     if not (a.title and b.title):
         return "absent" if a.title == b.title else "once"
@@ -65,7 +69,7 @@ def of_containers(a: tuple[str, ...], b: tuple[str, ...]) -> str:
     if len(short) == 1 and short[0] == "".join(word[0] for word in long)[: max(3, len(short[0]))]:
         return "same"  # PNAS
     rest = iter(long)
-    is_within = all(any(_abbreviates(word, other) for other in rest) for word in short)
+    is_within = all(any(abbreviates(word, other) for other in rest) for word in short)
     return ("same" if len(short) == len(long) else "within") if is_within else "other"
 
 
@@ -74,7 +78,7 @@ def is_shortened(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
     return a[: len(b)] == b[: len(a)]
 
 
-def _abbreviates(a: str, b: str) -> bool:
+def abbreviates(a: str, b: str) -> bool:
     """As "natl" does "national", either way round."""
     short, long = sorted((a, b), key=len)
     rest = iter(long)

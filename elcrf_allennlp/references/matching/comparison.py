@@ -57,7 +57,7 @@ def probability(a: Work, b: Work) -> float:
         return 0.0
     weights = _weights()
     score = sum([weights.get(name, 0.0) for name in evidence(a, b)])
-    if any(x & y for x, y in zip(a.identifiers, b.identifiers, strict=True)):
+    if agreement.share_an_identifier(a, b):
         score += _SAME_IDENTIFIER
     return 1 / (1 + math.exp(-score))
 

@@ -70,7 +70,7 @@ def _is_miscited(ours: Work, theirs: Work) -> bool:
 
 
 def _is_like(ours: Work, theirs: Work) -> bool:
-    if any(x & y for x, y in zip(ours.identifiers, theirs.identifiers, strict=True)):
+    if agreement.share_an_identifier(ours, theirs):
         return True
     title = agreement.of_titles(ours, theirs)
     is_by_them = agreement.of_first_authors(ours, theirs) != "other"

@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA, Indel, Levenshtein
 
 from elcrf_allennlp.references import hyphens
 from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.matching.agreement import abbreviates
 from elcrf_allennlp.references.matching.works import COUNTED, Work
 
 _ARTICLES = frozenset(("a", "an", "the", "and"))
@@ -174,9 +175,8 @@ def _is_mistyped(a: str, b: str) -> bool:
 
 def _is_spelt_out(a: Sequence[str], b: Sequence[str]) -> bool:
     """As a formula's `DDCT` is by `Delta Delta C(T)`."""
-    short, long = sorted(("".join(a), "".join(b)), key=len)
-    letters = iter(long)
-    return len(short) > 1 and short[0] == long[0] and all(letter in letters for letter in short)
+    first, second = "".join(a), "".join(b)
+    return min(len(first), len(second)) > 1 and abbreviates(first, second)
 
 
 def _as_number(word: str) -> str:
