@@ -27,7 +27,10 @@ from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.training.fit import fit, reader_of
 
 _TEMPERATURES = [tenths / 10 for tenths in range(10, 61)]
-_USUAL_SPANS = 150  # that the usual temperature counts for
+# Whatever the recipe, models that had learned 40 spans needed a temperature of about 3.5, and those
+# that had learned 500 one of about 1.7. That is 1 and this number over the root of the spans.
+_BOLDNESS = 16
+_USUAL_SPANS = 30  # held-out ones, that the usual temperature counts for
 
 
 class Fitted(NamedTuple):
@@ -76,7 +79,7 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
             tell("Training again, on all the examples.")
             config = plan.whole
             model, _ = fit(config, not say)
-    model.temperature = _temperature(judged, plan.usual_temperature)
+    model.temperature = _temperature(judged, 1 + _BOLDNESS / math.sqrt(max(plan.spans, 1)))
     config = config | {"model": config["model"] | {"temperature": model.temperature}}
     return Fitted(model.cpu().eval(), reader, config, dev, tags)
 

@@ -31,8 +31,6 @@ _FOLDS = 3
 _SPANS_TO_CALIBRATE = 150  # with these, precision is known to within about 0.04
 ENOUGH = 20  # held-out examples, and spans, for a score to mean something
 _PATIENCE = 4
-# What each recipe needed on development data, with 100 examples.
-_USUAL_TEMPERATURES = {"encoder": 2.2, "prose": 3.5, "fields": 1.5}
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 1000  # of more than a few: a share of the examples, and a number
 _EPOCH = 4000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
@@ -52,7 +50,7 @@ class Plan(NamedTuple):
     size: int  # the number of examples
     encoder: str | None
     minutes: float | None  # for an encoder on the CPU
-    usual_temperature: float
+    spans: int  # in all the examples
 
 
 @contextmanager
@@ -172,8 +170,7 @@ def planned(
     share = len(splits) * (1 - 1 / _FOLDS) + 1 if whole else 1
     words = share * _words_trained_on(config, documents)
     minutes = encoders.minutes(weights, words) if name and usable_device() < 0 else None
-    kind = "encoder" if name else "prose" if encoders.is_prose(documents) else "fields"
-    return Plan(splits, whole, len(documents), name, minutes, _USUAL_TEMPERATURES[kind])
+    return Plan(splits, whole, len(documents), name, minutes, _span_count(documents))
 
 
 def _check(documents: Sequence[Document], path: str) -> None:
