@@ -1,7 +1,8 @@
 """From the runs of a page to its rows in reading order."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from elcrf_allennlp.sources.pdf_words import Run
@@ -11,6 +12,7 @@ _LONG = 20  # characters; only longer runs show where a column is
 _MIDDLE = 0.22, 0.78  # the part of the text's width in which a second column may start
 _LEAST_EVIDENCE = 2.5  # rows that stand side by side
 _FULL_COLUMN = 10  # rows; beside so many, one row is evidence enough if nothing crosses the gutter
+_NO_COLUMN = 3  # heights of the type; a lower band is too low for columns
 _PARAGRAPH_GAP = 1.15  # times the usual step between rows
 _DEEPEST_INDENT = 40  # spaces
 
@@ -57,19 +59,27 @@ def _columns(runs: list[Run]) -> Iterator[list[Run]]:
     if gutter is None:
         yield runs
         return
-    crossing = [run.base for run in runs if run.left < gutter < run.right]
-    bands: list[tuple[bool, list[Run]]] = []
-    for run in sorted(runs, key=lambda run: run.base):
-        wide = any(abs(run.base - base) < _SAME_ROW * run.size for base in crossing)
-        if not bands or bands[-1][0] != wide:
-            bands.append((wide, []))
-        bands[-1][1].append(run)
-    for wide, band in bands:
+    for wide, band in _bands(runs, gutter):
         if wide:
             yield from _columns(band) if len(band) < len(runs) else [band]
         else:
             yield from _columns([run for run in band if run.left < gutter])
             yield from _columns([run for run in band if run.left >= gutter])
+
+
+def _bands(runs: list[Run], gutter: float) -> Iterator[tuple[bool, list[Run]]]:
+    """Each with whether it crosses the gutter. So does a short row between two that do, since it
+    may belong to columns with a gutter of their own."""
+    crossing = sorted(run.base for run in runs if run.left < gutter < run.right)
+
+    def is_wide(run: Run) -> bool:
+        place = bisect_left(crossing, run.base)
+        near = crossing[max(place - 1, 0) : place + 1]
+        is_between = len(near) == 2 and near[1] - near[0] < _NO_COLUMN * run.size
+        return is_between or any(abs(run.base - base) < _SAME_ROW * run.size for base in near)
+
+    for wide, band in groupby(sorted(runs, key=lambda run: run.base), is_wide):
+        yield wide, list(band)
 
 
 def _gutter(runs: list[Run]) -> float | None:

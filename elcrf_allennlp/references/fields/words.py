@@ -16,7 +16,8 @@ _BY_LANGUAGE = {
         "cue": "see cf. compare but_see also e.g. generally quoted_in cited_in",
         "note": "note n",
         "own citation": "cite_this_article how_to_cite_this_article to_cite_this_article "
-        "please_cite_this_article cite_this_paper how_to_cite_this_paper",
+        "please_cite_this_article cite_this_paper how_to_cite_this_paper suggested_citation "
+        "recommended_citation",
         "part": "volume vol part pt book",
         "small": "a an and for in of on the der des die und fur zur de du et la le del di",
         "notice": "erratum errata corrigendum correction retraction addendum reply comment",
@@ -54,6 +55,8 @@ _BY_LANGUAGE = {
         "cited": "a.a.o a._a._o",
         "cue": "vgl. siehe auch dazu hierzu",
         "note": "anm fn",
+        "own citation": "zitationsvorschlag zitiervorschlag empfohlene_zitierung "
+        "empfohlene_zitierweise",
         "part": "band bd teil teilband halbband",
         "others": "u.a. u._a.",
         "status": "im_erscheinen im_druck",
@@ -73,6 +76,7 @@ _BY_LANGUAGE = {
     "fr": {
         "volume": "tome t.",
         "part": "tome partie livre",
+        "own citation": "pour_citer_cet_article",
         "issue": "numéro n° nº n. fasc",
         "edition": "édition éd",
         "in": "dans",
@@ -92,6 +96,7 @@ _BY_LANGUAGE = {
     "es": {
         "volume": "volumen tomo",
         "part": "volumen tomo parte libro",
+        "own citation": "cómo_citar_este_artículo",
         "issue": "número núm",
         "page": "páginas págs pág",
         "edition": "edición",
@@ -127,6 +132,7 @@ _BY_LANGUAGE = {
     },
     "pt": {
         "edition": "edição",
+        "own citation": "como_citar_este_artigo",
         "status": "no_prelo",
         "aside": "disponível em",
         "editor": "organizado_por organizadores organizador org. orgs.",

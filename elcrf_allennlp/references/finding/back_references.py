@@ -10,7 +10,8 @@ from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.people import REPEAT
 from elcrf_allennlp.references.fields.record import with_repeated_authors
 from elcrf_allennlp.references.fields.variables import in_order
-from elcrf_allennlp.references.finding.line_features import marked_number
+from elcrf_allennlp.references.finding.isolated_finds import LISTED
+from elcrf_allennlp.references.finding.line_features import YEAR, marked_number
 from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
 from elcrf_allennlp.references.finding.splitting import NO_WORK
 
@@ -35,7 +36,7 @@ def linked(passages: Iterable[Passage]) -> Iterator[Passage]:
     between: set[int] = set()  # the numbers that open what was left out since then
     for passage in passages:
         text = passage.text
-        if passage.problem or passage.left_out in (NO_WORK, MAY_BE_A_REFERENCE):
+        if passage.problem or passage.left_out in (NO_WORK, MAY_BE_A_REFERENCE, LISTED):
             authors = last = ""
         elif passage.left_out:
             between.update([marked_number(text)] if _NAME.search(text) else [])
@@ -62,7 +63,9 @@ def _skips_a_note(ibid: str, left_out: set[int]) -> bool:
 
 def _meant(short: str, works: deque[str]) -> str:
     """The earlier work by the first person named that has most of the other words, or the number of
-    the note that is named; of several alike, the latest. Empty if there is none."""
+    the note that is named; of several alike, the latest. It must have any year that is named.
+    Empty if there is none."""
+    year = "".join(YEAR.findall(_PAGES.sub("", short))[:1])
     own = _NAME.findall(_NOTE_NUMBER.sub("", _CITED.sub("", short)))
     name = next((word.lower() for word in own if word[0].isupper()), None)
     note, wanted = _NOTE_NUMBER.search(short), {word.lower() for word in own}
@@ -73,7 +76,7 @@ def _meant(short: str, works: deque[str]) -> str:
         return in_that_note, len(wanted & set(_NAME.findall(work.lower())))
 
     by_them = (w for w in reversed(works) if name and name in w[:_NAMES_REACH].lower())
-    return max(by_them, key=likeness, default="")
+    return max((work for work in by_them if year in work), key=likeness, default="")
 
 
 def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:

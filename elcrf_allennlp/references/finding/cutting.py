@@ -20,6 +20,7 @@ _KINDS = (START, MORE), (NOTE, NOTE_MORE), (BODY, FURNITURE)
 _LIST, _NOTES, _OTHER = range(len(_KINDS))
 _BREAKS_OFF = tuple("-–,:;&(")
 _OPEN_LINK, _LINK_TAIL = re.compile(r"(?:://|\b10\.\d{4})\S*[./_]$"), re.compile(r"0[\d.]+")
+_ANY_LINK, _WITHIN_A_LINK = re.compile(r"://\S*$"), re.compile(r"[_/%?=&#]\w")
 _ADDRESS, _LAST_PAGE = re.compile(r"https?://(?!\S*\b10\.\d{4})\S+"), re.compile(r"\d[-–]\d+\.$")
 _NEARLY_ALL = 0.96
 _SURE = 0.9  # the rest of an entry that has no start is kept only if it is this likely
@@ -150,9 +151,12 @@ def entries(found: Iterable[Tagged]) -> Iterator[Entry | Tagged]:
 
 
 def _ends_a_link(above: Line, line: Line) -> bool:
-    """The cutter reads every digit alike, so it takes the `017` of a DOI for a page number."""
-    is_a_tail = not line.aside and _LINK_TAIL.fullmatch(line.text.strip())
-    return bool(is_a_tail and _OPEN_LINK.search(above.text.rstrip()[-200:]))
+    """The cutter reads every digit alike, so it takes the `017` of a DOI for a page number. It
+    takes a low line for the dash that repeats an author."""
+    text, end = "" if line.aside else line.text.strip(), above.text.rstrip()[-200:]
+    if _WITHIN_A_LINK.match(text):
+        return bool(_ANY_LINK.search(end))
+    return bool(_LINK_TAIL.fullmatch(text) and _OPEN_LINK.search(end))
 
 
 def _can_go_on(entry: Entry, line: Line, interrupted: bool) -> bool:

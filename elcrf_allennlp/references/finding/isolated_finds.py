@@ -1,9 +1,10 @@
 """What only the whole of a document shows: that a few finds stand far from its real list.
 
 They are nearly always an address, a row of a table or the paper's own citation. A reader is warned
-of each, since one may be a reference.
+of each, since one may be a reference. And a note that only names a listed work adds nothing to it.
 """
 
+import re
 from collections.abc import Sequence
 
 from elcrf_allennlp.engine.text.passages import Passage
@@ -15,6 +16,13 @@ from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
 _REAL_LIST = 8  # references in a row
 _APART = 30  # lines from the start of one find to the next
 _FEW, _FEW_IN_NOTES = 3, 6  # fewer finds, in one place or in all the notes, are strays
+LISTED = "a mention of a work that is in the list"
+_NAMES = 80  # characters at the start of an entry that hold its first authors
+# Names with no initials, and then a year that no title follows.
+_MENTION = re.compile(
+    r"(?:\d+ )?[^\d.]{0,40}?\b(?P<name>[A-ZÀ-Ý]\w+)(?: et al\.)?[ ,(]+(?P<year>\d{4})[a-z]?\)?"
+    r"(?![.:,)]* [A-ZÀ-Ý„“\"‘']\w* \w+ \w)"
+)
 
 
 def without_strays(passages: list[Passage], tagged: Sequence[Tagged]) -> list[Passage]:
@@ -38,7 +46,16 @@ def without_strays(passages: list[Passage], tagged: Sequence[Tagged]) -> list[Pa
         return passages
     strays = {i for run in runs if len(run) < _FEW for i in run}
     strays.update(in_notes if len(in_notes) < _FEW_IN_NOTES else ())
+    listed = [passages[i].text for run in runs for i in run if i not in strays]
+    reasons = dict.fromkeys(strays, MAY_BE_A_REFERENCE)
+    reasons |= {i: LISTED for i in in_notes if _is_a_mention(passages[i].text, listed)}
     return [
-        one._replace(left_out=MAY_BE_A_REFERENCE) if i in strays else one
-        for i, one in enumerate(passages)
+        one._replace(left_out=reasons[i]) if i in reasons else one for i, one in enumerate(passages)
     ]
+
+
+def _is_a_mention(text: str, listed: Sequence[str]) -> bool:
+    if not (found := _MENTION.match(text)):
+        return False
+    name, year = found["name"].lower(), found["year"]
+    return any(year in entry and name in entry[:_NAMES].lower() for entry in listed)

@@ -20,6 +20,7 @@ from elcrf_allennlp.references.finding.loss_warnings import (
     Numbers,
     audited,
 )
+from elcrf_allennlp.references.finding.lost_notes import with_lost_notes
 from elcrf_allennlp.references.finding.margins import without_margins
 from elcrf_allennlp.references.finding.own_citation import without_own_citation
 from elcrf_allennlp.references.finding.splitting import Part, parts_of
@@ -49,7 +50,7 @@ def cut(lines: Iterable[Line]) -> Iterator[Passage]:
 def in_document(given: Iterable[Line]) -> Iterator[Passage]:
     """Of a PDF or a Word file, which is in memory."""
     lines = list(given)
-    tagged = list(cutting.tagged(without_own_citation(without_margins(lines))))
+    tagged = with_lost_notes(list(cutting.tagged(without_own_citation(without_margins(lines)))))
     found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
     if paper := citing_paper(lines, found):
         found = [one if one.left_out else one.with_keys(cited_in=paper) for one in found]

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.references.fields import words
 
 _QUOTED = re.compile(r"(?: ?>)+ ?")
 _RULE = re.compile(r"```\w*|[=*~]{3,}")
 _AT_THE_LEFT = re.compile(r"\s*(?P<number>\d{1,5})(?:\s(?P<text>.*)|$)", re.DOTALL)
 _AT_THE_RIGHT = re.compile(r"(?:(?P<text>.*)\s)?(?P<number>\d{1,5})\s*$", re.DOTALL)
+_OF_A_NOTE = re.compile(words.pattern("ibid", "cue", "same"))  # which opens one in lower case
 _FEWEST, _MOST = 4, 200  # lines numbered in a row, that are judged together
 _BROKEN_OFF = 0.2  # a larger share of lines that break off shows that they are no whole entries
 
@@ -44,13 +46,10 @@ def _unnumbered(lines: Iterable[Line], form: re.Pattern[str]) -> Iterator[Line]:
 
 
 def _judged(run: list[Line], form: re.Pattern[str]) -> Iterator[Line]:
-    """A list may count its entries in the same way, but then each line is whole."""
+    """A list or some notes may be counted in the same way, but then each line is whole."""
     matches = [form.match(line.text) for line in run]
     texts = [(match["text"] or "").strip() for match in matches if match]
-    broken = sum(
-        below[:1].islower() or above.endswith((",", "-", "–", "&", ":")) or above[-1:].islower()
-        for above, below in zip(texts, texts[1:], strict=False)
-    )
+    broken = sum(map(_breaks_off, texts, texts[1:]))
     if len(texts) < _FEWEST or broken <= _BROKEN_OFF * len(texts):
         yield from run
         return
@@ -58,3 +57,9 @@ def _judged(run: list[Line], form: re.Pattern[str]) -> Iterator[Line]:
         if match:
             yield line._replace(text=match["number"], aside="a line number")
         yield line._replace(text=match["text"] or "") if match else line
+
+
+def _breaks_off(above: str, below: str) -> bool:
+    if _OF_A_NOTE.match(above) or _OF_A_NOTE.match(below):
+        return False
+    return below[:1].islower() or above.endswith((",", "-", "–", "&", ":")) or above[-1:].islower()

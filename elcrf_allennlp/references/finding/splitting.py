@@ -28,6 +28,7 @@ _CUE = re.compile(rf"\W{{0,3}}\d{{0,4}}\W{{0,3}}{words.pattern('cue')}")
 _MANY_WORDS = 60  # an entry with more may have remarks in it
 _REMARK_WORDS = 12  # in an entry of a list, fewer words that are in no work stay with one
 _CERTAIN = 0.99  # a less likely entry is kept only if a work is found in it
+_UNDATED_LINES = 3  # so is a longer one that has no year
 _SURE = 0.6  # an entry of a list is divided only where a work is this likely to begin
 
 
@@ -69,7 +70,12 @@ def _less_labels(text: str) -> tuple[str, str]:
 
 def _is_doubtful(entry: Entry) -> bool:
     """Only in a PDF, where tables and boxes pass for lists. Other input is given on purpose."""
-    return not entry.is_note and bool(entry.lines[0].size) and entry.chance < _CERTAIN
+    if entry.is_note or not entry.lines[0].size:
+        return False
+    is_wordy = len(entry.lines) > _UNDATED_LINES
+    return entry.chance < _CERTAIN or (
+        is_wordy and not any(YEAR.search(n.text) for n in entry.lines)
+    )
 
 
 def _needs_reading(text: str, entry: Entry) -> bool:
