@@ -228,10 +228,8 @@ UNDER_ONE_ENCODER = {
 }
 LARGER_ENCODERS = {
     "WNUT-17, RoBERTa": _changed(
-        _FINE_TUNED["WNUT-17"], "+ {model_name:: 'FacebookAI/roberta-base', num_epochs:: 2}"
-    ),
-    "UMass, DistilRoBERTa": _changed(
-        _FINE_TUNED["UMass"], "+ {model_name:: 'distilbert/distilroberta-base'}"
+        _FINE_TUNED["WNUT-17"],
+        "+ {model_name:: 'FacebookAI/roberta-base', num_epochs:: 2, swapped_copies:: 0}",
     ),
 }
 

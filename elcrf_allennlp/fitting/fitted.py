@@ -27,10 +27,7 @@ from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.training.fit import fit, reader_of
 
 _TEMPERATURES = [tenths / 10 for tenths in range(10, 61)]
-# Whatever the recipe, models that had learned 40 spans needed a temperature of about 3.5, and those
-# that had learned 500 one of about 1.7. That is 1 and this number over the root of the spans.
-_BOLDNESS = 16
-_USUAL_SPANS = 30  # held-out ones, that the usual temperature counts for
+_USUAL_EXAMPLES = 100  # held-out ones with a span, that the usual temperature counts for
 
 
 class Fitted(NamedTuple):
@@ -79,7 +76,7 @@ def fitted(plan: Plan, say: Callable[[str], object] | None) -> Fitted:
             tell("Training again, on all the examples.")
             config = plan.whole
             model, _ = fit(config, not say)
-    model.temperature = _temperature(judged, 1 + _BOLDNESS / math.sqrt(max(plan.spans, 1)))
+    model.temperature = _temperature(judged, plan.usual_temperature)
     config = config | {"model": config["model"] | {"temperature": model.temperature}}
     return Fitted(model.cpu().eval(), reader, config, dev, tags)
 
@@ -104,7 +101,7 @@ def _tempered(chain: Any, decoder: Any, space: LabelSpace, temperature: float) -
 @torch.no_grad()
 def _temperature(judged: Sequence[_Judged], usual: float) -> float:
     """The lowest at which the mean confidence is no higher than the precision, drawn towards the
-    `usual` one, since few spans say little.
+    `usual` one, since a few examples say little, however many spans each has.
 
     Viterbi finds the same spans at any temperature, so calibrating costs no accuracy.
     """
@@ -115,7 +112,8 @@ def _temperature(judged: Sequence[_Judged], usual: float) -> float:
         return sum(one.confidence(temperature) for one in judged) <= precision * count
 
     own = _TEMPERATURES[bisect_left(_TEMPERATURES[:-1], True, key=is_modest)]
-    weight = count / (count + _USUAL_SPANS)
+    examples = sum(len(np.unique(one.spans[:, 0])) for one in judged)
+    weight = examples / (examples + _USUAL_EXAMPLES)
     return round(own**weight * usual ** (1 - weight), 2)
 
 

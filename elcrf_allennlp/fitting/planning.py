@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +32,7 @@ _FOLDS = 3
 _SPANS_TO_CALIBRATE = 150  # with these, precision is known to within about 0.04
 ENOUGH = 20  # held-out examples, and spans, for a score to mean something
 _PATIENCE = 4
+_BOLDNESS, _BOLDNESS_ON_PROSE = 8, 22
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 1000  # of more than a few: a share of the examples, and a number
 _EPOCH = 4000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
@@ -50,7 +52,7 @@ class Plan(NamedTuple):
     size: int  # the number of examples
     encoder: str | None
     minutes: float | None  # for an encoder on the CPU
-    spans: int  # in all the examples
+    usual_temperature: float
 
 
 @contextmanager
@@ -68,7 +70,7 @@ def _reader_type(path: str) -> str:
     if is_brat(path) or is_spacy(path):
         return "spans"
     with no_warnings():
-        head = read_whole(path)[:LOOKAHEAD]
+        head = read_whole(path)[:LOOKAHEAD]  # JSON may be one line, too long for `read_lines`
     if (foreign := foreign_kind(head)) and foreign[0] == JSON:
         return "spans"
     cells = {cell for line in head for cell in line.text.split()}
@@ -170,7 +172,14 @@ def planned(
     share = len(splits) * (1 - 1 / _FOLDS) + 1 if whole else 1
     words = share * _words_trained_on(config, documents)
     minutes = encoders.minutes(weights, words) if name and usable_device() < 0 else None
-    return Plan(splits, whole, len(documents), name, minutes, _span_count(documents))
+    return Plan(splits, whole, len(documents), name, minutes, _usual_temperature(documents))
+
+
+def _usual_temperature(documents: Sequence[Document]) -> float:
+    """On unseen examples, prose needed about 4.3 after learning 40 spans, and 2 after 500. Fields
+    needed 1.8 after 100."""
+    boldness = _BOLDNESS_ON_PROSE if encoders.is_prose(documents) else _BOLDNESS
+    return 1 + boldness / math.sqrt(max(_span_count(documents), 1))
 
 
 def _check(documents: Sequence[Document], path: str) -> None:

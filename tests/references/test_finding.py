@@ -17,7 +17,9 @@ from hypothesis import strategies as st
 import elcrf_allennlp
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.references.finding import cutting
+from elcrf_allennlp.references.finding.isolated_finds import LISTED
 from elcrf_allennlp.references.finding.lists import cut, in_document
+from elcrf_allennlp.references.finding.lost_notes import with_lost_notes
 from elcrf_allennlp.references.rejoining import rejoined
 from elcrf_allennlp.sources import pdf, word
 from tests.helpers import cases, elcrf, references, written
@@ -350,3 +352,82 @@ def test_a_papers_own_citation_is_in_no_reference(box):
     listed, rest = [f"{n}. {text}" for n, text in enumerate(SOME[:9], 1)], []
     assert texts("".join(wrapped(listed)) + box, on_left_out=rest.append) == listed
     assert [one["text"] for one in rest] == box.splitlines()
+
+
+def with_notes(pages, listed=()):
+    """A PDF with prose on each page, and below it that page's notes in small type."""
+    canvas = pytest.importorskip("reportlab.pdfgen.canvas")
+    document = canvas.Canvas(file := io.BytesIO())
+    for number, notes in enumerate(pages):
+        document.setFont("Helvetica", 11)
+        for i, line in enumerate(textwrap.wrap("So " * number + PROSE * 3, 90)):
+            document.drawString(50, 780 - 15 * i, line)
+        document.setFont("Helvetica", 8)
+        for i, line in enumerate(wrapped(notes, 120, "", "")):
+            document.drawString(50, 300 - 10 * i, line)
+        document.showPage()
+    if listed:
+        document.setFont("Helvetica", 11)
+        for i, line in enumerate(["References", *wrapped(listed, 90, "    ", "")]):
+            document.drawString(50 + 14 * line.startswith(" "), 780 - 15 * i, line.strip())
+    document.save()
+    return file.getvalue()
+
+
+BOOKS = [
+    "Clara Moreau, Die Ökonomie kleiner Häfen, Hamburg 1994, S. 12.",
+    "Jonas Albrecht, Salz und Getreide im Ostseeraum, Kiel 2003, S. 77.",
+    "Petra Vogt, Der Preis der Nachricht, Frankfurt a. M. 2010, S. 140.",
+]
+TERSE = ["ebenda", "ebenda", "ebenda, S. 141", "ebenda", "Clara Moreau, a. a. O., S. 30", "ebenda"]
+
+
+@pytest.mark.parametrize("is_pdf", [True, False])
+def test_a_run_of_terse_notes_keeps_its_numbers_and_its_works(tmp_path, is_pdf):
+    notes = [f"{number} {text}" for number, text in enumerate(BOOKS + TERSE, 1)]
+    data = with_notes([notes[:3], notes[3:]]) if is_pdf else "\n".join(notes)
+    found = list(parse.files(written(tmp_path / "a", data)))
+    assert [one["text"] for one in found] == notes
+    families = [one["record"]["author"][0]["family"] for one in found[2:]]
+    assert families == ["Vogt"] * 5 + ["Moreau"] * 2
+
+
+def test_lost_notes_are_found_by_their_numbers_and_their_type():
+    rows = [  # page, size, text, the cutter's label, and the right one
+        *((1, 0.8, f"{n} A Work, 1990.", "note", "note") for n in (1, 2, 3)),
+        (2, 1.0, "4 Results", "body", "body"),
+        (2, 0.8, "Source: the author", "body", "body"),
+        (2, 1.0, "More prose.", "body", "body"),
+        (2, 0.8, "4 Much has been said of", "body", "note"),
+        (2, 0.8, "this, and it goes", "body", "note-more"),
+        (3, 1.0, "More prose.", "body", "body"),
+        (3, 0.8, "on overleaf.", "body", "note-more"),
+        (3, 0.8, "5 Another.", "note", "note"),
+        (4, 0.8, "40 Tons of salt", "body", "body"),
+    ]
+    given = [
+        cutting.Tagged(Line("a", i, text, page=page, size=size), label)
+        for i, (page, size, text, label, _) in enumerate(rows)
+    ]
+    assert [one.label for one in with_lost_notes(given)] == [row[-1] for row in rows]
+
+
+def test_a_note_that_only_names_a_listed_work_is_left_out(tmp_path):
+    listed = [*SOME[:12], "Zander, K. (2004). The salt trade. Kiel: Baltic Press."]
+    notes = [f"{n} {text}" for n, text in enumerate([*BOOKS * 2, "Vgl. Zander 2004: 17."], 1)]
+    left, path = [], written(tmp_path / "a.pdf", with_notes([notes[:3], notes[3:]], listed))
+    found = [one["text"] for one in parse.files(path, on_left_out=left.append)]
+    assert found == notes[:6] + listed
+    assert [one["reason"] for one in left if "Zander" in one["text"]] == [LISTED]
+
+
+def test_a_short_form_means_no_work_of_another_year():
+    notes = [f"1 {BOOKS[0]}", "2 Moreau 1994, a.a.O., S. 1988.", "3 Moreau 2001, a.a.O., S. 5."]
+    _, same, other = parse("\n".join(notes))
+    assert same["refers_to"] == notes[0] and "refers_to" not in other
+
+
+def test_a_link_goes_on_in_a_line_that_starts_with_a_low_line():
+    entry = "Port Office, 2013, Yearbook. Online: http://www.example.org/press/2013/The_Ports"
+    lines = [*SOME[:3], entry, "_and_their_Trade. (Stand: 01.12.2014)", *SOME[3:6]]
+    assert entry + lines[4] in texts("\n".join(lines))

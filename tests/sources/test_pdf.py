@@ -127,3 +127,16 @@ def test_too_many_lines_are_refused_before_any_page_is_laid_out(monkeypatch):
     monkeypatch.setattr(pdf, "runs_of", None)
     with pytest.raises(InputError, match="lines; split it"):
         read(lambda document, _: body(document, 0), pages=40)
+
+
+def test_two_columns_below_a_table_that_has_other_columns():
+    cells = [f"Index number {i} of the diversity" for i in range(14)]
+
+    def draw(document, page):
+        for i, cell in enumerate(cells):
+            document.drawString(60, 760 - 14 * i, cell)
+            document.drawString(240, 760 - 14 * i, "the total number of individuals")
+        for i, row in enumerate(ROWS[:12]):
+            document.drawString(60 + 270 * (i // 6), 520 - 12 * (i % 6) - 7 * (i // 6), row)
+
+    assert read(draw, 1)[0][-12:] == ROWS[:12]

@@ -6,7 +6,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,23 +23,22 @@ HASHED_WIDTH = 6
 _PACK = struct.Struct(f"={HASHED_WIDTH}q").pack
 
 
-class _Memo(dict[str, T]):
-    """Quicker than `lru_cache`. When it is full it starts again."""
+class _Memo(dict[Any, T]):
+    def __init__(self, function: Callable[[Any], T], size: int) -> None:
+        self._function, self._size = function, size
 
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self._function = function
-
-    def __missing__(self, word: str) -> T:
-        if len(self) >= 1 << 16:
+    def __missing__(self, key: Any) -> T:
+        if len(self) >= self._size:
             self.clear()
-        found = self._function(word)
-        if len(word) < 100:
-            self[word] = found
+        found = self._function(key)
+        if not isinstance(key, str) or len(key) < 100:
+            self[key] = found
         return found
 
 
-def _remembered(function: Callable[[str], T]) -> Callable[[str], T]:
-    return _Memo(function).__getitem__
+def remembered(function: Callable[[Any], T], size: int = 1 << 16) -> Callable[[Any], T]:
+    """Quicker than `lru_cache`. When it is full it starts again."""
+    return _Memo(function, size).__getitem__
 
 
 def plain(text: str) -> str:
@@ -80,7 +79,7 @@ def hashed_rows(words: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(map(_hashed, words)), np.int64).reshape(-1, HASHED_WIDTH)
 
 
-@_remembered
+@remembered
 def _hashed(word: str) -> bytes:
     word = plain(word)
     lower, form = word.lower(), shape(word)
@@ -94,7 +93,7 @@ def spelling_rows(words: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(map(_spelling, words)), np.int64).reshape(-1, SPELLING_WIDTH + 1)
 
 
-@_remembered
+@remembered
 def _spelling(word: str) -> bytes:
     word = plain(word)
     kept = word if len(word) <= _HEAD + _TAIL else word[:_HEAD] + word[-_TAIL:]
@@ -120,7 +119,7 @@ def window_features(words: Sequence[str]) -> list[list[str]]:
     ]
 
 
-@_remembered
+@remembered
 def _describe(word: str) -> tuple[str, ...]:
     lower = plain(word).lower()
     marks = f"{word[:1].isupper():d}{word.isupper():d}{word.isdigit():d}{word.endswith('.'):d}"

@@ -4,16 +4,14 @@ The shipped cutter depends on every id made here.
 """
 
 import re
-import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 
-from elcrf_allennlp.engine.text.features import OF_SEQUENCES
+from elcrf_allennlp.engine.text.features import OF_SEQUENCES, remembered
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.references.finding.line_features import line_rows
+from elcrf_allennlp.references.finding.line_features import hasher, line_rows
 
 _WORDS = 8  # drawn from the whole of a line
 _SHORT = 40  # characters; a line of fewer, such as a heading, is also a feature as a whole
@@ -52,9 +50,7 @@ def sized(text: str, size: float) -> LineToken:
     return token
 
 
-@lru_cache(maxsize=1 << 16)
-def _hash(*feature: object) -> int:
-    return 1 + zlib.crc32(repr(feature).encode())
+_of_feature, _of_word = hasher(repr), remembered(lambda word: _of_feature(("word", word.lower())))
 
 
 def _own_features(text: str, size: float, size_above: float) -> list[int]:
@@ -63,19 +59,19 @@ def _own_features(text: str, size: float, size_above: float) -> list[int]:
     drawn = words[:: -(-count // _WORDS)]
     level, opens_with_a_digit = bisect_left(_SIZES, size), text[:1].isdigit()
     change = size and size_above and 1 + bisect_left(_CHANGES, size / size_above)
-    capitals = sum(word[0].isupper() for word in words) / count
-    return [
-        _hash("size", level),
-        _hash("size and number", level, opens_with_a_digit),
-        _hash("change of size", change, opens_with_a_digit),
-        _hash("capitals", bisect_left(_SHARES, capitals), len(words) > 4),
-        _hash("digits", bisect_left(_SHARES, len(_DIGIT.findall(text)) / max(len(text), 1))),
-        _hash("words", bisect_left(_COUNTS, len(words)), text.endswith(".")),
-        _hash("marks", *(mark in text for mark in ("(", ";", "=", "%", "&", "/"))),
-        _hash("whole", "".join(words).lower() if len(text) < _SHORT else ""),
-        *(_hash("word", word.lower()) for word in drawn),
-        *[_hash("no word")] * (_WORDS - len(drawn)),
-    ]
+    capitals = sum([word[0].isupper() for word in words]) / count
+    features = (
+        ("size", level),
+        ("size and number", level, opens_with_a_digit),
+        ("change of size", change, opens_with_a_digit),
+        ("capitals", bisect_left(_SHARES, capitals), len(words) > 4),
+        ("digits", bisect_left(_SHARES, len(_DIGIT.findall(text)) / max(len(text), 1))),
+        ("words", bisect_left(_COUNTS, len(words)), text.endswith(".")),
+        ("marks", *map(text.__contains__, "(;=%&/")),
+        ("whole", "".join(words).lower() if len(text) < _SHORT else ""),
+    )
+    missing = [_of_feature(("no word",))] * (_WORDS - len(drawn))
+    return [*map(_of_feature, features), *map(_of_word, drawn), *missing]
 
 
 def document_rows(tokens: Sequence[str]) -> np.ndarray:
