@@ -1,8 +1,8 @@
 """From the runs of a page to its rows in reading order."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import itemgetter
 from statistics import median
 
 from elcrf_allennlp.sources.pdf_words import Run
@@ -12,7 +12,7 @@ _LONG = 20  # characters; only longer runs show where a column is
 _MIDDLE = 0.22, 0.78  # the part of the text's width in which a second column may start
 _LEAST_EVIDENCE = 2.5  # rows that stand side by side
 _FULL_COLUMN = 10  # rows; beside so many, one row is evidence enough if nothing crosses the gutter
-_NO_COLUMN = 3  # heights of the type; a lower band is too low for columns
+_BLOCK_GAP = 2  # heights of the type, from one row to the next
 _PARAGRAPH_GAP = 1.15  # times the usual step between rows
 _DEEPEST_INDENT = 40  # spaces
 
@@ -68,18 +68,29 @@ def _columns(runs: list[Run]) -> Iterator[list[Run]]:
 
 
 def _bands(runs: list[Run], gutter: float) -> Iterator[tuple[bool, list[Run]]]:
-    """Each with whether it crosses the gutter. So does a short row between two that do, since it
-    may belong to columns with a gutter of their own."""
-    crossing = sorted(run.base for run in runs if run.left < gutter < run.right)
+    """From the top, each with whether it crosses the gutter. So does the whole of a block that has
+    a gutter of its own elsewhere, as two columns below a table have."""
+    crossing = [run.base for run in runs if run.left < gutter < run.right]
+    marked: list[tuple[bool, Run]] = []
+    for block in _blocks(runs):
+        is_crossed = _crossing(block, gutter) > _LEAST_EVIDENCE and len(block) < len(runs)
+        own = _gutter(block) if is_crossed else None
+        is_apart = own is not None and _crossing(block, own) < _LEAST_EVIDENCE
+        for run in block:
+            is_level = any(abs(run.base - base) < _SAME_ROW * run.size for base in crossing)
+            marked.append((is_apart or is_level, run))
+    for wide, band in groupby(marked, itemgetter(0)):
+        yield wide, [run for _, run in band]
 
-    def is_wide(run: Run) -> bool:
-        place = bisect_left(crossing, run.base)
-        near = crossing[max(place - 1, 0) : place + 1]
-        is_between = len(near) == 2 and near[1] - near[0] < _NO_COLUMN * run.size
-        return is_between or any(abs(run.base - base) < _SAME_ROW * run.size for base in near)
 
-    for wide, band in groupby(sorted(runs, key=lambda run: run.base), is_wide):
-        yield wide, list(band)
+def _blocks(runs: list[Run]) -> list[list[Run]]:
+    """Between the gaps that go right across."""
+    blocks: list[list[Run]] = []
+    for run in sorted(runs, key=lambda run: run.base):
+        if not blocks or run.base - blocks[-1][-1].base > _BLOCK_GAP * run.size:
+            blocks.append([])
+        blocks[-1].append(run)
+    return blocks
 
 
 def _gutter(runs: list[Run]) -> float | None:

@@ -10,6 +10,7 @@ import numpy as np
 from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import MAX_TOKENS
+from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.finding.document_features import line_tokens
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, MORE, NOTE, NOTE_MORE, START
 from elcrf_allennlp.references.finding.line_features import marked_number
@@ -22,6 +23,8 @@ _BREAKS_OFF = tuple("-–,:;&(")
 _OPEN_LINK, _LINK_TAIL = re.compile(r"(?:://|\b10\.\d{4})\S*[./_]$"), re.compile(r"0[\d.]+")
 _ANY_LINK, _WITHIN_A_LINK = re.compile(r"://\S*$"), re.compile(r"[_/%?=&#]\w")
 _ADDRESS, _LAST_PAGE = re.compile(r"https?://(?!\S*\b10\.\d{4})\S+"), re.compile(r"\d[-–]\d+\.$")
+# Such as "12 Ibid., 57". The cutter takes a run of them for a table.
+TERSE_NOTE = re.compile(rf"\s*\d{{1,3}} ?\D{{0,60}}?{words.pattern('ibid', 'cited')}.{{0,30}}$")
 _NEARLY_ALL = 0.96
 _SURE = 0.9  # the rest of an entry that has no start is kept only if it is this likely
 _LONGEST_GAP = 40  # lines between two entries of one numbered list
@@ -118,6 +121,8 @@ def _decided(line: Line, chances: list[list[float]]) -> Tagged:
         return Tagged(line, START, 1.0)
     listed, noted, other = map(sum, chances)
     kind = _NOTES if noted > listed else _LIST
+    if other > listed + noted and TERSE_NOTE.match(line.text):
+        return Tagged(line, NOTE, listed)
     if other > listed + noted:
         kind = _OTHER
     first, second = _KINDS[kind]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.tagging.predictions import by_length
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.finding.cutting import Entry
+from elcrf_allennlp.references.finding.cutting import TERSE_NOTE, Entry
 from elcrf_allennlp.references.finding.labels import SHORT, WORK
 from elcrf_allennlp.references.finding.line_features import BULLETS, YEAR
 from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
@@ -54,7 +54,7 @@ def parts_of(texts: Sequence[str], entries: Sequence[Entry]) -> list[list[Part]]
         some = spans.get(i, [])
         parts = list(_around(text, some if entries[i].is_note else _in_a_list(text, some)))
         if not some and entries[i].is_note:
-            parts = [Part(text, NO_WORK)]
+            parts = [Part(text, SHORT if TERSE_NOTE.match(text) else NO_WORK)]
         elif not some and _is_doubtful(entries[i]):
             parts = [Part(text, MAY_BE_A_REFERENCE)]
         found.append([part for part in (*parts, Part(labels[i], LABEL)) if part.text])
