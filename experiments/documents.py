@@ -1,4 +1,4 @@
-"""Scores finding and cutting references: `python -m experiments.documents [dev|test] [SET...]`.
+"""Scores finding and cutting references: `python -m experiments.documents [dev|test|all] [SET...]`.
 
 Of each set's files, in the order of their names, the first and every other one are for development.
 None is trained on. The gold passes through none of the code that is scored.
@@ -34,6 +34,8 @@ _JATS = {
     **{"title": "article-title|chapter-title", "container-title": "source", "issued": "year"},
     **{"volume": "volume", "issue": "issue", "page": "fpage"},
 }
+_IBID = re.compile(r"(?i)[\d\W]*(?:vgl\.? )?(?:ebd|ebenda|ibid)")
+_PARTLY_LABELLED = "4930"
 parse = elcrf_allennlp.load()
 
 
@@ -42,7 +44,9 @@ def letters(text: str) -> str:
 
 
 def files(folder: str, ending: str, part: str) -> list[Path]:
-    return sorted((data_folder() / folder).glob(f"*.{ending}"))[part == "test" :: 2]
+    return sorted((data_folder() / folder).glob(f"*.{ending}"))[
+        part == "test" :: 1 if part == "all" else 2
+    ]
 
 
 def results(path: Path) -> list[dict[str, Any]]:
@@ -144,13 +148,30 @@ def articles(
     yield f"{title}: their fields", fields
 
 
+def lines_beside(path: Path) -> list[str]:
+    return list(filter(str.strip, path.with_suffix(".txt").read_text("utf-8").splitlines()))
+
+
 def excite(folder: str, part: str, alike: float) -> Iterator[tuple[str, list[Tally]]]:
     found = []
     for path in files(folder, "pdf", part):
         ours = [one["text"] for one in results(path)]
-        gold = list(filter(str.strip, path.with_suffix(".txt").read_text("utf-8").splitlines()))
+        gold = lines_beside(path)
         found.append(Tally(len(pairs(ours, gold, alike)), len(ours), len(gold)))
     yield f"`{folder}`: references found", found
+
+
+def footnotes(part: str) -> Iterator[tuple[str, list[Tally]]]:
+    """Then allowing for two faults of the gold: it lacks a bare "Ibid.", and most of one paper."""
+    yield from excite("footnotes", part, NOTES_ALIKE)
+    found = []
+    for path in files("footnotes", "pdf", part):
+        ours, gold = [one["text"] for one in results(path)], lines_beside(path)
+        ours = [text for text in ours if not _IBID.match(text)]
+        gold = [text for text in gold if not _IBID.match(text)]
+        if path.stem != _PARTLY_LABELLED:
+            found.append(Tally(len(pairs(ours, gold, NOTES_ALIKE)), len(ours), len(gold)))
+    yield "Those found, less two faults of the gold", found
 
 
 def theses(part: str) -> Iterator[tuple[str, list[Tally]]]:
@@ -200,7 +221,7 @@ SETS = {
     "scans": lambda part: articles(part, scanned, "Their scans"),
     "papers": lambda part: excite("papers", part, ALIKE),
     "theses": theses,
-    "footnotes": lambda part: excite("footnotes", part, NOTES_ALIKE),
+    "footnotes": footnotes,
     "lists": lists,
 }
 

@@ -5,12 +5,21 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from elcrf_allennlp.handover.form import CAUTION, FORM, TITLES, full_title, quotations
+from elcrf_allennlp.handover.form import (
+    CAUTION,
+    FORM,
+    REVIEW,
+    SENTENCES,
+    TITLES,
+    UNPLACED,
+    full_title,
+    quotations,
+)
 
 URL = f"urn:uuid:{uuid.uuid5(uuid.NAMESPACE_OID, 'elcrf nursing handover form 1')}"
 _AGE, _GENDER = "PatientIntroduction_Ageinyears", "PatientIntroduction_Gender"
 _GENDERS = "http://hl7.org/fhir/administrative-gender"
-_NOTES = {"review": "For review", "sentences": "What the note says", "unplaced": "Not on the form"}
+_NOTES = {"review": REVIEW, "sentences": SENTENCES, "unplaced": UNPLACED}
 
 
 def _narrative(source: str = "") -> dict[str, str]:

@@ -8,6 +8,7 @@ MARKS = ("negated", "check", "conflict")
 # The ends of the labels whose sentences are always shown: medicines, allergies and conditions.
 _WITH_EVIDENCE = ("_Medicine", "_Dosage", "_Allergy", "/Diagnosis", "Condition", "/ProblemHistory")
 
+REVIEW, SENTENCES, UNPLACED = "For review", "What the note says", "Not on the form"
 CAUTION = "A model filled this form. A clinician must review it."
 
 # Each section and field as its label spells it, and as the form words it.

@@ -10,7 +10,10 @@ from elcrf_allennlp.handover import fhir
 from elcrf_allennlp.handover.form import (
     CAUTION,
     LABELS,
+    REVIEW,
+    SENTENCES,
     TITLES,
+    UNPLACED,
     evidence,
     full_title,
     quotations,
@@ -23,7 +26,6 @@ from elcrf_allennlp.sources.layouts import common_layouts
 
 _FIELDS = LABELS[1:]
 _MARKS = ("check", "conflict", "review", "shown", "sentences", "unplaced")
-_REVIEW, _SENTENCES, _UNPLACED = "For review", "What the note says", "Not on the form"
 _NOTICES = ("warning", "caution")
 
 
@@ -53,9 +55,9 @@ def _wide_row(one: Prediction) -> list[dict[str, str]]:
     values = values_of(one)
     row = {full_title(f): _shown([v for v in values if v["label"] == f]) for f in _FIELDS}
     others = (*one["review"], *(value for value in values if value["label"] not in LABELS))
-    row[_REVIEW] = "; ".join(f"{full_title(value['label'])}: {value['shown']}" for value in others)
-    row[_SENTENCES] = "; ".join(quotations(one))
-    return [row | {_UNPLACED: quoted(one.get("unplaced", []))}]
+    row[REVIEW] = "; ".join(f"{full_title(value['label'])}: {value['shown']}" for value in others)
+    row[SENTENCES] = "; ".join(quotations(one))
+    return [row | {UNPLACED: quoted(one.get("unplaced", []))}]
 
 
 def _span_rows(one: Prediction) -> list[dict[str, Any]]:
@@ -90,7 +92,7 @@ def _section(one: Prediction) -> str:
         for part, fields in one["record"].items()
     ]
     if unplaced := one.get("unplaced"):
-        form.insert(0, (_UNPLACED, [("Read these", [(quoted([each]), "") for each in unplaced])]))
+        form.insert(0, (UNPLACED, [("Read these", [(quoted([each]), "") for each in unplaced])]))
     review = [
         (
             full_title(value["label"]),
@@ -112,7 +114,7 @@ _FORMATS = {
     "json": formats.JSON,
     "csv": spreadsheet.table((*formats.SPAN_COLUMNS, "negated", *_NOTICES, *_MARKS), _span_rows),
     "wide-csv": spreadsheet.table(
-        (*map(full_title, _FIELDS), _REVIEW, *_NOTICES, _SENTENCES, _UNPLACED), _wide_row
+        (*map(full_title, _FIELDS), REVIEW, *_NOTICES, SENTENCES, UNPLACED), _wide_row
     ),
     "fhir": Format(_fhir, JSON_LINES._replace(media_type="application/fhir+ndjson"), (".ndjson",)),
     "html": formats.html_page("Handover notes", _section),

@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 import elcrf_allennlp
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.references.finding.front_page import citing_paper
 from tests.helpers import FIXTURES, elcrf, references, written
 
 parse, SOME = elcrf_allennlp.load(), references(12)
@@ -76,6 +78,20 @@ def test_a_result_names_the_paper_that_cites_it(tmp_path):
 def test_another_works_doi_is_not_taken_for_the_papers(tmp_path, head):
     path = paper(tmp_path / "a.pdf", TITLE, [*SOME[1:], f"{SOME[0]} doi:10.1000/ref"], head)
     assert "DOI" not in next(parse.files(path))["cited_in"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ([("Salt and credit in the", 1.6), ("small ports of the Baltic", 2.0)], True),
+        ([("R EVI EW Open Access", 1.7)], False),
+        ([("Aalson, Karin; Berg, Tove", 1.7)], False),
+    ],
+)
+def test_a_title_is_whole_or_absent(rows, title):
+    lines = [Line("a", i, text, page=1, size=size) for i, (text, size) in enumerate(rows)]
+    expected = " ".join(text for text, _ in rows) if title else None
+    assert citing_paper(lines, []).get("title") == expected
 
 
 @pytest.fixture

@@ -22,7 +22,8 @@ from elcrf_allennlp.engine.chain.viterbi import best_paths
 
 _LEAK = np.float32(1e-26)
 _RISK = 1e-7  # the expected number of leaks that a row may have: float32's own precision
-_FEW_SPANS = 64  # for so few, a call to numpy costs more than the states of other fields do
+# Of spans times states. For so few, a call to numpy costs more than the states of other fields do.
+_FEW_CELLS = 1 << 17
 _LOWEST = -62  # a score this far below the best is within the leak
 
 
@@ -243,9 +244,12 @@ class NumpyChain:
         carried = np.empty((*labels.shape, 1, states.shape[2]))
         before = np.multiply(fixed.start[states[0]], weights[0], carried[0, :, 0])[:, None]
         blocks, which = fixed.blocks(labels[:-1] * n + labels[1:])
-        for here, pair, weight in zip(carried[1:], which, weights[1:, :, None], strict=True):
-            before = np.matmul(before, blocks.take(pair, 0), here)
-            here *= weight
+        if states.shape[2] == 1:  # as in a plain CRF
+            carried[1:] = before * (blocks[which] * weights[1:, :, None]).cumprod(0)
+        else:
+            for here, pair, weight in zip(carried[1:], which, weights[1:, :, None], strict=True):
+                before = np.matmul(before, blocks.take(pair, 0), here)
+                here *= weight
         last = self.lengths - 1, rows
         found = (carried[last][:, 0] * beta.take(cells[last])).sum(1)
         for row, exact in redone.items():
@@ -257,7 +261,7 @@ class NumpyChain:
         found = np.zeros(len(spans))
         longest_first = np.argsort(spans[:, 1] - spans[:, 2], kind="stable")
         field = spans[longest_first, 3]
-        is_few = len(spans) <= _FEW_SPANS
+        is_few = len(spans) * len(self.fixed.start) <= _FEW_CELLS
         for group in _by_depth(sets.tobytes(), sets.shape) if is_few else np.unique(field)[:, None]:
             place = group.searchsorted(field)
             mine = group.take(place, mode="clip") == field

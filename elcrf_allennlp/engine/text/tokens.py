@@ -23,7 +23,10 @@ _LINK = rf"(?:https?://|ftp://|www\.|10\.\d{{4,9}}/)[^{_SPACE}]*[^{_SPACE}{_MARK
 _INITIAL = rf"-?[^\W\d_{_CJK}]\."
 _NAME = rf"[^\d{_APART}]+(?:['’`][^\d{_APART}]+)*"  # or any other word
 _NUMBER = rf"\d[^{_APART}]*"
-REFERENCE = re.compile(rf"({_LINK}|{_INITIAL}|{_NAME}|{_NUMBER}|[{_CJK}]+|[^{_SPACE}])")
+_COMMONEST = "[,.:;()]|[A-Za-z]{2,}(?=[ ,])"  # tried first, and with the guard, a third quicker
+REFERENCE = re.compile(
+    rf"(?! )({_COMMONEST}|{_LINK}|{_INITIAL}|{_NAME}|{_NUMBER}|[{_CJK}]+|[^{_SPACE}])"
+)
 
 # Running text, split as the Penn Treebank does: `He 's`, `is n't`, `38.6`, `2:30`, `mls/hr`.
 _LETTER = r"[\w\p{M}]"

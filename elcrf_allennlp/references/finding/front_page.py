@@ -17,9 +17,9 @@ from elcrf_allennlp.references.rejoining import rejoined
 _FEWEST_WORDS, _MOST_LINES = 4, 7  # of a title
 _LARGE, _ALIKE = 1.15, 0.06  # a title's type over the running text's; sizes that are the same
 _TOP = 60  # lines among which a title stands
-_NO_TITLE = re.compile(
-    r"(?i)\b(?:journal|issn|www\.|vol(?:ume)?\b\W*\d)|://|:$|(?-i:^\w+ [A-Z]\. \w+)"
-)
+_OF_A_JOURNAL = r"(?i:\b(?:journal|issn|open access$|www\.|vol(?:ume)?\b\W*\d))|://"
+_OF_PEOPLE = r"^\w+ [A-Z]\. \w+|^[\w-]+, [\w. -]{1,25}; [\w-]+, "
+_NO_TITLE = re.compile(f"{_OF_A_JOURNAL}|{_OF_PEOPLE}|:$")
 _KIND = re.compile(r"(?i)\s*(?:\w+ ){1,2}(?:article|study|report|paper|communication)\s*")
 _DOI_LINE = 110  # characters beside its DOI; a longer line is prose that cites something
 _OF_ANOTHER = re.compile(
@@ -69,18 +69,24 @@ def _title(front: Sequence[Line], stated: str) -> tuple[str, Sequence[Line]]:
     own = [line for line in front if not line.aside and not _KIND.fullmatch(line.text)][:_TOP]
     blocks, start = [], 0
     for end in range(1, len(own) + 1):
-        if end == len(own) or abs(own[end].size - own[start].size) > _ALIKE * own[start].size:
+        if end == len(own) or not _goes_on(own[start], own[end]):
             text = tidied(rejoined(line.text.strip() for line in own[start:end][:_MOST_LINES]))
             is_long_enough = len(text.split()) >= _FEWEST_WORDS and end - start <= _MOST_LINES
             if is_long_enough and own[start].size > _LARGE and not _NO_TITLE.search(text):
                 blocks.append((round(own[start].size, 1), -end, text))
             start = end
     _, end, largest = max(blocks, default=(0, -len(own), ""))
-    is_shown = _letters(stated) in _letters("".join(line.text for line in own))
+    is_shown = _letters(stated) in _letters("".join(line.text for line in front))
     if is_shown and len(stated.split()) >= _FEWEST_WORDS and not _NO_TITLE.search(stated):
         is_cut_short = _letters(largest)[:-3].startswith(_letters(stated))
         largest = largest if is_cut_short else stated
     return largest, own[-end:]
+
+
+def _goes_on(first: Line, line: Line) -> bool:
+    """A font may report one line of a title as larger than the others."""
+    is_larger = _LARGE < first.size < line.size and line.text.lstrip()[:1].islower()
+    return is_larger or abs(line.size - first.size) <= _ALIKE * first.size
 
 
 def _doi(front: Sequence[Line], stated: str, cited: str) -> str:

@@ -61,7 +61,7 @@ def entries(text: str) -> Iterator[Entry]:
     macros: dict[str, str] = {}
     found: list[tuple[Entry, str]] = []  # each with the key of its `crossref`
     for given in bibtexparser.parse_string(text, parse_stack=[]).blocks:
-        where = f"line {(given.start_line or 0) + 1}"
+        number = (given.start_line or 0) + 1
         block = getattr(given, "ignore_error_block", None) or given  # a key may repeat
         try:
             if isinstance(block, model.ParsingFailedBlock):
@@ -71,9 +71,9 @@ def entries(text: str) -> Iterator[Entry]:
             elif isinstance(block, model.Entry):
                 fields = {_name(one.key): _joined(one.value, macros) for one in block.fields}
                 item = _item(block.entry_type.lower(), fields) | {"id": block.key}
-                found.append((Entry(where, item), fields.get("crossref", "").lower()))
+                found.append((Entry(number, item), fields.get("crossref", "").lower()))
         except ValueError as error:
-            found.append((Entry(where, {}, f"it can't be read: {str(error).strip()}"), ""))
+            found.append((Entry(number, {}, f"it can't be read: {str(error).strip()}"), ""))
     by_key = {one.item["id"].lower(): one.item for one, _ in found if one.item.get("id")}
     for one, parent in found:
         yield one._replace(item=_inherited(by_key[parent]) | one.item) if parent in by_key else one

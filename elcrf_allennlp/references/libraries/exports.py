@@ -15,8 +15,8 @@ def export_passages(given: Iterable[Line]) -> Iterator[Passage]:
     lines = list(given)
     name = lines[0].path
     yield from (Passage(name, line.number, "", line.problem) for line in lines if line.problem)
-    for where, item, problem in entries_of(lines, name):
-        number, record = int(where.split()[-1]), record_of(item)
+    for number, item, problem, _ in entries_of(lines, name):
+        record = record_of(item)
         if problem or record.keys() <= {"type"}:
             yield Passage(name, number, "", problem or "the entry has no known field")
             continue

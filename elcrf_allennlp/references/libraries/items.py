@@ -16,9 +16,10 @@ _NOT_OF_THE_WORK = ("id", "citation-number", "year-suffix", "note", "source", *O
 class Entry(NamedTuple):
     """What a library holds in one place: an item, or why there is none."""
 
-    where: str  # such as "line 7"
+    number: int
     item: Item
     problem: str = ""
+    unit: str = "line"  # that the number counts
 
 
 def text_of(value: Any) -> str:

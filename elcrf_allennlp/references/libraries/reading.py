@@ -17,10 +17,11 @@ def library_records(lines: Iterable[Line], name: str) -> list[Record]:
     """Each has the library's key as its `id`, if it has one. An entry that can't be read is
     reported, and the rest are used."""
     records, problems = [], []
-    for where, item, problem in entries_of(lines, name):
+    for number, item, problem, unit in entries_of(lines, name):
         record = record_of(item)
         if problem or record.keys() <= {"type"}:
-            problems.append(InputError(problem or "it has no known field", f"{name}, {where}"))
+            where = f"{name}, {unit} {number}"
+            problems.append(InputError(problem or "it has no known field", where))
         else:
             key = key_of(item)
             records.append(record | ({"id": key} if key else {}))
@@ -57,6 +58,6 @@ def _of_json(text: str, name: str) -> Iterator[Entry]:
     found = found.get("items", [found]) if isinstance(found, dict) else found
     for number, item in enumerate(found if isinstance(found, list) else [found], 1):
         if isinstance(item, dict):
-            yield Entry(f"item {number}", item)
+            yield Entry(number, item, unit="item")
         else:
-            yield Entry(f"item {number}", {}, "this is no CSL-JSON item")
+            yield Entry(number, {}, "this is no CSL-JSON item", "item")

@@ -59,12 +59,12 @@ _WHOLE = ("book", "report", "thesis")  # whose T2 is a series, and SP a count of
 
 def of_ris(texts: list[str]) -> Iterator[Entry]:
     for number, tags in _entries(texts, _RIS_LINE, "TY"):
-        yield Entry(f"line {number}", _ris_item(tags))
+        yield Entry(number, _ris_item(tags))
 
 
 def of_medline(texts: list[str]) -> Iterator[Entry]:
     for number, tags in _entries(texts, _MEDLINE_LINE, "PMID"):
-        yield Entry(f"line {number}", _medline_item(tags))
+        yield Entry(number, _medline_item(tags))
 
 
 def _entries(texts: list[str], form: re.Pattern[str], opening: str) -> Iterator[tuple[int, Tags]]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from rapidfuzz.distance import OSA, Indel, Levenshtein
+from rapidfuzz.fuzz import partial_ratio
 
 from elcrf_allennlp.references import hyphens
 from elcrf_allennlp.references.fields import words
@@ -30,6 +31,7 @@ _RESPELLINGS = (
 _MISREAD = str.maketrans("cl", "ei")
 _SHORTEST_SLIP, _LONG_WORD = 4, 8  # letters
 _MAY_BE_DROPPED = 0.25  # the share of its words that a title may lose or gain, if it is anchored
+_SEVERAL, _REMOTE = 3, 60  # words; a likeness in percent, below which no slips explain them
 _PREFIX = 5  # letters, in which hyper- and hypo- or inter- and intra- differ
 
 
@@ -92,6 +94,8 @@ def _holds(text: Sequence[str], title: Sequence[str], is_anchored: bool) -> bool
             continue
         ours, theirs = title[start:end], text[first:past]
         opens, closes = start == 0, end == len(title)
+        if not is_anchored and len(ours) >= _SEVERAL and _are_remote(ours, theirs):
+            return False
         stretches = _stretches(theirs, len(ours), opens, closes)
         if any(_are_slips(ours, stretch, is_anchored) for stretch in stretches):
             continue
@@ -100,6 +104,14 @@ def _holds(text: Sequence[str], title: Sequence[str], is_anchored: bool) -> bool
         if is_replaced or spare < 0:
             return False
     return True
+
+
+def _are_remote(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """So unlike that no stretch of theirs is worth trying."""
+    kept = "".join(word for word in ours if word not in _ARTICLES and word not in COUNTED)
+    return len(kept) > 2 * _LONG_WORD and not partial_ratio(
+        kept, "".join(theirs), score_cutoff=_REMOTE
+    )
 
 
 def _stretches(

@@ -25,8 +25,9 @@ _TO_SPELL = re.compile(rf"[^\x00-\x7f{_HAN}]+")
 _LONE_GREEK = re.compile(r"(?<![α-ωΑ-Ω])[α-ωΑ-Ω](?![α-ωΑ-Ωά-ώ])")
 _TAG = re.compile(r"</?[a-z]+>")
 _SIGNS = {"++": " plusplus", "#": " sharp"}  # as in C++ and C#
-_SIGN = re.compile(r"(?<=\b[A-Za-z])(?:\+\+|#)")
-_BROKEN = re.compile(r"(?<=[a-z][a-z])- ?(?=[a-z][a-z])|'")
+# A pattern that starts with a mark, and only then looks behind, is several times as quick.
+_SIGN = re.compile(r"\+(?<=\b[A-Za-z].)\+|#(?<=\b[A-Za-z].)")
+_BROKEN = re.compile(r"-(?<=[a-z][a-z].) ?(?=[a-z][a-z])|'")
 _SUBTITLE = re.compile(r"[:?!;(\[—：]|\. | [-–] |--")
 _PART = re.compile(rf"\b(?:{'|'.join(words.listed('part'))}) (\d+|[a-z]|{'|'.join(COUNTED)})\b")
 _SMALL = frozenset(words.listed("small"))
@@ -73,6 +74,8 @@ class Work(NamedTuple):
 
 def plain(text: str) -> str:
     """Its words in lower-case ASCII. A hyphen within a word, or OCR's `fl0w`, is no difference."""
+    if not text:
+        return text
     text = _DIGIT_FOR_LETTER.sub(lambda digit: _LETTERS[digit[0]], _TAG.sub("", text[:_LONGEST]))
     text = _SIGN.sub(lambda sign: _SIGNS[sign[0]], text)
     if not text.isascii():
