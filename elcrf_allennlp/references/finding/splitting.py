@@ -23,6 +23,7 @@ _LINK_LABEL = rf"(?:{'|'.join(map(re.escape, words.listed('link')))})"
 _LABELS = re.compile(rf"(?i)(?:^|(?<=[\d.)\]]))(?:[\s|,]*\[? ?{_LINK_LABEL} ?\]?){{1,8}}\.?$")
 _LABELS_REACH = 120  # characters from an entry's end
 _ANOTHER_WORK = re.compile(rf"{YEAR.pattern}|arXiv|n\.d\.|{words.pattern('status')}")
+_LOCATED = re.compile(rf"\d|://|www\.|n\.d\.|o\. ?J\.|{words.pattern('status')}")
 _POINTS_BACK = re.compile(words.pattern("ibid", "cited"))
 _CUE = re.compile(rf"\W{{0,3}}\d{{0,4}}\W{{0,3}}{words.pattern('cue')}")
 _MANY_WORDS = 60  # an entry with more may have remarks in it
@@ -51,7 +52,9 @@ def parts_of(texts: Sequence[str], entries: Sequence[Entry]) -> list[list[Part]]
     spans = dict(zip(doubtful, _spans([bare[i] for i in doubtful]), strict=True))
     found = []
     for i, text in enumerate(bare):
-        some = spans.get(i, [])
+        some = [
+            one for one in spans.get(i, []) if not (entries[i].is_note and _is_prose(text, one))
+        ]
         parts = list(_around(text, some if entries[i].is_note else _in_a_list(text, some)))
         if not some and entries[i].is_note:
             parts = [Part(text, SHORT if TERSE_NOTE.match(text) else NO_WORK)]
@@ -66,6 +69,12 @@ def _less_labels(text: str) -> tuple[str, str]:
         text = text[bullet.end() :] or text
     labels = _LABELS.search(text, max(0, len(text) - _LABELS_REACH))
     return (text[: labels.start()].rstrip(), labels[0].strip()) if labels else (text, "")
+
+
+def _is_prose(text: str, span: _Span) -> bool:
+    """A sentence of names may pass for a work, but it has no year, page or link."""
+    is_long = text.count(" ", span.start, span.end) >= _REMARK_WORDS
+    return is_long and not _LOCATED.search(text, span.start + len("123 "), span.end)
 
 
 def _is_doubtful(entry: Entry) -> bool:
