@@ -25,10 +25,7 @@ PORTS = "Li, B. (1999). Small ports. London: Sage."
     cases("citations") + cases("reported") + cases("reported_more") + cases("reported_third"),
     ids=lambda case: case["shape"],
 )
-def test_the_cases(case, request):
-    if "Structures Monthly" in case["text"]:
-        reason = "the parser joins this site's name to the title, with a confidence of a half"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_the_cases(case):
     (result,) = parse(case["text"])
     record = {
         **result["record"],

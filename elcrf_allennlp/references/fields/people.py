@@ -8,7 +8,6 @@ from elcrf_allennlp.references.fields.text import trimmed
 from elcrf_allennlp.references.fields.variables import Spans
 
 _PARTS = ("family", "given", "organisation")
-_TWO_NAMES = re.compile(r"(?!(?:Van|Von|Del|Della|Di|De|Du|La|Le|Al|El) )[A-ZÀ-Ý]\w+ [A-ZÀ-Ý]\w+")
 _APART = re.compile(rf"[;&/、]|{words.pattern('and')}")
 _SUFFIX = re.compile(r"\W*(Jr\.?|Sr\.?|II+|IV|\d(?:nd|rd|th))\W*")
 _DASHES = r"[-–—_―─](?: ?[-–—_―─])*(?!\w)(?! [^\W\d])"  # but not a dash before a name
@@ -31,8 +30,6 @@ def people_of(span: dict[str, Any], spans: Spans, text: str) -> list[names.Name]
         for one in spans
         if start <= one["start"] < end and one["label"].startswith(prefix)
     ]
-    if {kind for kind, _ in inner} == {"family"} and _TWO_NAMES.fullmatch(span["text"]):
-        return names.split_names(span["text"])  # a whole name is commoner than a double surname
     found = _of_parts(inner, span, text) if inner and inner[0][0] in _PARTS else _of_persons(inner)
     return names.split_names(span["text"]) if found is None else found
 
