@@ -414,11 +414,19 @@ def test_lost_notes_are_found_by_their_numbers_and_their_type():
 
 def test_a_note_that_only_names_a_listed_work_is_left_out(tmp_path):
     listed = [*SOME[:12], "Zander, K. (2004). The salt trade. Kiel: Baltic Press."]
-    notes = [f"{n} {text}" for n, text in enumerate([*BOOKS * 2, "Vgl. Zander 2004: 17."], 1)]
+    other = "Zander (2004b): Die Preise der Ostseehäfen, Kiel."
+    cited = [*BOOKS, *BOOKS[:2], other, "Vgl. Zander 2004: 17."]
+    notes = [f"{n} {text}" for n, text in enumerate(cited, 1)]
     left, path = [], written(tmp_path / "a.pdf", with_notes([notes[:3], notes[3:]], listed))
     found = [one["text"] for one in parse.files(path, on_left_out=left.append)]
     assert found == notes[:6] + listed
     assert [one["reason"] for one in left if "Zander" in one["text"]] == [LISTED]
+
+
+def test_a_note_that_lists_places_cites_nothing():
+    places = "Kiel, Lübeck, Wismar, Rostock, Stralsund, Greifswald, Stettin, Kolberg und Danzig"
+    notes = [f"{n} {text}" for n, text in enumerate(BOOKS, 1)]
+    assert texts("\n".join([*notes, f"4 Die Linie verläuft über die Städte {places}."])) == notes
 
 
 def test_a_short_form_means_no_work_of_another_year():

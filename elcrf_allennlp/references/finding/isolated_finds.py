@@ -17,12 +17,11 @@ _REAL_LIST = 8  # references in a row
 _APART = 30  # lines from the start of one find to the next
 _FEW, _FEW_IN_NOTES = 3, 6  # fewer finds, in one place or in all the notes, are strays
 LISTED = "a mention of a work that is in the list"
-_NAMES = 80  # characters at the start of an entry that hold its first authors
-# Names with no initials, and then a year that no title follows.
-_MENTION = re.compile(
-    r"(?:\d+ )?[^\d.]{0,40}?\b(?P<name>[A-ZÀ-Ý]\w+)(?: et al\.)?[ ,(]+(?P<year>\d{4})[a-z]?\)?"
-    r"(?![.:,)]* [A-ZÀ-Ý„“\"‘']\w* \w+ \w)"
-)
+_FIRST_AUTHOR = 30  # characters at the start of an entry
+# A family name, perhaps others with no initials, and then a year that no title follows.
+_NAMES = r"(?:\d+ )?(?:[a-z]+ )*(?P<name>[A-ZÀ-Ý]\w+)[^\d.]{0,35}?(?: al\.)?"
+_TITLE = r"[a-z]?[.:,)]* [A-ZÀ-Ý„“\"‘']\w* \w+ \w"
+_MENTION = re.compile(rf"{_NAMES}[ ,(]+(?P<year>\d{{4}})(?!{_TITLE})")
 
 
 def without_strays(passages: list[Passage], tagged: Sequence[Tagged]) -> list[Passage]:
@@ -58,4 +57,4 @@ def _is_a_mention(text: str, listed: Sequence[str]) -> bool:
     if not (found := _MENTION.match(text)):
         return False
     name, year = found["name"].lower(), found["year"]
-    return any(year in entry and name in entry[:_NAMES].lower() for entry in listed)
+    return any(year in entry and name in entry[:_FIRST_AUTHOR].lower() for entry in listed)

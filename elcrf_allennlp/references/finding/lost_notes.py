@@ -47,7 +47,7 @@ def _goes_on(found: Sequence[Tagged], noted: int, t: int) -> bool:
         return t == noted + 1
     if line.page != above.page + 1 or above.text.rstrip().endswith(_ENDS):
         return False
-    for one in found[t:]:
+    for one in map(found.__getitem__, range(t, len(found))):
         if one.line.page != line.page or abs(one.line.size - line.size) >= _ALIKE:
             break
         if one.label == NOTE:
