@@ -429,6 +429,21 @@ def test_a_note_that_lists_places_cites_nothing():
     assert texts("\n".join([*notes, f"4 Die Linie verläuft über die Städte {places}."])) == notes
 
 
+def test_lawyers_notes(tmp_path, caplog):
+    notes = [
+        "1 BGH, Urt. v. 12.3.2015 – III ZR 36/14, NJW 2015, 2336.",
+        "2 Albrecht/Vogt, Lehrbuch des Seerechts, 3. Aufl. 1995, S. 141 ff.",
+        "3 Ebd., Rn. 14.",
+        "4 42 U.S.C. § 1983 (2012).",
+        "5 Dazu näher unten III. 2.",
+        "6 Alb, a.a.O., S. 3.",
+    ]
+    found = list(parse.files(written(tmp_path / "a.pdf", with_notes([notes[:3], notes[3:]]))))
+    assert [one["text"] for one in found] == [*notes[:4], notes[5]]
+    assert [one.get("refers_to") for one in found] == [None, None, notes[1], None, None]
+    assert "skip" not in caplog.text and "no work was found in notes 5" in caplog.text
+
+
 def test_a_short_form_means_no_work_of_another_year():
     notes = [f"1 {BOOKS[0]}", "2 Moreau 1994, a.a.O., S. 1988.", "3 Moreau 2001, a.a.O., S. 5."]
     _, same, other = parse("\n".join(notes))

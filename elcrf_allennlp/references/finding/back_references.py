@@ -17,7 +17,8 @@ from elcrf_allennlp.references.finding.splitting import NO_WORK
 
 _MARKER = r"\s*(?:(?:\[\w+\]|\d+[.)]?)\s*)?"
 _SAME_AUTHORS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
-_LOCATOR = r"(?:\W+(?:at|pp?|S|ch|n|ff?)\b|\W+\d+f*)*\W*"
+_PIN = "at|pp?|S|Sp|ch|n|ff?|Rn|Rz|Rdnr|Nr|Anm|Fn|paras?"
+_LOCATOR = rf"(?:\W+(?:{_PIN})\b|\W+\d+f*)*\W*"
 _IBID = re.compile(rf"{_MARKER}(?:{words.pattern('ibid')}|Id\b){_LOCATOR}")
 _CITED = re.compile(words.pattern("cited"))
 _NOTE_NUMBER = re.compile(rf"{words.pattern('note')}\.? ?(\d+)")
@@ -67,7 +68,7 @@ def _meant(short: str, works: deque[str]) -> str:
     Empty if there is none."""
     year = "".join(YEAR.findall(_PAGES.sub("", short))[:1])
     own = _NAME.findall(_NOTE_NUMBER.sub("", _CITED.sub("", short)))
-    name = next((word.lower() for word in own if word[0].isupper()), None)
+    name = next((word.lower() for word in own if word[0].isupper() and word.strip("IVX")), "")
     note, wanted = _NOTE_NUMBER.search(short), {word.lower() for word in own}
 
     def likeness(work: str) -> tuple[bool, int]:
@@ -75,8 +76,11 @@ def _meant(short: str, works: deque[str]) -> str:
         in_that_note = bool(note and number and note[1] == number[1])
         return in_that_note, len(wanted & set(_NAME.findall(work.lower())))
 
-    by_them = (w for w in reversed(works) if name and name in w[:_NAMES_REACH].lower())
-    return max((work for work in by_them if year in work), key=likeness, default="")
+    def is_theirs(work: str) -> bool:
+        opening = work[:_NAMES_REACH].lower()
+        return year in work and name in opening and name in _NAME.findall(opening)
+
+    return max(filter(is_theirs, reversed(works)), key=likeness, default="") if name else ""
 
 
 def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:

@@ -30,6 +30,7 @@ MARKER = re.compile(
     rf"|(?P<bare>\d{{1,3}})(?= ?[^\W\d]|$)|(?P<key>\[[^\]]{{1,40}}\])|(?P<bullet>[{BULLETS}]|"
     rf"[-–] ))\s*"
 )
+_OF_A_NOTE = re.compile(r"\s*(\d{1,3}) +\S")
 _LINE = re.compile(r"(\s*\S[^\r\n]*)")
 _INNER_MARKER = re.compile(
     r"(?<=\S)(?=\s+(?:\[\w[\w+ ]{0,9}\]|[•●▪])\s*[A-ZÀ-ÝА-Я])|"
@@ -236,6 +237,12 @@ def marked_number(text: str) -> int:
     marker = MARKER.match(text.lstrip())
     digits = marker[marker.lastgroup or 0] if marker else ""
     return int(digits) if digits.isdecimal() and len(digits) != 4 else 0
+
+
+def note_number(text: str) -> int:
+    """Anything may follow a note's number, as in `7 42 U.S.C. § 1983`."""
+    opening = _OF_A_NOTE.match(text)
+    return marked_number(text) or (int(opening[1]) if opening else 0)
 
 
 SPLITTERS["lines"], OF_SEQUENCES["line"] = split_lines, line_rows

@@ -1,10 +1,10 @@
 """Warnings that something of a list may have been lost."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.finding.line_features import marked_number
+from elcrf_allennlp.references.finding.line_features import marked_number, note_number
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +23,8 @@ class Numbers:
         self._last, self._steps, self._faults = 0, 0, 0
         self._examples: list[str] = []
 
-    def add(self, passage: Passage) -> None:
-        if not (number := marked_number(passage.text)):
+    def add(self, passage: Passage, number_of: Callable[[str], int] = marked_number) -> None:
+        if not (number := number_of(passage.text)):
             return
         self._steps += bool(self._last)
         if self._last and number not in (self._last + 1, 1):
@@ -50,11 +50,11 @@ class Notes(Numbers):
         self._citing, self._barren = 0, list[str]()
 
     def add_note(self, parts: Sequence[Passage]) -> None:
-        self.add(parts[0])
+        self.add(parts[0], note_number)
         if any(not part.left_out for part in parts):
             self._citing += 1
         else:
-            self._barren.append(str(marked_number(parts[0].text) or _place(parts[0])))
+            self._barren.append(str(note_number(parts[0].text) or _place(parts[0])))
 
     def report(self, name: str) -> None:
         if self._citing >= _CITING:

@@ -8,7 +8,7 @@ from statistics import mode
 
 from elcrf_allennlp.references.finding.cutting import Tagged
 from elcrf_allennlp.references.finding.labels import BODY, NOTE, NOTE_MORE
-from elcrf_allennlp.references.finding.line_features import marked_number
+from elcrf_allennlp.references.finding.line_features import note_number
 
 _FEWEST = 3  # numbered notes, which show the size of the rest
 _SMALL, _ALIKE = 0.96, 0.025  # a note's type over the running text's; sizes that are the same
@@ -20,7 +20,7 @@ def with_lost_notes(tagged: Sequence[Tagged]) -> list[Tagged]:
     """In the type of the notes, a line with the next number starts one, and the lines that follow
     it belong to it."""
     found = list(tagged)
-    numbered = [one.line for one in found if one.label == NOTE and marked_number(one.line.text)]
+    numbered = [one.line for one in found if one.label == NOTE and note_number(one.line.text)]
     sizes = [round(line.size, 2) for line in numbered if 0 < line.size < _SMALL]
     if len(sizes) < _FEWEST:
         return found
@@ -29,7 +29,7 @@ def with_lost_notes(tagged: Sequence[Tagged]) -> list[Tagged]:
     last, noted = 0, -1  # the number of the last note, and the place of its last line
     for t in small:
         line, label, _ = found[t]
-        number = marked_number(line.text)
+        number = note_number(line.text)
         if label == BODY and number - last in _NEXT and (last or number == 1):
             label = NOTE
         elif label == BODY and noted >= 0 and _goes_on(found, noted, t):
