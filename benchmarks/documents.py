@@ -1,7 +1,7 @@
-"""Speed and memory on PDFs: `python -m benchmarks.documents [PDF...]`.
+"""Speed and memory on PDFs: `python -m benchmarks.documents`.
 
 In the synthetic ones, a tenth of the pages are references. The peer is PDFium, which only reads the
-text. Any PDFs that are named are timed together, in a row of their own.
+text. The real ones are those of `articles/` in the data folder, timed together.
 """
 
 import logging
@@ -16,6 +16,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 import elcrf_allennlp
 from benchmarks.timing import invented_texts, table, whole_run
+from experiments.data import data_folder
 
 _PROSE = "The prices of the smaller ports followed those of the capital after some months. "
 
@@ -51,10 +52,11 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     rows: list[list[object]] = []
     with tempfile.TemporaryDirectory() as folder:
-        for count in (20, 200, 2000):
+        for count in (20, 2000):
             write(paper := Path(folder, "paper.pdf"), count)
             whole = whole_run([sys.executable, "-m", "elcrf_allennlp", "parse", paper])
             rows.append(["Synthetic", *rates([paper]), *whole])
-    rows += [["Named", *rates(list(map(Path, sys.argv[1:]))), "", ""]] if sys.argv[1:] else []
+    if real := sorted(data_folder().glob("articles/*.pdf")):
+        rows.append(["Real journal articles", *rates(real), "", ""])
     columns = ["PDFs", "Pages", "A second", "PDFium's", "Ratio", "A whole run, seconds", "Peak MB"]
     table("On one core", columns, rows)

@@ -1,11 +1,8 @@
-"""The shipped parser beside python-crfsuite, from a cold start, and on large jobs.
-
-    python -m benchmarks.runtime [--most 1000000]
+"""The shipped parser beside python-crfsuite, and in whole jobs: `python -m benchmarks.runtime`.
 
 The texts are the open corpora's training references. It needs Linux, for the memory.
 """
 
-import argparse
 import itertools
 import sys
 import tempfile
@@ -38,9 +35,6 @@ def extract(model: str | Path, texts: list[str], count: int, *flags: str) -> tup
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--most", type=int, default=1_000_000, help="references, for the memory")
-    most = options.parse_args().most
     corpora.build()
     config = resolved(plan.candidates("open", "3 words", "EL-CRF")[plan.RATES["open"][0]])[0]
     documents = reader_of(config).documents(config["train_data_path"])
@@ -67,9 +61,8 @@ def main() -> None:
     ]
     table("A cold start, to one record", ["Model", "Seconds", "Peak MB"], rows)
 
-    runs = [(10_000, 1), (100_000, 1), (100_000, 2), *([(most, 1)] if most > 100_000 else [])]
     rows = []
-    for count, jobs in runs:
+    for count, jobs in ((10_000, 1), (100_000, 1), (100_000, 2)):
         seconds, peak = extract(PARSER, texts, count, "--jobs", str(jobs))
         rows.append([f"{count:,}", jobs, count / seconds, peak if jobs == 1 else ""])
     table("Whole jobs, to JSONL", ["References", "Jobs", "References a second", "Peak MB"], rows)
