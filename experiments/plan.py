@@ -1,8 +1,9 @@
 """Every experiment, by the table that shows it. A row is a title and its runs, one a seed."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from experiments.protocols import Experiment
 
@@ -14,6 +15,7 @@ REACHES = {"1 word": "1", "3 words": "3", "15 words": "15", "BiLSTM": "null"}
 RATES = {"umass": (0.01, 0.02), "open": (0.005, 0.01, 0.02)}
 
 Rows = dict[str, list[Experiment]]
+ResultOf = Callable[[Experiment], dict[str, Any] | None]
 
 
 class Pair(NamedTuple):
@@ -134,20 +136,20 @@ def candidates(corpus: str, reach: str, model: str) -> dict[float, Experiment]:
     return {r: _at_rate(corpus, at, model, r)._replace(scored_on="dev") for r in RATES[corpus]}
 
 
-def reach_runs(corpus: str, reach: str, model: str) -> list[Experiment]:
+def reach_runs(corpus: str, reach: str, model: str, result_of: ResultOf) -> list[Experiment]:
     """None until the candidates have been scored on development data."""
     if corpus not in RATES:
         return [_windowed(corpus, reach, model)]
-    tried = {rate: e.result for rate, e in candidates(corpus, reach, model).items()}
+    tried = {rate: result_of(e) for rate, e in candidates(corpus, reach, model).items()}
     scores = {rate: result["metrics"]["span_f1"] for rate, result in tried.items() if result}
     if len(scores) < len(tried):
         return []
     return _seeded(_at_rate(corpus, reach, model, max(scores, key=scores.__getitem__)))
 
 
-def reaches() -> dict[tuple[str, str], Pair]:
+def reaches(result_of: ResultOf) -> dict[tuple[str, str], Pair]:
     return {
-        (corpus, reach): Pair(*(reach_runs(corpus, reach, model) for model in MODELS))
+        (corpus, reach): Pair(*(reach_runs(corpus, reach, model, result_of) for model in MODELS))
         for corpus in _WINDOWED
         for reach in REACHES
     }
@@ -191,11 +193,11 @@ def _softened(trained: Experiment) -> Experiment:
     return _continued(trained, f"{trained.corpus}-dev", settings)
 
 
-def ruled() -> dict[str, Rows]:
+def ruled(result_of: ResultOf) -> dict[str, Rows]:
     """By corpus. Hard rules are added after training, since some gold breaks each."""
     found = {}
     for corpus in RATES:
-        plain = reach_runs(corpus, "3 words", "EL-CRF")
+        plain = reach_runs(corpus, "3 words", "EL-CRF", result_of)
         found[corpus] = {
             "No rules": plain,
             "Hard rules": [e._replace(added=json.dumps(ONCE[corpus])) for e in plain],
@@ -236,6 +238,7 @@ LARGER_ENCODERS = {
 
 def everything() -> Iterator[Experiment]:
     """What can be run now. More follows once the candidates are scored."""
+    in_runs = attrgetter("result")
     for corpus in RATES:
         for reach in REACHES:
             for model in MODELS:
@@ -245,10 +248,10 @@ def everything() -> Iterator[Experiment]:
         HANDOVER,
         LADDER,
         UNDER_ONE_ENCODER,
-        *ruled().values(),
+        *ruled(in_runs).values(),
     ):
         for row in rows.values():
             yield from row
     yield from LARGER_ENCODERS.values()
-    for pair in (*reaches().values(), *sweeps().values()):
+    for pair in (*reaches(in_runs).values(), *sweeps().values()):
         yield from (*pair.a, *pair.b)

@@ -45,7 +45,7 @@ def _reach(ledger: Ledger) -> str:
             *(_mean(ledger, side, each=True) for side in pair),
             _difference(ledger, pair),
         ]
-        for (corpus, reach), pair in plan.reaches().items()
+        for (corpus, reach), pair in plan.reaches(ledger.run).items()
     ]
     return text_table(["Corpus", "The encoder sees", *plan.MODELS, "EL-CRF minus CRF"], rows)
 
@@ -102,7 +102,7 @@ def _ruled(ledger: Ledger) -> str:
             _mean(ledger, runs, each=True),
             _difference(ledger, Pair(variants["No rules"], runs)),
         ]
-        for corpus, variants in plan.ruled().items()
+        for corpus, variants in plan.ruled(ledger.run).items()
         for title, runs in variants.items()
         if title != "No rules"
     ]

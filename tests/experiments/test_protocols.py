@@ -1,10 +1,13 @@
+import json
 import shutil
 
 import pytest
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
-from experiments import data, open_corpora, protocols
+from experiments import data, open_corpora, plan, protocols
+from experiments.ledger import Ledger
 from experiments.protocols import Experiment
+from experiments.tables import TABLES
 from tests.helpers import FIXTURES, TINY, written
 
 RUN = Experiment("umass", "window_citation", f"+ {{{TINY}}}", scored_on="dev")
@@ -45,6 +48,27 @@ def test_a_score_belongs_to_its_resolved_config_and_its_data(use_data):
     assert (RUN.result, tested.result) == (scores[0], None)
     use_data("new training", "training")
     assert not RUN.result
+
+
+def test_published_scores_outlive_their_runs(use_data, tmp_path, monkeypatch):
+    use_data("here")
+    monkeypatch.setattr(plan, "_WINDOWED", {"umass": RUN._replace(scored_on="test")})
+    monkeypatch.setattr(plan, "REACHES", {"3 words": "3"})
+
+    def score(run, f1):
+        path = run.stored(run.scored_on).with_suffix(".json")
+        written(path, json.dumps({"metrics": {"span_f1": f1}}))
+
+    for rate, run in plan.candidates("umass", "3 words", "CRF").items():
+        score(run, rate)
+    for run in plan.reach_runs("umass", "3 words", "CRF", lambda run: run.result):
+        score(run, 0.75)
+    path = written(tmp_path / "results.json", "{}")
+    for _ in range(3):
+        ledger = Ledger(path)
+        assert "75.00 (75.00, 75.00, 75.00)" in TABLES["reach"](ledger)
+        ledger.save()
+        shutil.rmtree(tmp_path / "runs", ignore_errors=True)
 
 
 def test_extra_data_of_the_project_counts_by_its_contents(use_data, tmp_path, monkeypatch):
