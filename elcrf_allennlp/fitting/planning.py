@@ -176,8 +176,8 @@ def planned(
 
 
 def _usual_temperature(documents: Sequence[Document]) -> float:
-    """On unseen examples, prose needed about 4.3 after learning 40 spans, and 2 after 500. Fields
-    needed 1.8 after 100."""
+    """On unseen examples, prose needed about 4.3 (from 1.9 to 5.5) after learning some 40 spans,
+    and 2 after 500. Fields needed 1.8 after 100."""
     boldness = _BOLDNESS_ON_PROSE if encoders.is_prose(documents) else _BOLDNESS
     return 1 + boldness / math.sqrt(max(_span_count(documents), 1))
 
