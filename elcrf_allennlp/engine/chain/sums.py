@@ -7,7 +7,7 @@ The leak is a tiny step from any state to any other, larger than all that float3
 underflow. So this is the exact recursion of a chain that holds ours, and the expected number of
 leaks bounds the difference. A row where that is not negligible is redone by `exact.py`.
 
-It is about 50 times as quick as `exact.py` (`benchmarks/sums.py`).
+It is about 40 times as quick as `exact.py` (`benchmarks/sums.py`).
 """
 
 from collections.abc import Sequence
