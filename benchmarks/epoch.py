@@ -51,7 +51,7 @@ def main() -> None:
         sys.exit(f"error: {error}")
     # Only this module: the whole package imports libraries that we don't have.
     runpy.run_path(str(Path(sys.argv[1], "allennlp_models/tagging/models/crf_tagger.py")))
-    config = resolved(Experiment("umass", "elcrf_citation", "+ {swapped_copies:: 0}"))[0]
+    config = resolved(Experiment("umass", "elcrf_citation", "+ {swapped_copies:: 0}", seed=0))[0]
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
         epochs(config, folder)
 

@@ -19,6 +19,7 @@ MARKS = [
     *string.punctuation,
     *" \t\n\f\xa0\xad–—―“”«•´¨\u0301aA1é中",
     *("a ", "A ", "1 ", "A.", "1.", ". ", ", ", "- ", "_ ", "a-", "()", "Aa ", "1999 ", "no "),
+    "meds ",
 ]
 PLACES = [
     "{}Li, B. (1999). Small ports. London: Sage.",

@@ -26,6 +26,7 @@ class Note:
         self.sentences = sentences_of(text)
         self._starts = [sentence.start for sentence in self.sentences]
         self._words = list(map(words_of, self.sentences))
+        self._roles = ["".join(word.role for word in words) for words in self._words]
         self._places: dict[str, list[tuple[int, int]]] = defaultdict(list)  # sentence, position
         for number, words in enumerate(self._words):
             for position, word in enumerate(words):
@@ -77,10 +78,11 @@ class Note:
         inside = [word.text for word in own if word.role == OTHER]
         key = tuple(inside), kind
         if key not in self._mentioned:
-            phrases = [[word] for word in inside] if kind is MEDICINE else [inside] * bool(inside)
+            each = [[word] for word in dict.fromkeys(inside)]
+            phrases = each if kind is MEDICINE else [inside] * bool(inside)
             found = dict(pair for phrase in phrases for pair in self._occurrences(phrase))
             for name in _ALL_MEDICINES if kind is MEDICINE else ():
-                found |= {at: n for at, n in self._occurrences([name]) if "S" in self._roles(n)}
+                found |= {at: n for at, n in self._occurrences([name]) if "S" in self._roles[n]}
             self._mentioned[key] = found
         return self._mentioned[key]
 
@@ -91,14 +93,11 @@ class Note:
             if [word.text for word in words] == phrase:
                 yield (words[0].start, words[-1].end), number
 
-    def _roles(self, number: int) -> str:
-        return "".join(word.role for word in self._words[number])
-
     def _going_on(self, number: int, kind: Kind, peers: Sequence[Place]) -> State | None:
         """What a sentence says of a thing in the one before, by a pronoun or by naming nothing."""
         if number == len(self.sentences):
             return None
-        roles = self._roles(number)
+        roles = self._roles[number]
         has_a_cue = not set("NDSRC").isdisjoint(roles)
         # "This morning" is no pronoun.
         pronoun = re.search("Y(?![FX])|Y(?=F*$)" if has_a_cue else "^Y(?![FX])", roles)
