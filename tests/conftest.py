@@ -1,3 +1,4 @@
+import json
 import logging
 import os
 import sys
@@ -12,7 +13,9 @@ os.environ["ALLENNLP_LOG_LEVEL"] = "WARNING"
 os.environ["OMP_NUM_THREADS"] = "1"
 # No test downloads an encoder or finds one in the cache, unless it asks for `the_hub`.
 OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(ROOT / "runs" / "no_encoders")}
-AS_GIVEN = dict(os.environ)
+# Workers inherit the changed variables, so the first process hands on those that it was given.
+_given = {name: os.environ[name] for name in OFFLINE.keys() & os.environ.keys()}
+AS_GIVEN = json.loads(os.environ.setdefault("TESTS_HUB_AS_GIVEN", json.dumps(_given)))
 os.environ.update(OFFLINE)
 
 settings.register_profile(
