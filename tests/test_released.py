@@ -49,6 +49,7 @@ def test_a_cross_validation_is_compared_and_resumed(stored, capsys):
 
 @pytest.mark.parametrize("name", ["frozen", "tuned"])
 def test_an_archive_with_an_encoder_predicts_what_it_did(name, monkeypatch, tmp_path):
+    pytest.importorskip("safetensors", reason="transformers 4.20 never read the sample encoder")
     monkeypatch.chdir(FIXTURES / "released/encoders_1")
     assert_pinned(elcrf_allennlp.load(f"{name}.tar.gz"), Path(f"{name}.jsonl"))
     if name == "tuned":
