@@ -4,14 +4,6 @@ import argparse
 
 from elcrf_allennlp.commands.base import as_json_text, print_text
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.evaluation.states_report import (
-    LABEL_HEADER,
-    MEMORY_HEADER,
-    embedding_plot,
-    label_rows,
-    memory_rows,
-    states_page,
-)
 from elcrf_allennlp.integration.imports import load_plugin
 from elcrf_allennlp.outputs.destinations import HTML, PNG, Destination
 from elcrf_allennlp.outputs.tables import text_table
@@ -33,6 +25,14 @@ def run(arguments: argparse.Namespace) -> None:
     load_plugin()
     from elcrf_allennlp.evaluation.held_out import labelled_data
     from elcrf_allennlp.evaluation.states import state_embeddings, state_usage
+    from elcrf_allennlp.evaluation.states_report import (
+        LABEL_HEADER,
+        MEMORY_HEADER,
+        embedding_plot,
+        label_rows,
+        memory_rows,
+        states_page,
+    )
     from elcrf_allennlp.models.archives import load_archive
     from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 
