@@ -62,7 +62,7 @@ matcher: $(READY)
 
 handover: $(READY)
 	@test -d "$(NOTES)" || { echo "$(NOTES) is missing. docs/handover.md says where to get it."; exit 1; }
-	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/transformer_handover_extra.jsonnet -s runs/handover --force $(PLUGIN) \
+	$(QUIET) $(TRAINING) $(BIN)/elcrf train training_config/transformer_handover_extra.jsonnet -s runs/handover --force \
 	  --overrides "{train_data_path: '$(NOTES)'}"
 	$(BIN)/elcrf export runs/handover/model.tar.gz -o runs/handover/handover.elcrf
 	$(BIN)/elcrf extract runs/handover/handover.elcrf fixtures/note.txt -o runs/handover/form.html

@@ -53,18 +53,19 @@ def fit(
     seed: int = 1,
     tag_names: Iterable[str] = (),
     encoder: str | os.PathLike[str] | None = None,
+    quick: bool = False,
 ) -> "Parser":
     """Trains a tagger, and gives it as `load` would. Its `save` writes a `.elcrf` file.
 
     An example is `(text, [(start, end, label), ...])`, `(tokens, tags)`, or an object in any shape
     that the `spans` reader takes. Without `dev`, some of them are held out. `encoder` is a Hugging
-    Face name or folder to fine-tune, or "none"; by default prose gets one.
+    Face name or folder, or "none"; by default, held-out examples show whether one is needed. With
+    `quick`, the encoder stays frozen.
     """
     from elcrf_allennlp.integration.imports import load_plugin
 
     load_plugin()
     from elcrf_allennlp.fitting import examples as from_examples
 
-    return from_examples.fit(
-        examples, dev, seed, tag_names, os.fspath(encoder) if encoder else None
-    )
+    options = from_examples.Options(os.fspath(encoder) if encoder else None, quick, seed)
+    return from_examples.fit(examples, dev, list(tag_names), options)

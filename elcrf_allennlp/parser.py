@@ -12,7 +12,7 @@ from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.tagging.requests import OPTIONS
 from elcrf_allennlp.engine.task import Format, Prediction
 from elcrf_allennlp.engine.text.lines import lines_of, paged
-from elcrf_allennlp.engine.text.passages import Passage, kept, windows
+from elcrf_allennlp.engine.text.passages import Passage, kept, surveyed, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.outputs.entries import Entries, Joiner
@@ -99,9 +99,10 @@ class Parser:
         """
         path = os.fspath(to) if isinstance(to, str | os.PathLike) else ""
         name = choose_format(format, path, self.task)
+        kinds: dict[tuple[str, ...], None] = {}  # of row
         if self.task.formats[name].with_columns:
-            results = list(results)
-        chosen = self.format(name, (one.get("columns") for one in results))
+            results = surveyed(results, lambda one: kinds.setdefault((*one.get("columns", ()),)))
+        chosen = self.format(name, map(dict.fromkeys, kinds))
         target, has_found = Destination(path, chosen.kind), False
         opened: Any = target.opened() if path else nullcontext(to)
         with opened as file:

@@ -1,143 +1,148 @@
-"""Learning curves of `fit` and its peers: `python -m experiments.fitting [dev|test]`.
+"""`fit`, its heads and its peers on the suite: `python -m experiments.fitting dev|test`.
 
-Every system gets the same examples, and is scored on the gold's own character offsets. For `dev`,
-the last fifth of the training examples stands in for the test part.
+Each finished run is a line in runs/fitting/, so a stopped one goes on where it was. The tables are
+of all the lines. Every system gets the same examples, and is scored on the gold's own offsets.
 """
 
-import gzip
+import argparse
 import json
-import random
-import re
-import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import accumulate, product
+from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-import elcrf_allennlp.plugin
-from elcrf_allennlp.engine.labels.scoring import Tally
-from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.engine.text.features import window_features
-from elcrf_allennlp.engine.text.tokens import find_tokens
+import elcrf_allennlp.plugin  # noqa: F401
+from elcrf_allennlp.engine.runtime.model import ExportedModel
+from elcrf_allennlp.fitting import encoders
+from elcrf_allennlp.fitting.examples import corpus_from
+from elcrf_allennlp.fitting.fitted import Options, as_exported, fitted
+from elcrf_allennlp.modules.pretrained import sharing_frozen_encoders
 from elcrf_allennlp.outputs.tables import text_table
-from elcrf_allennlp.sources.corpora.aligning import Mendings, aligned
-from elcrf_allennlp.sources.corpora.offsets import Labelled, Mark
-from experiments.crfsuite import Baseline
-from experiments.data import data_folder
+from elcrf_allennlp.parser import Parser
+from elcrf_allennlp.predictors.archived import ArchivedModel
+from experiments import heads, peers, suite
+from experiments.suite import Example
 
-Example = tuple[str, list[tuple[int, int, str]]]
-Tagger = Callable[[str], list[dict[str, Any]]]
-SEEDS, SIZES = (1, 2, 3), (20, 100, None)
-_CORA_TRAIN = 350  # of its 500 references, as is usual
-_SPACY_UPDATES = 1000
-
-
-def prodigy() -> tuple[list[Example], list[Example]]:
-    def read(name: str) -> list[Example]:
-        with gzip.open(data_folder() / f"annotated/prodigy/fashion_brands_{name}.jsonl.gz") as file:
-            tasks = [task for task in map(json.loads, file) if task["answer"] == "accept"]
-        return [
-            (t["text"], [(s["start"], s["end"], s["label"]) for s in t.get("spans", ())])
-            for t in tasks
-        ]
-
-    return read("training"), read("eval")
+Scores = dict[str, Any]
+Score = Callable[[Sequence[Example], int, Sequence[Example]], Scores]  # trains, with a seed, first
+SEEDS, SIZES = (1, 2, 3), (20, 100, 500)
+_JOINED = 40  # texts in a long one
 
 
-def cora() -> tuple[list[Example], list[Example]]:
-    found = []
-    for line in (data_folder() / "cora/cora.tagged.txt").read_text("utf-8").splitlines():
-        text, spans = "", []
-        for label, value in re.findall(r"<(\w+)>\s*(.*?)\s*</\1>", line):
-            spans.append((len(text), len(text) + len(value), label))
-            text += value + " "
-        found += [(text.rstrip(), spans)] if spans else []
-    random.Random(0).shuffle(found)
-    return found[:_CORA_TRAIN], found[_CORA_TRAIN:]
+def _scored(model: Any, examples: Sequence[Example]) -> Scores:
+    results = Parser(model).many(text for text, _ in examples)
+    return suite.scores((one["spans"] for one in results), examples)
 
 
-def ours(examples: Sequence[Example], seed: int) -> Tagger:
-    model = elcrf_allennlp.fit(examples, seed=seed)
-    return lambda text: next(model.many([text]))["spans"]
+def _joined(examples: Sequence[Example]) -> Iterable[Example]:
+    for first in range(0, len(examples), _JOINED):
+        texts, spans = zip(*examples[first : first + _JOINED], strict=True)
+        starts = accumulate((len(text) + 1 for text in texts), initial=0)
+        moved = zip(starts, spans, strict=False)
+        yield " ".join(texts), [(a + by, b + by, label) for by, own in moved for a, b, label in own]
 
 
-def crfsuite(examples: Sequence[Example], seed: int) -> Tagger:
-    tokenize = partial(find_tokens, "running_text")
-    labelled = (Labelled(text, [Mark(*span) for span in spans], "") for text, spans in examples)
-    documents = [aligned(one, tokenize, Mendings()) for one in labelled]
-    baseline = Baseline([one for one in documents if "?" not in (one.tags or ())], 100)
-
-    def tag(text: str) -> list[dict[str, Any]]:
-        one = Document(text, tokenize(text))
-        return list(
-            map(one.placed, one.scheme.spans(baseline.tagger.tag(window_features(one.tokens))))
-        )
-
-    return tag
+def _default(train: Sequence[Example], seed: int, test: Sequence[Example]) -> Scores:
+    one = fitted(corpus_from(train, (), (), seed), Options(seed=seed))
+    model = ExportedModel(as_exported(one, "the model"))
+    return _scored(model, test) | {
+        "unrounded": _scored(ArchivedModel(*one.trained[:2]), test)["f1"],
+        "joined": _scored(model, list(_joined(test)))["f1"],
+        "choice": one.choice,
+    }
 
 
-def spacy_ner(examples: Sequence[Example], seed: int) -> Tagger:
-    """A blank English pipeline with its default recogniser."""
-    import spacy
-
-    spacy.util.fix_random_seed(seed)
-    nlp, rng = spacy.blank("en"), random.Random(seed)
-    nlp.add_pipe("ner")
-    data = [spacy.training.Example.from_dict(nlp.make_doc(t), {"entities": s}) for t, s in examples]
-    optimizer = nlp.initialize(lambda: data)
-    for _ in range(min(_SPACY_UPDATES, 5 * len(data))):
-        nlp.update(rng.sample(data, 8), drop=0.1, sgd=optimizer)
-    return lambda text: [
-        {"start": e.start_char, "end": e.end_char, "label": e.label_} for e in nlp(text).ents
-    ]
+def _unrounded(
+    options: Options, train: Sequence[Example], seed: int, test: Sequence[Example]
+) -> Scores:
+    """Not exported, so that a frozen encoder reads each scored text once for all the runs."""
+    one = fitted(corpus_from(train, (), (), seed), options._replace(seed=seed))
+    return _scored(ArchivedModel(*one.trained[:2]), test)
 
 
-def scored(tag: Tagger, test: Sequence[Example]) -> tuple[float, float]:
-    """Span F1, and by how much the mean confidence exceeds the precision."""
-    found = [
-        (span, (span["start"], span["end"], span["label"]) in gold)
-        for text, gold in test
-        for span in tag(text)
-    ]
-    right = [is_right for _, is_right in found]
-    tally = Tally(sum(right), len(found), sum(len(gold) for _, gold in test))
-    confidences = [span.get("confidence", 1.0) for span, _ in found]
-    return tally.f1, fmean(confidences) - fmean(right) if found else 0.0
+def _head(name: str, train: Sequence[Example], seed: int, test: Sequence[Example]) -> Scores:
+    trained = heads.trained(name, corpus_from(train, (), (), seed), seed)
+    return {"f1": _scored(ArchivedModel(*trained[:2]), test)["f1"]}
 
 
-def report(part: str) -> str:
-    rows = []
-    for name, (train, test) in {"Prodigy": prodigy(), "Cora": cora()}.items():
-        if part == "dev":
-            train, test = train[: -len(train) // 5], train[-len(train) // 5 :]
-        for size in SIZES:
-            samples = {seed: _sample(train, size, seed) for seed in SEEDS}
-            runs = [
-                [scored(system(samples[s], s), test) for s in SEEDS]
-                for system in (ours, crfsuite, spacy_ner)
-            ]
-            cells = [_with_seeds([f1 for f1, _ in run]) for run in runs]
-            rows.append([name, size or len(train), *cells, f"{fmean(e for _, e in runs[0]):+.2f}"])
-            print(rows[-1], file=sys.stderr, flush=True)
-    return text_table(
-        ["Set", "Examples", "`fit`", "CRFsuite", "spaCy", "Confidence minus precision, of `fit`"],
-        rows,
-    )
+def _peer(make: Any, train: Sequence[Example], seed: int, test: Sequence[Example]) -> Scores:
+    tag = make(train, seed)
+    return {"f1": suite.scores((tag(text) for text, _ in test), test)["f1"]}
 
 
-def _with_seeds(scores: list[float]) -> str:
-    each = ", ".join(f"{100 * score:.1f}" for score in scores)
-    return f"{100 * fmean(scores):.1f} ({each})"
+def _with_the_same_encoder(train: Sequence[Example], seed: int) -> peers.Tagger:
+    encoder = encoders.of_language(corpus_from(train, (), (), seed).documents)
+    return peers.fine_tuned(train, seed, encoder)
 
 
-def _sample(train: list[Example], size: int | None, seed: int) -> list[Example]:
-    """Drawn again until it has a span, since most of the Prodigy set's comments have none."""
-    rng = random.Random(seed)
-    while True:
-        drawn = rng.sample(train, size) if size else train
-        if any(spans for _, spans in drawn):
-            return drawn
+class System(NamedTuple):
+    score: Score
+    sizes: Sequence[int] = SIZES
+    seeds: Sequence[int] = SEEDS
+
+
+SYSTEMS = {
+    "fit": System(_default, [100], [1]),
+    "transformers": System(partial(_peer, _with_the_same_encoder), [100], [1]),
+    "quick": System(partial(_unrounded, Options(quick=True))),
+    "small": System(partial(_unrounded, Options(encoders.NONE)), [100], [1]),
+    "CRFsuite": System(partial(_peer, peers.crfsuite)),
+    "spaCy": System(partial(_peer, peers.spacy_ner), [100], [1]),
+    **{name: System(partial(_head, name)) for name in heads.HEADS},
+}
+
+
+def _runs(path: Path) -> dict[tuple[str, str, int, int], Scores]:
+    lines = path.read_text("utf-8").splitlines() if path.exists() else []
+    found = map(json.loads, lines)
+    return {(one["system"], one["task"], one["size"], one["seed"]): one for one in found}
+
+
+def run(path: Path, part: str, wanted: argparse.Namespace) -> None:
+    for task in wanted.tasks:
+        with sharing_frozen_encoders():
+            for name, size, seed in product(wanted.systems, wanted.sizes, wanted.seeds):
+                system, key = SYSTEMS[name], (name, task, size, seed)
+                if size not in system.sizes or seed not in system.seeds or key in _runs(path):
+                    continue
+                began = time.process_time()
+                found = system.score(
+                    suite.sample(task, size, seed), seed, suite.scored_on(task, part)
+                )
+                found = dict(zip(("system", "task", "size", "seed"), key, strict=True)) | found
+                with path.open("a", encoding="utf-8") as file:
+                    print(json.dumps(found | {"seconds": time.process_time() - began}), file=file)
+
+
+def table(path: Path, measure: str) -> str:
+    """In hundredths. A row has the seeds that every task has, and ends with each one's mean."""
+    runs, rows = {key: one for key, one in _runs(path).items() if measure in one}, []
+    for size, name in product(SIZES, SYSTEMS):
+        seeds = [s for s in SEEDS if all((name, task, size, s) in runs for task in suite.TASKS)]
+        by_seed = [[100 * runs[name, t, size, s][measure] for t in suite.TASKS] for s in seeds]
+        if seeds:
+            means = list(map(fmean, zip(*by_seed, strict=True)))
+            each = ", ".join(f"{fmean(scores):.1f}" for scores in by_seed)
+            rows.append([name, size, *(f"{one:.1f}" for one in (*means, fmean(means))), each])
+    return text_table([measure, "Examples", *suite.TASKS, "Mean", "By seed"], rows)
 
 
 if __name__ == "__main__":
-    print(report((*sys.argv[1:], "dev")[0]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("dev", "test"))
+    for flag, every in {
+        "systems": SYSTEMS,
+        "tasks": suite.TASKS,
+        "sizes": SIZES,
+        "seeds": SEEDS,
+    }.items():
+        kind = type(next(iter(every)))
+        parser.add_argument(f"--{flag}", nargs="*", type=kind, choices=every, default=list(every))
+    arguments = parser.parse_args()
+    ledger = Path("runs/fitting", f"{arguments.part}.jsonl")
+    ledger.parent.mkdir(parents=True, exist_ok=True)
+    run(ledger, arguments.part, arguments)
+    print("\n".join(table(ledger, measure) for measure in ("f1", "excess", "unrounded", "joined")))

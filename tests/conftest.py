@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from elcrf_allennlp.outputs import labelled_files
 from tests.helpers import ROOT, config, train
 
 os.environ["ALLENNLP_LOG_LEVEL"] = "WARNING"
@@ -27,6 +28,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_record_in_the_users_cache(tmp_path_factory, monkeypatch):
+    cache = tmp_path_factory.getbasetemp() / "cache"
+    monkeypatch.setattr(labelled_files, "user_cache_path", lambda _: cache)
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@
   learning_rate:: 0.006,
   chain_learning_rate:: 0.02,
   weight_decay:: 0.1,
-  dataset_reader+: { type: 'spans' },
+  dataset_reader+: { type: 'spans', tokenizer: { type: 'any_script' } },
   vocabulary+: if $.latent then { allocation: { type: 'equal', states_per_label: 4 } } else {},
   model+: {
     encoder+: if $.reach == null then {} else { type: 'window', reach: $.reach, dropout: 0.3 },

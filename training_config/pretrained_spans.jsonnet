@@ -1,2 +1,7 @@
-// A fine-tuned encoder on texts with labelled offsets. `elcrf fit` starts here for prose.
-(import 'elcrf_spans.jsonnet') + (import 'pretrained.libsonnet')
+// A fine-tuned encoder under a CRF, on texts with labelled offsets. `elcrf fit` starts here.
+(import 'elcrf_spans.jsonnet') + (import 'pretrained.libsonnet') + {
+  latent:: false,
+  chain_learning_rate:: 0.1,
+  chain_group:: [[[@'\bcrf\.'], { lr: $.chain_learning_rate, weight_decay: 0 }]],
+  model+: { head: { type: 'type_and_prefix' }, miss_cost: 2 },
+}

@@ -70,6 +70,16 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of the input, such as cp1251; by default, detected")
 
 
+def add_tag_names(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tag-names",
+        type=lambda text: text.split(","),
+        default=[],
+        metavar="O,B-A,I-A",
+        help="for tags that are given as numbers",
+    )
+
+
 def add_crossref(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mailto", metavar="EMAIL", help="tells Crossref who asks; it answers sooner"

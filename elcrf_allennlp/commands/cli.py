@@ -30,7 +30,7 @@ COMMANDS = (
 )
 _ALLENNLPS = {
     "train": "Train a model from a config.",
-    "evaluate": "Score an archive on a labelled corpus.",
+    "evaluate": "Score an archive or an exported model on labelled files.",
     "predict": "Tag lines of text or JSON with an archive.",
     "find-lr": "Plot the loss against the learning rate.",
 }
@@ -52,13 +52,25 @@ def run(words: list[str]) -> None:
     logging.basicConfig(format="%(levelname)s: %(message)s", level=level)
     warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
     with one_clear_message():
-        if words and words[0] not in COMMANDS and not words[0].startswith("-"):
+        if words[:1] == ["evaluate"] and _names_an_exported_model(words):
+            parser = argparse.ArgumentParser(
+                "elcrf evaluate", description=command(words[0]).__doc__
+            )
+            command(words[0]).add_arguments(parser)
+            command(words[0]).run(parser.parse_args(words[1:]))
+        elif words and words[0] not in COMMANDS and not words[0].startswith("-"):
             load_plugin()
             import_module("elcrf_allennlp.commands.stock").run(words)
         elif words == ["--version"]:
             print("elcrf", version())
         else:
             _run_ours(words)
+
+
+def _names_an_exported_model(words: list[str]) -> bool:
+    from elcrf_allennlp.engine.runtime.model_file import is_exported
+
+    return any(map(is_exported, words))
 
 
 def _run_ours(words: list[str]) -> None:

@@ -7,18 +7,19 @@ import argparse
 import glob
 from pathlib import Path
 
-from elcrf_allennlp.commands.base import as_json_text, positive, print_text
+from elcrf_allennlp.commands.base import add_tag_names, as_json_text, positive, print_text
 from elcrf_allennlp.integration.imports import load_plugin
 from elcrf_allennlp.outputs.destinations import HTML, Destination
 from elcrf_allennlp.outputs.tables import text_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("a", help="a cross-validation folder, a training folder or an archive")
+    parser.add_argument("a", help="a .elcrf, an archive, or a folder of a run or of folds")
     parser.add_argument("b", help="the same; differences are B minus A")
     parser.add_argument(
-        "--data", help="labelled data for archives; by default, their validation data"
+        "--data", help="labelled data for models; by default, an archive's validation data"
     )
+    add_tag_names(parser)
     parser.add_argument("--html", help="write the tables and the disagreements to this page")
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument(
@@ -37,7 +38,8 @@ def run(arguments: argparse.Namespace) -> None:
     from elcrf_allennlp.evaluation.held_out import run_predictions
 
     sides = _runs(arguments.a), _runs(arguments.b)
-    a, b = ([run_predictions(Path(name), arguments.data) for name in side] for side in sides)
+    data = arguments.data, arguments.tag_names
+    a, b = ([run_predictions(Path(name), *data) for name in side] for side in sides)
     names = [" ".join(side) for side in sides]
     comparison = compare(a, b, arguments.samples, arguments.seed)
     summary = list(tables(comparison, arguments.unit, arguments.top))

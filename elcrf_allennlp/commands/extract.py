@@ -122,6 +122,7 @@ def _writing(
     if target.is_a_file and (fingerprint := job.fingerprint()):
         with journalled(target.path, fingerprint) as journal:
             yield journal.append, journal.replay()
+        target.note_written()
     else:
         with target.opened() as file:
             yield lambda text, **note: file.write(text), ()

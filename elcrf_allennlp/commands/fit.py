@@ -1,7 +1,7 @@
 """Train a tagger on labelled files, with no config.
 
-It reads the exports of doccano, Prodigy, brat, Label Studio, spaCy and Hugging Face, columns, and
-references with inline tags. It calibrates the confidences, and exports the model.
+It reads the exports of doccano, Prodigy, brat, Label Studio, spaCy, GLiNER and Hugging Face,
+columns, and references with inline tags. It chooses a model, calibrates it, and exports it.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from elcrf_allennlp.commands import base
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import load_plugin
+from elcrf_allennlp.jobs.workers import raise_on_sigterm
 from elcrf_allennlp.outputs.destinations import ARCHIVE, JSON, MODEL, Destination
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.text import check_encoding
@@ -36,15 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--encoder",
         metavar="NAME",
-        help="a Hugging Face name or folder to fine-tune, or none; by default prose gets one",
+        help="a Hugging Face name or folder, or none; by default held-out examples decide",
     )
     parser.add_argument(
-        "--tag-names",
-        type=lambda text: text.split(","),
-        default=[],
-        metavar="O,B-A,I-A",
-        help="for tags that are given as numbers",
+        "--quick", action="store_true", help="leave the encoder frozen, which takes about a minute"
     )
+    base.add_tag_names(parser)
     parser.add_argument("--seed", type=int, default=1)
     base.add_encoding(parser)
 
@@ -56,33 +54,31 @@ def run(arguments: argparse.Namespace) -> None:
     model = Destination(target, ARCHIVE if is_archive else MODEL, inputs)
     config_path = _config_path(target)
     config = Destination(config_path, JSON, inputs)
+    raise_on_sigterm()
     load_plugin()
-    from elcrf_allennlp.fitting.fitted import fitted, write_archive, write_export
-    from elcrf_allennlp.fitting.planning import planned
+    from elcrf_allennlp.fitting.corpus import read_corpus
+    from elcrf_allennlp.fitting.fitted import Options, as_exported, fitted, write_archive
     from elcrf_allennlp.fitting.report import report
 
-    options = (
-        arguments.encoder,
-        arguments.seed,
-        arguments.tag_names,
-        check_encoding(arguments.encoding),
+    reading = arguments.tag_names, check_encoding(arguments.encoding)
+    corpus = read_corpus(arguments.files, arguments.dev, arguments.seed, *reading)
+    say = partial(print, file=sys.stderr)
+    one = fitted(
+        corpus, Options(arguments.encoder, arguments.quick, arguments.seed, not is_archive, say)
     )
-    one = fitted(planned(arguments.files, arguments.dev, *options), partial(print, file=sys.stderr))
-    text = base.as_json_text(one.config)
-    if is_archive:
-        write_archive(one, model)
-    else:
-        write_export(one, model, target, {_STAMP: _digest(text.encode())})
+    learned, data = one.trained.learned, arguments.files
+    if len(learned) < len(corpus.documents):
+        data = {"path": data, "documents": learned}
+    used = one.trained.config | {"train_data_path": data}
+    text = base.as_json_text(used)
+    say(f"Writing {target}.")
+    stored = None if is_archive else as_exported(one, target, {_STAMP: _digest(text.encode())})
+    with model.opened("wb") as file:
+        model_file.write(stored, file) if stored else write_archive(one.trained.model, used, file)
     config.write(text)
-    used = {
-        "reader": one.config["dataset_reader"]["type"],
-        "epochs": one.config["trainer"]["num_epochs"],
-        "temperature": one.config["model"]["temperature"],
-    }
-    print(f"\n{report(one)}\n")
+    print(f"\n{report(one)}\n\n{one.choice}")
     print(f"Wrote {target}. Use it with: elcrf extract {target} FILES")
-    print(f"Its config is {config_path} ({', '.join(f'{k}: {v}' for k, v in used.items())}).")
-    print(f"To go on from there, edit that and run: elcrf train {config_path} -s runs/mine")
+    print(f"Its config is {config_path}. With more labels, fit again on all the files.")
 
 
 def _config_path(model: str) -> str:

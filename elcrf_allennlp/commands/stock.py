@@ -12,6 +12,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from allennlp.commands import ArgumentParserWithDefaults, Subcommand
 from allennlp.common import Params, plugins
@@ -24,7 +25,7 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.bars import bars_only_on_a_terminal
 from elcrf_allennlp.integration.imports import ForWorkers, import_tree, include
 from elcrf_allennlp.models.archive_safety import check_weights, settings
-from elcrf_allennlp.models.archives import opened_archive
+from elcrf_allennlp.models.archives import archive_run, opened_archive
 from elcrf_allennlp.outputs.destinations import ARCHIVE, JSON, Destination
 from elcrf_allennlp.training.recovery import mend_config
 
@@ -101,7 +102,8 @@ def _train(arguments: argparse.Namespace) -> None:
             pass
     if arguments.recover:
         mend_config(folder, arguments.param_path, arguments.overrides)
-    arguments.func(arguments)
+    with mock.patch("allennlp.commands.train.archive_model", archive_run):  # it has no hook there
+        arguments.func(arguments)
     if arguments.dry_run or not (folder / "metrics.json").exists():  # only the first node has it
         return
     for name, value in json.loads((folder / "metrics.json").read_text("utf-8")).items():

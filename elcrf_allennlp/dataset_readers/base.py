@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any, Optional
 
@@ -41,6 +41,16 @@ from elcrf_allennlp.sources.text import check_encoding, read_lines
 
 SCHEME_NAMESPACE = "scheme_labels"
 _SOURCE_KEYS = ["path", "documents", "fields"]
+
+
+@dataclass(frozen=True, repr=False)
+class Given:
+    """A data path for documents that have been read already."""
+
+    documents: list[Document]
+
+    def __deepcopy__(self, memo: Any) -> "Given":
+        return self
 
 
 class TagsField(SequenceLabelField):
@@ -135,6 +145,8 @@ class TaggingReader(DatasetReader):
 
     def documents(self, data_path: Any) -> list[Document]:
         """Every document under a data path, unsharded."""
+        if isinstance(data_path, Given):
+            return data_path.documents
         if isinstance(data_path, Swapped):
             found = self.documents(data_path.data_path)
             return [*found, *swap_fields(found, data_path.copies)]

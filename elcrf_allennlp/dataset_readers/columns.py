@@ -3,7 +3,8 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE, TaggingReader
-from elcrf_allennlp.dataset_readers.tokenizers import mismatch
-from elcrf_allennlp.engine.labels.partial import UNKNOWN
-from elcrf_allennlp.engine.labels.schemes import Scheme, has_prefix
+from elcrf_allennlp.dataset_readers.tokenizers import AnyScriptTokenizer, is_unspaced, mismatch
+from elcrf_allennlp.engine.labels.partial import UNKNOWN, is_partial
+from elcrf_allennlp.engine.labels.schemes import PREFIXES, Scheme, has_prefix, respellings
 from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
 from elcrf_allennlp.sources.corpora import conllu
@@ -23,10 +24,7 @@ from elcrf_allennlp.sources.corpora.table import Row, parse_table
 logger = logging.getLogger(__name__)
 
 _LEVEL = re.compile(r"(^|/)([BIESLUM?])-(.+?)(?=/[BIESLUM?]-|/\?$|$)", re.IGNORECASE)
-_PREFIXES = {"L": "E", "U": "S", "M": "I"}  # of BILOU and BMES
-_LOOSE = re.compile(r"([BIESLUM])(?:_(.+))?")
 _FEW_LABELS = 60  # more than any usual set of parts of speech
-UNNAMED = "span"  # the field that a plain B begins
 
 
 @DatasetReader.register("columns")
@@ -67,7 +65,24 @@ class ColumnsReader(TaggingReader):
             else:
                 words = [self._cell(row, self._token_column) for row in rows]
                 tags = [tag_of[self._cell(row, self._label_column)] for row in rows]
-                yield Document(*spaced(words), tags, scheme, rows[0].where)
+                yield self._by_letter(Document(*spaced(words), tags, scheme, rows[0].where))
+
+    def _by_letter(self, document: Document) -> Document:
+        """A corpus may have Chinese in words, where the model will get raw text in letters."""
+        if not isinstance(self.tokenizer, AnyScriptTokenizer) or not is_unspaced(document.text):
+            return document
+        words, scheme, tags = document.tokens, document.scheme, document.tags or []
+        pieces = [
+            [word[a:b] for a, b in self.tokenize(word)] if is_unspaced(word) else [word]
+            for word in words
+        ]
+        starts = list(accumulate(map(len, pieces), initial=0))
+        given = [tag for tag, some in zip(tags, pieces, strict=True) for _ in some]
+        known = scheme.spans([scheme.outside if is_partial(tag) else tag for tag in tags])
+        moved = (span._replace(start=starts[span.start], end=starts[span.end]) for span in known)
+        spread = zip(given, scheme.tags(moved, len(given)), strict=True)
+        tags = [UNKNOWN if is_partial(old) else new for old, new in spread]
+        return Document(*spaced(list(chain.from_iterable(pieces))), tags, scheme, document.where)
 
     def _sentences(self, path: str) -> list[list[Row]]:
         sentences = parse_table(self._lines(path))
@@ -122,7 +137,9 @@ class ColumnsReader(TaggingReader):
             first_at.setdefault(cell, row.where)
         spelling = {self._outside.lower(): "O", UNKNOWN: UNKNOWN}
         prefixed: dict[bool, str] = {}
-        hyphenated = {} if self._as_written else _hyphenated(counts, self._outside)
+        labels = (label for cell in counts for label in cell.split("|"))
+        inside = [label for label in labels if label.lower() not in spelling]
+        hyphenated = {} if self._as_written else respellings(inside)
 
         def name(text: str, cell: str) -> str:
             usual = spelling.setdefault(text.lower(), text)
@@ -134,7 +151,7 @@ class ColumnsReader(TaggingReader):
             if text.lower() in (self._outside.lower(), UNKNOWN):
                 return spelling[text.lower()]
             tag, depth = _LEVEL.subn(
-                lambda m: f"{m[1]}{_PREFIXES.get(m[2].upper(), m[2].upper())}-{name(m[3], cell)}",
+                lambda m: f"{m[1]}{PREFIXES.get(m[2].upper(), m[2].upper())}-{name(m[3], cell)}",
                 hyphenated.get(text, text),
             )
             if depth > MAX_DEPTH or not text:
@@ -155,15 +172,3 @@ class ColumnsReader(TaggingReader):
             )
         options = (option for tag in tag_of.values() for option in tag.split("|"))
         return tag_of, Scheme.infer(option for option in options if option != UNKNOWN)
-
-
-def _hyphenated(cells: Iterable[str], outside: str) -> dict[str, str]:
-    """`B_PER` as `B-PER`, and `B` as `B-span`, if all of a corpus's labels are of that kind."""
-    labels = {label for cell in cells for label in cell.split("|")}
-    inside = {label for label in labels if label.lower() not in (outside.lower(), UNKNOWN)}
-    loose = [match for label in inside if (match := _LOOSE.fullmatch(label))]
-    prefixes = {match[1] for match in loose}
-    named = all(match[2] for match in loose)
-    if len(loose) < len(inside) or "B" not in prefixes or not (named or prefixes & set("IEL")):
-        return {}
-    return {match[0]: f"{match[1]}-{match[2] or UNNAMED}" for match in loose}

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 @DatasetReader.register("spans")
 class SpansReader(TaggingReader):
-    """Texts with labelled offsets: of doccano, Prodigy, brat, Label Studio, spaCy or Hugging Face.
+    """Texts with labelled offsets, as the common labelling tools and data sets keep them.
 
     # Parameters
 
@@ -33,19 +33,22 @@ class SpansReader(TaggingReader):
     def __init__(self, tag_names: Optional[list[str]] = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._tag_names = tag_names or []
-        self._warned_of: set[tuple[str, ...]] = set()
-        self.mendings = Mendings()  # of the files that were read last
+        self._warned_of: set[tuple[str, str]] = set()
 
     @overrides
     def _parse(self, files: list[str]) -> list[Document]:
-        self.mendings, left_out = Mendings(), Counter[str]()
-        texts = in_one_case(list(self.labelled(files, left_out)), self.mendings)
-        found = [aligned(one, self.tokenize, self.mendings) for one in texts]
+        left_out, name = Counter[str](), files[0] + " and others" * (len(files) > 1)
+        return self.aligned(list(self.labelled(files, left_out)), left_out, name)
+
+    def aligned(self, texts: list[Labelled], left_out: Counter[str], name: str) -> list[Document]:
+        """With one warning for all that was left out or mended."""
+        mendings = Mendings()
+        found = [aligned(one, self.tokenize, mendings) for one in in_one_case(texts, mendings)]
         left_out["without a word"] = sum(not document.offsets for document in found)
         notes = [f"texts left out as {why}: {count:,}" for why, count in left_out.items() if count]
-        if (notes := [*notes, *self.mendings]) and tuple(files) not in self._warned_of:
-            logger.warning("%s: %s", files[0] + " and others" * (len(files) > 1), "; ".join(notes))
-            self._warned_of.add(tuple(files))
+        if (said := "; ".join([*notes, *mendings])) and (name, said) not in self._warned_of:
+            logger.warning("%s: %s", name, said)
+            self._warned_of.add((name, said))
         return [document for document in found if document.offsets]
 
     def labelled(self, files: list[str], left_out: Counter[str]) -> Iterator[Labelled]:

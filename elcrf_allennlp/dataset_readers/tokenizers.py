@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import chain
 
 from allennlp.data.tokenizers import Token, Tokenizer
 from overrides import overrides
@@ -10,7 +11,7 @@ from overrides import overrides
 from elcrf_allennlp.engine.text.documents import locate
 from elcrf_allennlp.engine.text.tokens import UNSPACED_LETTER, Offsets, find_tokens
 
-PLAIN_TOKENIZERS = ("running_text", "citation", "reference", "unspaced")
+PLAIN_TOKENIZERS = ("any_script", "citation", "reference", "unspaced")
 _TOLERATED = 0.01  # the share of a corpus's tokens that its tokenizer may divide
 _COMPARED = 5000  # sentences
 
@@ -44,6 +45,13 @@ class RunningTextTokenizer(PatternTokenizer):
     name = "running_text"
 
 
+@Tokenizer.register("any_script")
+class AnyScriptTokenizer(PatternTokenizer):
+    """Like `running_text`, but each letter of Chinese, Japanese or Thai is a token."""
+
+    name = "any_script"
+
+
 @Tokenizer.register("unspaced")
 class UnspacedTokenizer(PatternTokenizer):
     """Each letter of Chinese, Japanese or Thai is a token, and so is any other word or mark."""
@@ -57,14 +65,16 @@ def token_offsets(tokenizer: Tokenizer, text: str) -> Offsets:
     return locate((token.text for token in tokenizer.tokenize(text)), text)
 
 
+def is_unspaced(word: str) -> bool:
+    return re.search(UNSPACED_LETTER, word) is not None
+
+
 def best_tokenizer(sentences: Sequence[list[str]]) -> str:
     """The first that keeps nearly all of a corpus's tokens whole, or else the best."""
     sentences = sentences[:_COMPARED]
-    total = sum(map(len, sentences))
-    letters = sum(bool(re.fullmatch(UNSPACED_LETTER, w)) for words in sentences for w in words)
-    if 2 * letters > total:  # any would keep these whole, but the others join them in raw text
-        return "unspaced"
-    few = _TOLERATED * total
+    few = _TOLERATED * sum(map(len, sentences))
+    if sum(map(is_unspaced, chain.from_iterable(sentences))) > few:
+        return "any_script"  # the others would make a clause of raw text one token
     names = (*PLAIN_TOKENIZERS, "whitespace")
     return min(names, key=lambda n: max(len(_divided(partial(find_tokens, n), sentences)), few))
 
@@ -85,9 +95,10 @@ def mismatch(tokenizer: Tokenizer, sentences: Sequence[list[str]]) -> tuple[int,
     sentence, token = divided[0]
     word = sentences[sentence][token]
     parts = [word[start:end] for start, end in token_offsets(tokenizer, word)]
+    verb, how = ("join", "to its neighbours") if len(parts) < 2 else ("divide", f"into {parts}")
     message = (
-        f"in raw text, the tokenizer would divide {len(divided) / total:.0%} of this corpus's "
-        f"tokens, such as {word!r} into {parts}, so the model will tag raw text worse. {remedy}"
+        f"in raw text, the tokenizer would {verb} {len(divided) / total:.0%} of this corpus's "
+        f"tokens, such as {word!r} {how}, so the model will tag raw text worse. {remedy}"
     )
     return sentence, token, message
 
@@ -98,6 +109,8 @@ def _divided(
     @cache
     def stays_whole(word: str) -> bool:
         """Alone, or as a clitic such as `'s` does after a word."""
+        if is_unspaced(word):  # its neighbours in raw text must not join it
+            return len(tokenize(word + word)) > 1
         return len(tokenize(word)) < 2 or list(tokenize(f"a{word}")) == [(0, 1), (1, 1 + len(word))]
 
     return [

@@ -1,10 +1,12 @@
 """A pretrained encoder as an ONNX graph of its own, from one window's pieces to their vectors.
 
-One window at a time needs no padding, so no answer depends on what else is in its batch.
+One window at a time needs no padding, so no answer depends on what else is in its batch. The input
+is (2, places), the ids and their cases, and the output is (places, size).
 """
 
 import io
 import warnings
+from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any, cast
 
@@ -17,8 +19,92 @@ from torch import Tensor, nn
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.modules.pretrained import PretrainedEmbedder
 
-_OPSET = 17 if hasattr(torch, "compile") else 14  # torch 1.12 writes no later one
-_FEWEST_ROWS = 1024  # of a table that is worth rounding, as the word pieces' is
+_OPSET, _IR_VERSION = 17, 8
+_TRACED_OPSET = _OPSET if hasattr(torch, "compile") else 14  # torch 1.12 writes no later one
+FUSED = "com.microsoft"  # the domain of ONNX Runtime's own operators
+_BERTS = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+@dataclass
+class Net:
+    """A graph whose weights are still arrays."""
+
+    nodes: list[Any] = field(default_factory=list)
+    weights: dict[str, np.ndarray] = field(default_factory=dict)
+    opset: int = _OPSET
+
+    def __call__(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
+        """Adds a node. An input that isn't a name is a weight."""
+        names = [one if isinstance(one, str) else self.weight(one) for one in inputs]
+        output = output or f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def weight(self, value: Any) -> str:
+        name = f"weight_{len(self.weights)}"
+        self.weights[name] = np.asarray(value.detach() if isinstance(value, Tensor) else value)
+        return name
+
+    def serialized(self) -> bytes:
+        inputs = [helper.make_tensor_value_info("pieces", TensorProto.INT64, [2, "places"])]
+        outputs = [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, None)]
+        model = helper.make_model(
+            helper.make_graph(self.nodes, "encoder", inputs, outputs),
+            opset_imports=[helper.make_opsetid("", self.opset), helper.make_opsetid(FUSED, 1)],
+            ir_version=_IR_VERSION,
+        )
+        used = {name for node in self.nodes for name in node.input}
+        for name in filter(used.__contains__, self.weights):
+            model.graph.initializer.append(numpy_helper.from_array(self.weights[name], name))
+        return model.SerializeToString()
+
+
+@torch.no_grad()
+def encoder_graph(embedder: PretrainedEmbedder) -> Net:
+    config = embedder.transformer_model.config
+    is_bert = config.model_type in _BERTS and not config.is_decoder
+    if is_bert and (config.position_embedding_type, config.hidden_act) == ("absolute", "gelu"):
+        return _fused(embedder)
+    return _traced(embedder)
+
+
+def _fused(embedder: PretrainedEmbedder) -> Net:
+    """BERT and its kin in ten operators a layer, where tracing gives some eighty."""
+    g, model = Net(), embedder.transformer_model
+    tables = model.embeddings
+    x = g("Gather", tables.word_embeddings.weight, g("Gather", "pieces", 0))
+    if embedder.cases is not None:
+        x = g("Add", x, g("Gather", embedder.cases, g("Gather", "pieces", 1)))
+    places = tables.position_embeddings.weight[-embedder.description.longest :]
+    places = places + tables.token_type_embeddings.weight[0]
+    x = g("Add", x, g("Slice", places, [0], g("Shape", "pieces", start=1)))
+    norm = tables.LayerNorm
+    x = g("LayerNormalization", g("Unsqueeze", x, [0]), norm.weight, norm.bias, epsilon=norm.eps)
+    states = [x]
+    for layer in model.encoder.layer[: max(embedder.layers)]:
+        states.append(_layer(g, layer, states[-1]))
+    taken = [states[number] for number in embedder.layers]
+    joined = g("Mean", *taken) if embedder.is_averaged else g("Concat", *taken, axis=2)
+    g("Squeeze", joined, [0], output="vectors")
+    return g
+
+
+def _layer(g: Net, layer: Any, x: str) -> str:
+    def added(part: Any, inner: str, skipped: str) -> str:
+        norm, product = part.LayerNorm, g("MatMul", inner, part.dense.weight.T)
+        inputs = product, skipped, norm.weight, norm.bias, part.dense.bias
+        return g("SkipLayerNormalization", *inputs, epsilon=norm.eps, domain=FUSED)
+
+    own = layer.attention.self
+    parts = own.query, own.key, own.value
+    together = g("MatMul", x, torch.cat([part.weight for part in parts]).T)
+    apart = [f"{together}.{name}" for name in ("query", "key", "value")]
+    g.nodes.append(helper.make_node("Split", [together], apart, axis=2))
+    biases, heads = torch.cat([part.bias for part in parts]), own.num_attention_heads
+    attended = g("MultiHeadAttention", *apart, biases, num_heads=heads, domain=FUSED)
+    x, dense = added(layer.attention.output, attended, x), layer.intermediate.dense
+    wide = g("BiasGelu", g("MatMul", x, dense.weight.T), dense.bias, domain=FUSED)
+    return added(layer.output, wide, x)
 
 
 class _Window(nn.Module):
@@ -30,64 +116,21 @@ class _Window(nn.Module):
         return self.embedder.of_pieces(pieces[:1], pieces[1:])[0]
 
 
-def encoder_graph(embedder: PretrainedEmbedder) -> bytes:
-    """Its input is (2, places), the ids and their cases, and its output is (places, size)."""
+def _traced(embedder: PretrainedEmbedder) -> Net:
     file = io.BytesIO()
     options: dict[str, Any] = {"input_names": ["pieces"], "output_names": ["vectors"]}
     options["dynamic_axes"] = {"pieces": {1: "places"}, "vectors": {0: "places"}}
     if "dynamo" in signature(torch.onnx.export).parameters:
         options["dynamo"] = False
     example = torch.full((2, 7), 3)
-    with warnings.catch_warnings(), torch.no_grad():
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             window, target = _Window(embedder).eval(), cast(Any, file)
-            torch.onnx.export(window, (example,), target, opset_version=_OPSET, **options)
+            torch.onnx.export(window, (example,), target, opset_version=_TRACED_OPSET, **options)
         except RuntimeError as error:
             name = embedder.description.name
             raise InputError(f"{name} can't be exported ({error!s:.200})") from error
-    return file.getvalue()
-
-
-def in_8_bits(graph: bytes) -> bytes:
-    """The weights alone are rounded. Rounding the inputs too costs accuracy, and on a processor
-    without VNNI it gains no speed."""
-    model = onnx.load_from_string(graph)
-    weights = {one.name: numpy_helper.to_array(one) for one in model.graph.initializer}
-    nodes = []
-    for node in model.graph.node:
-        tables = [weights.get(name, np.empty(0)) for name in node.input]
-        if node.op_type == "MatMul" and tables[1].ndim == 2:
-            parts = _rounded(node.input[1], weights, axis=0)
-            node.input[1] = f"{node.output[0]}.weights"
-            nodes += [*_restoring(*parts, node.input[1]), node]  # folded when the graph loads
-        elif node.op_type == "Gather" and tables[0].ndim == 2 and len(tables[0]) >= _FEWEST_ROWS:
-            (table, ids), (output,) = node.input, node.output
-            rows = f"{output}.levels", f"{output}.scales"
-            for part, row in zip(_rounded(table, weights, axis=1), rows, strict=True):
-                nodes.append(helper.make_node("Gather", [part, ids], [row]))
-            nodes += _restoring(*rows, output)
-        else:
-            nodes.append(node)
-    used = {name for node in nodes for name in node.input}
-    kept = [numpy_helper.from_array(array, name) for name, array in weights.items() if name in used]
-    rounded = helper.make_graph(nodes, "encoder", model.graph.input, model.graph.output, kept)
-    built = helper.make_model(
-        rounded, opset_imports=model.opset_import, ir_version=model.ir_version
-    )
-    return built.SerializeToString()
-
-
-def _rounded(name: str, weights: dict[str, np.ndarray], axis: int) -> tuple[str, str]:
-    """Adds a table's whole numbers and their scales to the weights, and gives their names."""
-    scales = np.abs(weights[name]).max(axis, keepdims=True).clip(1e-30) / np.float32(127)
-    weights[f"{name}.levels"] = np.round(weights[name] / scales).astype(np.int8)
-    weights[f"{name}.scales"] = scales
-    return f"{name}.levels", f"{name}.scales"
-
-
-def _restoring(levels: str, scales: str, output: str) -> list[Any]:
-    return [
-        helper.make_node("Cast", [levels], [f"{output}.cast"], to=TensorProto.FLOAT),
-        helper.make_node("Mul", [f"{output}.cast", scales], [output]),
-    ]
+    graph = onnx.load_from_string(file.getvalue()).graph
+    weights = {one.name: numpy_helper.to_array(one) for one in graph.initializer}
+    return Net(list(graph.node), weights, _TRACED_OPSET)

@@ -1,33 +1,39 @@
 """An archive as a `.elcrf` file, which runs without torch or AllenNLP."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from allennlp.common import Params
 from allennlp.data import TokenIndexer, Vocabulary
 from allennlp.data.tokenizers import WhitespaceTokenizer
 
 from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
+from elcrf_allennlp.dataset_readers.choosing import no_warnings
 from elcrf_allennlp.dataset_readers.tokenizers import PatternTokenizer
 from elcrf_allennlp.engine.labels.scoring import Scorer
 from elcrf_allennlp.engine.runtime import model_file
+from elcrf_allennlp.engine.runtime.card import HELD_OUT
 from elcrf_allennlp.engine.runtime.model import ExportedModel
+from elcrf_allennlp.engine.runtime.model_file import ModelFile
 from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.evaluation.held_out import unseen
 from elcrf_allennlp.evaluation.predictions import require_labels, score, tag
-from elcrf_allennlp.export.encoder_graph import encoder_graph, in_8_bits
+from elcrf_allennlp.export.encoder_graph import Net, encoder_graph
 from elcrf_allennlp.export.graph import emission_graph, entry_for
+from elcrf_allennlp.export.precision import quickest_form
 from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.modules.decoders import PosteriorDecoder, ViterbiDecoder
 from elcrf_allennlp.modules.encoders import BiLstm
-from elcrf_allennlp.modules.pretrained import PretrainedIndexer
+from elcrf_allennlp.modules.pretrained import PretrainedEmbedder, PretrainedIndexer
 from elcrf_allennlp.modules.rows import RowIndexer
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordIndexer
@@ -36,7 +42,7 @@ from elcrf_allennlp.predictors.archived import ArchivedModel
 
 TOLERANCE = 1e-4
 _AGREEING = 0.95  # with approximate sums, the share of texts that must get the same tags
-_LOSS_IN_8_BITS = 0.003  # the most span F1 that they may cost
+_UNCHECKED = "examples that could not be checked against the training data"
 _ODD_WORDS = ". , ; : ( ) the of and in 7 1999 12-19 J. Okada Zq Press x1 A-b"
 _DECODERS = {PosteriorDecoder: "posterior", ViterbiDecoder: "viterbi"}
 
@@ -46,7 +52,8 @@ class Comparison(NamedTuple):
 
     texts: int
     difference: float  # the largest in a probability, before any rounding to 8 bits
-    f1_by_bits: dict[int, float]  # on development data, for a model with a pretrained encoder
+    drift: float | None = None  # by which 8 bits move the scores, as a share of their spread
+    bits: int | None = None  # of a pretrained encoder, as it was written
 
 
 def export(
@@ -54,69 +61,68 @@ def export(
 ) -> Comparison:
     """Without `dev_paths`, the development data is the config's, if that is still there."""
     archive = load_archive(path, rules)
-    reader, dev = archive.validation_dataset_reader, []
-    if isinstance(reader, TaggingReader) and dev_paths:
-        dev = reader.documents(list(dev_paths))
-    elif isinstance(reader, TaggingReader):
-        with suppress(InputError):
-            dev = reader.documents(archive.config.get("validation_data_path", None) or [])
+    reader, config = archive.validation_dataset_reader, archive.config
+    if not isinstance(reader, TaggingReader):
+        return export_model(archive.model, reader, target, path)
+    given = config.get("validation_data_path", None)
+    dev = reader.documents(list(dev_paths)) if dev_paths else _if_still_there(reader, given)
     require_labels(dev)
-    return export_model(archive.model, reader, target, path, dev)
+    is_needed = dev or any(isinstance(one, PretrainedEmbedder) for one in archive.model.modules())
+    train = _if_still_there(reader, config.get("train_data_path", None)) if is_needed else []
+    dev, of = unseen(dev, train), HELD_OUT if train else _UNCHECKED
+    stored, found = exported(archive.model, reader, path, dev or train)
+    if dev:
+        scores = held_out(score(tag(ExportedModel(stored), dev)), len(dev), of)
+        stored = stored._replace(manifest=stored.manifest | {"held_out": scores})
+    with target.opened("wb") as file:
+        model_file.write(stored, file)
+    return found
 
 
-def export_model(
-    model: Any,
-    reader: Any,
-    target: Destination,
-    path: str,
-    dev: Sequence[Document] = (),
-    notes: Mapping[str, Any] | None = None,
-) -> Comparison:
-    """Writes the file if it agrees with the model. `notes` go into its manifest."""
+def _if_still_there(reader: TaggingReader, data_path: Any) -> list[Document]:
+    """A shipped model's recipe would take minutes to make its data again, so it counts as gone."""
+    is_made = isinstance(data_path, Params) and "path" not in data_path
+    with suppress(InputError), no_warnings():
+        return [] if is_made else reader.documents(data_path or [])
+    return []
+
+
+def export_model(model: Any, reader: Any, target: Destination, path: str) -> Comparison:
+    stored, found = exported(model, reader, path)
+    with target.opened("wb") as file:
+        model_file.write(stored, file)
+    return found
+
+
+def exported(
+    model: Any, reader: Any, path: str, samples: Sequence[Document] = ()
+) -> tuple[ModelFile, Comparison]:
+    """Refused unless it agrees with the model. Rounding is checked on the `samples`, which need no
+    labels."""
     try:
         for part, kind in ((model, ChainTagger), (reader, TaggingReader)):
             if not isinstance(part, kind):
                 entry_for(part, {})
         original = ArchivedModel(model, reader)
-        stored = _stored(original, model, reader)
-        texts = _probes(model.vocab, few=bool(stored.encoders))
-        difference = _difference(original, ExportedModel(stored), texts)
+        stored, nets = _stored(original, model, reader)
+        texts = _probes(model.vocab, few=bool(nets))
+        whole = ExportedModel(stored)
+        found = Comparison(len(texts), _difference(original, whole, texts))
+        if not nets:
+            return stored, found
+        chosen, drift = quickest_form(whole, nets, original, model, samples)
     except InputError as error:
         raise InputError(error.cause, path) from error
-    stored, f1_by_bits = _scored(stored, dev) if dev else (stored, {})
-    with target.opened("wb") as file:
-        model_file.write(stored._replace(manifest={**stored.manifest, **(notes or {})}), file)
-    return Comparison(len(texts), difference, f1_by_bits)
+    return chosen.with_its_rules(), found._replace(drift=drift, bits=32 if chosen is whole else 8)
 
 
-def _scored(
-    whole: model_file.ModelFile, dev: Sequence[Document]
-) -> tuple[model_file.ModelFile, dict[int, float]]:
-    """With its scores in its manifest, and its encoders in 8 bits if that costs little."""
-    forms = {32: whole}
-    if whole.encoders:
-        inputs = {
-            name: one | {"bits": 8} if "bits" in one else one
-            for name, one in whole.manifest["inputs"].items()
-        }
-        encoders = tuple(one._replace(graph=in_8_bits(one.graph)) for one in whole.encoders)
-        forms[8] = whole._replace(manifest=whole.manifest | {"inputs": inputs}, encoders=encoders)
-    scores = {
-        bits: held_out(score(tag(ExportedModel(one), dev)), len(dev)) for bits, one in forms.items()
-    }
-    f1 = {bits: one["span_f1"] for bits, one in scores.items()}
-    bits = min(bits for bits in forms if f1[32] - f1[bits] < _LOSS_IN_8_BITS)
-    manifest = forms[bits].manifest | {"held_out": scores[bits]}
-    return forms[bits]._replace(manifest=manifest), f1 if whole.encoders else {}
-
-
-def held_out(scorer: Scorer, examples: int) -> dict[str, float]:
+def held_out(scorer: Scorer, examples: int, of: str = HELD_OUT) -> dict[str, Any]:
     """As a manifest has it."""
-    metrics = scorer.metrics()
-    return {"examples": examples} | {k: v for k, v in metrics.items() if k.startswith("span_")}
+    scores = {name: value for name, value in scorer.metrics().items() if name.startswith("span_")}
+    return {"examples": examples, "of": of} | scores
 
 
-def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.ModelFile:
+def _stored(original: ArchivedModel, model: Any, reader: Any) -> tuple[ModelFile, list[Net]]:
     inputs = {name: _input(one, model.vocab) for name, one in reader.token_indexers.items()}
     graph, read = emission_graph(model, list(inputs))
     tokens = token_tensors([["."]], reader, model.vocab)
@@ -138,14 +144,16 @@ def _stored(original: ArchivedModel, model: Any, reader: Any) -> model_file.Mode
     if isinstance(whole, ChainWithSides):
         manifest.update(_beside(whole, model))
     arrays = (chain.transitions, chain.start, chain.end)
-    encoders = []
+    encoders, nets = [], []
     for name in read:
         if isinstance(reader.token_indexers[name], PretrainedIndexer):
             embedder = model.text_field_embedder._token_embedders[name]
-            tokenizer = embedder.description.tokenizer.encode()
-            encoders.append(model_file.Encoder(encoder_graph(embedder), tokenizer))
+            about = embedder.description
+            model_file.check_size(about.name, embedder.transformer_model.num_parameters())
+            nets.append(encoder_graph(embedder))
+            encoders.append(model_file.Encoder(nets[-1].serialized(), about.tokenizer.encode()))
     in_32_bits = tuple(array.astype(np.float32) for array in arrays)
-    return model_file.ModelFile(manifest, graph, in_32_bits, tuple(encoders))
+    return ModelFile(manifest, graph, in_32_bits, tuple(encoders)), nets
 
 
 def _encoder(module: Any) -> dict[str, Any]:
@@ -183,13 +191,15 @@ def _name(part: Any, base: type, method: str) -> str:
 
 def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
     if type(indexer) is PretrainedIndexer:
-        encoder, window = indexer.description(vocab), indexer.word_pieces(vocab).window
+        encoder, pieces = indexer.description(vocab), indexer.word_pieces(vocab)
         name = Path(encoder.name).name if Path(encoder.name).is_absolute() else encoder.name
         return {
             "type": "pretrained",
             "name": name,
             "licence": encoder.licence,
-            "window": window,
+            "revision": encoder.revision,
+            "window": pieces.window,
+            "lengths": pieces.lengths,
             "bits": 32,
         }
     settings: dict[str, Any] = {"type": _name(indexer, RowIndexer, "rows")}
@@ -210,8 +220,9 @@ def _probes(vocab: Vocabulary, few: bool) -> list[str]:
     rng = random.Random(0)
     words = _words(vocab, "tokens")[:2000]
     words += _ODD_WORDS.split() * (1 + len(words) // 100)
-    texts = [" ".join(rng.choices(words, k=length)) for length in range(1, 100, 9 if few else 1)]
-    return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8]), "\n".join(texts[:30])]
+    lengths = (1, 2, 9, 30) if few else range(1, 100)
+    texts = [" ".join(rng.choices(words, k=length)) for length in lengths]
+    return [*texts, "Иванов 研究。 ﬁn 😀", " ".join(texts[:8]), "\n".join((2 * texts)[:30])]
 
 
 @torch.no_grad()

@@ -25,7 +25,7 @@ from elcrf_allennlp.modules.earlier_encoders import MismatchedEmbedder
 from elcrf_allennlp.modules.encoders import BiLstm
 from elcrf_allennlp.modules.hand_made import HandMadeEmbedder
 from elcrf_allennlp.modules.hashed import BagEmbedder, HashedEmbedder
-from elcrf_allennlp.modules.heads import PerStateHead, SharedHead
+from elcrf_allennlp.modules.heads import PerStateHead, SharedHead, TypeAndPrefixHead
 from elcrf_allennlp.modules.pretrained import PretrainedEmbedder
 from elcrf_allennlp.modules.spelling import SpellingEmbedder
 from elcrf_allennlp.modules.window import WindowEncoder
@@ -125,7 +125,9 @@ def _spelling(g: _Graph, module: SpellingEmbedder, ids: str) -> str:
 
 def _pretrained(g: _Graph, module: PretrainedEmbedder, vectors: str) -> str:
     g.vectors.append(vectors)
-    if not module.trainable:
+    if module.scales is not None:
+        vectors = g("Mul", g("Sub", vectors, module.scales.mean), module.scales.factor)
+    elif module.is_averaged:
         vectors = g("LayerNormalization", vectors, np.ones(module.size, np.float32))
     projection = module.projection
     return g.linear(vectors, projection.weight, projection.bias) if projection else vectors
@@ -180,7 +182,12 @@ def _shared(head: SharedHead) -> tuple[torch.Tensor, torch.Tensor]:
     return weight, head.by_label.bias[label]
 
 
-_HEADS = {PerStateHead: _per_state, SharedHead: _shared}
+def _type_and_prefix(head: TypeAndPrefixHead) -> tuple[torch.Tensor, torch.Tensor]:
+    sums = head.get_buffer("sums")
+    return sums @ head.by_part.weight, sums @ head.by_part.bias
+
+
+_HEADS = {PerStateHead: _per_state, SharedHead: _shared, TypeAndPrefixHead: _type_and_prefix}
 _PARTS = {
     Embedding: _words,
     WordEmbedding: _words,

@@ -1,80 +1,60 @@
 """`elcrf_allennlp.fit`: from examples in memory to a model in memory."""
 
 import json
-import logging
-import os
 import random
-import tempfile
 import warnings
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from elcrf_allennlp import load
-from elcrf_allennlp.dataset_readers import spans
+from elcrf_allennlp.dataset_readers.choosing import built, tokenizer_for
+from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.fitting.fitted import fitted, write_export
-from elcrf_allennlp.fitting.planning import planned
-from elcrf_allennlp.outputs.destinations import MODEL, Destination
+from elcrf_allennlp.fitting.corpus import Corpus, corpus_of
+from elcrf_allennlp.fitting.fitted import Options, as_exported, fitted
 from elcrf_allennlp.parser import Parser
+from elcrf_allennlp.sources.corpora.offsets import of_tasks
 
 
 def fit(
-    examples: Iterable[Any],
-    dev: Iterable[Any] | None,
-    seed: int,
-    tag_names: Iterable[str],
-    encoder: str | None,
+    examples: Iterable[Any], dev: Iterable[Any] | None, tag_names: Sequence[str], options: Options
 ) -> Parser:
-    with tempfile.TemporaryDirectory() as folder, _leaving_no_trace(), _renamed(folder):
-        paths = [_written(examples, Path(folder, "examples"))]
-        dev_paths = [] if dev is None else [_written(dev, Path(folder, "dev"))]
-        try:
-            one = fitted(planned(paths, dev_paths, encoder, seed, list(tag_names), "utf-8"), None)
-        except InputError as error:
-            raise InputError(error.cause, _as_numbered(error.where, folder)) from None
-        write_export(one, Destination(Path(folder, "model.elcrf"), MODEL), "the model")
-        return load(Path(folder, "model.elcrf"))
+    with _leaving_no_trace():
+        one = fitted(
+            corpus_from(examples, () if dev is None else dev, tag_names, options.seed), options
+        )
+        return Parser(ExportedModel(as_exported(one, "the model")))
 
 
-def _as_numbered(message: str, folder: str) -> str:
-    """The caller knows of no file."""
-    return message.replace(folder + os.sep, "").replace(", line ", ", number ")
+def corpus_from(
+    examples: Iterable[Any], dev: Iterable[Any], tag_names: Sequence[str], seed: int
+) -> Corpus:
+    given = {"examples": examples, "dev": dev}
+    left_out = {name: Counter[str]() for name in given}
+    texts = {
+        name: list(of_tasks(list(_tasks(some, name)), tag_names, left_out[name]))
+        for name, some in given.items()
+    }
+    settings = {"type": "spans", "tokenizer": {"type": tokenizer_for(texts["examples"])}}
+    reader: Any = built(settings)
+    train, held = (reader.aligned(texts[name], left_out[name], name) for name in given)
+    return corpus_of(settings, train, held, seed)
 
 
-@contextmanager
-def _renamed(folder: str) -> Iterator[None]:
-    def rename(record: logging.LogRecord) -> bool:
-        record.msg, record.args = _as_numbered(record.getMessage(), folder), ()
-        return True
-
-    spans.logger.addFilter(rename)
-    try:
-        yield
-    finally:
-        spans.logger.removeFilter(rename)
-
-
-def _written(examples: Iterable[Any], path: Path) -> str:
-    with path.open("w", encoding="utf-8") as file:
-        for number, one in enumerate(examples, 1):
-            if isinstance(one, list | tuple) and len(one) == 2 and isinstance(one[1], list | tuple):
-                is_tokens = not isinstance(one[0], str)
-                one = dict(
-                    zip(("tokens", "tags") if is_tokens else ("text", "label"), one, strict=True)
-                )
-            if not isinstance(one, dict | list | tuple):
-                raise InputError(
-                    "an example is a text and its spans", f"{path.name}, number {number}"
-                )
-            file.write(
-                json.dumps(one, default=lambda value: value.tolist()) + "\n"
-            )  # numpy's numbers
-    return str(path)
+def _tasks(examples: Iterable[Any], name: str) -> Iterator[tuple[Any, str]]:
+    """As JSON would give them: with lists for tuples, and plain numbers for numpy's."""
+    for number, one in enumerate(examples, 1):
+        if isinstance(one, list | tuple) and len(one) == 2 and isinstance(one[1], list | tuple):
+            keys = ("text", "label") if isinstance(one[0], str) else ("tokens", "tags")
+            one = dict(zip(keys, one, strict=True))
+        if not isinstance(one, dict | list | tuple):
+            raise InputError("an example is a text and its spans", f"{name}, number {number}")
+        plain = json.loads(json.dumps(one, default=lambda value: value.tolist()))
+        yield plain, f"{name}, number {number}"
 
 
 @contextmanager

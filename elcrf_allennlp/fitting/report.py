@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Span
 from elcrf_allennlp.engine.text.documents import Document
+from elcrf_allennlp.evaluation.predictions import score
+from elcrf_allennlp.fitting.corpus import ENOUGH, is_enough
 from elcrf_allennlp.fitting.fitted import Fitted
-from elcrf_allennlp.fitting.planning import ENOUGH, is_enough
 from elcrf_allennlp.outputs.tables import percent
 from elcrf_allennlp.training.evaluator import field_table
 
@@ -15,19 +16,17 @@ _SHOWN = 5  # kinds of error
 
 def report(one: Fitted) -> str:
     if is_enough(one.dev):
-        score = percent(one.scorer.metrics()["span_f1"])
-        parts = [
-            f"Span F1 on the {len(one.dev):,} held-out examples is {score}.",
-            field_table(one.scorer),
-        ]
+        scorer = score(one.tagged)
+        f1 = percent(scorer.metrics()["span_f1"])
+        parts = [f"Span F1 is {f1}, on {len(one.dev):,} {one.scored_on}.", field_table(scorer)]
     else:
         parts = [
             f"There are too few held-out examples to score: {len(one.dev)}, where it takes "
             f"{ENOUGH} with as many spans. The confidences are rough too. Label some more."
         ]
     kinds: dict[str, list[str]] = {}
-    for document, tags in zip(one.dev, one.tags, strict=True):
-        for kind, example in _errors(document, tags):
+    for document, found in zip(one.dev, one.tagged, strict=True):
+        for kind, example in _errors(document, found.predicted):
             kinds.setdefault(kind, []).append(example)
     commonest = sorted(kinds.items(), key=lambda pair: -len(pair[1]))[:_SHOWN]
     lines = [f"  {kind} ({len(examples)}): {examples[0]}" for kind, examples in commonest]

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from elcrf_allennlp.engine.text.passages import Passage, kept, windows
+from elcrf_allennlp.engine.text.passages import Passage, kept, surveyed, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.progress import Progress
 from elcrf_allennlp.jobs.workers import ordered_map
@@ -99,8 +99,10 @@ def run_job(
     found = kept(_summed_up(found, progress), on_left_out)
     columns: list[dict[str, Any] | None] = []  # an empty row of each kind
     if parser.task.formats[job.format].with_columns:
-        found = list(found)
-        kinds = dict.fromkeys(tuple(one.columns or ()) for one in found if not one.problem)
+        kinds: dict[tuple[str, ...], None] = {}
+        found = surveyed(
+            found, lambda one: one.problem or kinds.setdefault((*(one.columns or ()),))
+        )
         columns = list(map(dict.fromkeys, kinds))
     kind = parser.format(job.format, columns)
     join, failures, finished, has_found = Joiner(kind), 0, False, False

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from elcrf_allennlp.engine.runtime.threads import usable_cores
 from elcrf_allennlp.errors import InputError
 
 _shared: Any = None  # in a worker
@@ -68,8 +69,7 @@ def _signals_put_off() -> Iterator[None]:
 
 def cores(jobs: int) -> int:
     """-1 is every core, -2 all but one, and so on."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return jobs if jobs > 0 else max(1, (usable or 1) + 1 + jobs)
+    return jobs if jobs > 0 else max(1, usable_cores() + 1 + jobs)
 
 
 def follow(parent: int) -> None:

@@ -5,12 +5,11 @@ import os
 import pickle
 import shutil
 import tarfile
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import archival
@@ -18,6 +17,8 @@ from allennlp.models import archival
 from elcrf_allennlp.engine.runtime.model_file import is_exported
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.archive_safety import check_weights, checked_config
+from elcrf_allennlp.sources.files import replacing
+from elcrf_allennlp.sources.scratch import scratch_folder
 
 FORMAT_VERSION = 1
 FORMAT_NAMESPACE = "format_labels"  # a vocabulary namespace, whose one entry is the version
@@ -43,7 +44,7 @@ def up_to_date(folder: str | os.PathLike[str], name: str = "") -> Iterator[Path]
     if int(version) == FORMAT_VERSION:
         yield Path(folder)
         return
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         copy = Path(shutil.copytree(folder, Path(scratch, "archive")))
         for older in range(int(version), FORMAT_VERSION):
             MIGRATIONS[older](copy)
@@ -63,7 +64,7 @@ def opened_archive(path: str | os.PathLike[str], within: Sequence[str] = ()) -> 
     with ExitStack() as stack:
         folder = Path(name)
         if not folder.is_dir():
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            folder = stack.enter_context(scratch_folder())
             _unpack(name, folder)
         needed = (folder / "config.json", folder / "vocabulary", archival.get_weights_path(folder))
         if not all(map(os.path.exists, needed)):
@@ -91,6 +92,23 @@ def _unpack(name: str, folder: Path) -> None:
             cause = f"could not be unpacked into {folder.parent} ({error.strerror})"
             raise InputError(f"{cause}; TMPDIR names another folder", name) from error
         raise InputError(f"the archive is damaged, or is none ({error})", name) from error
+
+
+def pack(folder: str | os.PathLike[str], file: IO[bytes], others: Sequence[str] = ()) -> None:
+    """A run's folder as AllenNLP's `archive_model` packs it, but at gzip's quickest level. Its
+    highest takes minutes over an encoder, to save a few megabytes. `others` are globs."""
+    run = Path(folder)
+    members = {run / "best.th": "weights.th"}
+    for pattern in ("config.json", "vocabulary", "meta.json", *others):
+        members |= {path: str(path.relative_to(run)) for path in run.glob(pattern)}
+    with tarfile.open(mode="w:gz", fileobj=file, compresslevel=1) as archive:
+        for path, name in members.items():
+            archive.add(path, name)
+
+
+def archive_run(folder: str, include_in_archive: Sequence[str] | None = None) -> None:
+    with replacing(Path(folder, "model.tar.gz"), "wb") as file:
+        pack(folder, file, include_in_archive or ())
 
 
 def load_archive(

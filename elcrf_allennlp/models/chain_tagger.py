@@ -66,6 +66,9 @@ class ChainTagger(Model):
     def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:
         raise NotImplementedError
 
+    def _chain_to_learn(self, tokens: TextFieldTensors, mask: Tensor, tags: Tensor) -> Chain:
+        return self.chain(tokens, mask)
+
     def forward(
         self,
         tokens: TextFieldTensors | None = None,
@@ -81,7 +84,10 @@ class ChainTagger(Model):
         output: dict[str, Any] = {}
         gold = None
         try:
-            chain = self.chain(tokens, mask)
+            if self.training and tags is not None:
+                chain = self._chain_to_learn(tokens, mask, tags)
+            else:
+                chain = self.chain(tokens, mask)
             if tags is not None:
                 given = [d.tags for d in documents] or self._named(tags, mask)
                 gold = [space.respelled(row) for row in given]

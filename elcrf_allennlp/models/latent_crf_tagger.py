@@ -36,6 +36,8 @@ class LatentCrfTagger(EncodedTagger):
     pretrained_file : an archive whose weights training starts from. AllenNLP drops a key of this
         name when it loads a model, so the new archive doesn't need the old one.
     temperature : divides every score outside training. Above 1, it makes the model less sure.
+    miss_cost : in training, a path gains this for each word of a span that it leaves outside, so
+        the gold path must beat it by that much more (softmax-margin). It raises recall.
     """
 
     def __init__(
@@ -50,12 +52,13 @@ class LatentCrfTagger(EncodedTagger):
         rules: Optional[list[dict[str, Any]]] = None,
         chains: Optional[list[int]] = None,
         exact_states: int = EXACT_STATES,
+        miss_cost: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         if not temperature > 0:
             raise ConfigurationError(f"temperature must be positive; got {temperature}")
-        self.temperature = temperature
+        self.temperature, self._miss_cost = temperature, miss_cost
         self._chain_settings = rank, label_transitions, head
         plain = [dict(sorted(rule.items())) for rule in rules or ()]
         self._beside: dict[str, Any] = {
@@ -83,7 +86,9 @@ class LatentCrfTagger(EncodedTagger):
             )
         except ValueError as error:
             raise ConfigurationError(str(error)) from error
-        self.head = head.construct(input_dim=self.encoded_dim, states_per_label=sizes)
+        self.head = head.construct(
+            input_dim=self.encoded_dim, states_per_label=sizes, space=self.label_space
+        )
 
     def extend_embedder_vocab(self, embedding_sources_mapping: Any = None) -> None:
         """`from_archive` calls this bare, and gets states for its new labels. `--extend-vocab`
@@ -97,9 +102,23 @@ class LatentCrfTagger(EncodedTagger):
             copy_weights(before, self, "the archive")
 
     @overrides
+    def _chain_to_learn(self, tokens: TextFieldTensors, mask: Tensor, tags: Tensor) -> Chain:
+        outside = self.label_space.outside
+        if not self._miss_cost or outside is None:
+            return self.chain(tokens, mask)
+        in_span = nn.functional.pad(
+            (tags >= 0) & (tags != outside), (0, mask.shape[1] - tags.shape[1])
+        )
+        is_outside = self.crf.get_buffer("_label_of_state") == outside
+        return self._chain(tokens, mask, self._miss_cost * (in_span[..., None] & is_outside))
+
+    @overrides
     def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:
+        return self._chain(tokens, mask, None)
+
+    def _chain(self, tokens: TextFieldTensors, mask: Tensor, costs: Tensor | None) -> Chain:
         encoded = self.encode(tokens, mask)
-        emissions = self.head(encoded)
+        emissions = self.head(encoded) if costs is None else self.head(encoded) + costs
         if self.chain_head is not None:
             emissions = torch.cat([emissions, self.chain_head(encoded)], 2)
         chain = self.crf(emissions, mask)

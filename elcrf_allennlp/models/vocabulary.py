@@ -17,9 +17,11 @@ from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE
 from elcrf_allennlp.engine.labels.allocation import LabelCounts, apportion
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.text.stretches import Lengths
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.bars import bars_only_on_a_terminal
 from elcrf_allennlp.models.archives import opened_archive
+from elcrf_allennlp.modules.pretrained_files import keep_lengths
 from elcrf_allennlp.modules.words import RARE_NAMESPACE, require_vectors
 
 STATE_NAMESPACE = "state_labels"
@@ -198,6 +200,7 @@ class StateVocabulary(Vocabulary):
             allotted = dict(zip(labels_of(vocab), states_per_label(vocab), strict=True))
             vocab.extend_from_vocab(fresh)
             scheme = scheme_of(vocab)
+        keep_lengths(vocab, Lengths.of(list(map(len, sequences))))
         shares = (allocation or Equal())(labels_of(vocab), counts, scheme)
         for label, share in shares.items():
             # An archive's EL-CRF keeps its states, and its CRF's may be split.

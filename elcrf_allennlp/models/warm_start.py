@@ -8,11 +8,13 @@ from allennlp.modules.token_embedders import Embedding
 from torch import Tensor
 
 from elcrf_allennlp.models.archives import load_archive
+from elcrf_allennlp.modules.scaling import Standardized
 
 # What each axis of a parameter runs over, by the start of its name.
 _AXES = {
     "head.by_label": ("label",),
     "head.by_state": ("state",),
+    "head.by_part": ("part",),
     "crf.label_transitions": ("label", "label"),
     "crf.transitions": ("state", "state"),
     "crf.source_embeddings": (None, "state"),
@@ -27,6 +29,8 @@ def _entries(model: Any, axis: str, merge_states: bool) -> list[Any]:
     labels = model.label_space.labels
     if axis == "label":
         return labels
+    if axis == "part":
+        return model.head.parts
     if axis == "state":
         pairs = zip(labels, model.crf.states_per_label, strict=True)
         return [(label, 0 if merge_states else k) for label, size in pairs for k in range(size)]
@@ -75,6 +79,9 @@ def copy_weights(source: Any, model: Any, archive: str) -> None:
                 f"this config's is {tuple(new[name].shape) if name in new else 'missing'}. Start "
                 "from the config that trained it"
             )
+    for name, scales in source.named_modules():
+        if isinstance(scales, Standardized):
+            model.get_submodule(name).load_state_dict(scales.state_dict())
     if splitting:
         model.crf.state_scores += size_terms
 

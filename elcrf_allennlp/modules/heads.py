@@ -8,9 +8,13 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.space import LabelSpace
+
 
 class EmissionHead(nn.Module, Registrable):
-    """Maps (batch, time, input_dim) to (batch, time, states). The model supplies both sizes."""
+    """Maps (batch, time, input_dim) to (batch, time, states). The model supplies both sizes,
+    and its labels' `space`."""
 
     default_implementation = "per_state"
 
@@ -76,3 +80,45 @@ class SharedHead(EmissionHead):
             off.scatter_(1, spared + sizes.cumsum(0) - sizes, False)
             scores = scores.masked_fill(off[:, None], -math.inf)
         return scores
+
+
+@EmissionHead.register("type_and_prefix")
+class TypeAndPrefixHead(EmissionHead):
+    """A tag's score is one for its field plus one for its prefix, which all fields share. So a few
+    examples of `B-city` also teach `I-city` and `B-river`. A nested tag has those of each level.
+
+    # Parameters
+
+    state_weight : in an EL-CRF, each state adds this much of a score of its own.
+    """
+
+    def __init__(
+        self,
+        input_dim: int,
+        states_per_label: list[int],
+        space: LabelSpace,
+        state_weight: float = 0.3,
+    ) -> None:
+        super().__init__()
+        parts = [_parts(label, space.scheme) for label in space.labels]
+        names = sorted(set().union(*parts))
+        of_label = torch.tensor([[float(name in own) for name in names] for own in parts])
+        sums = of_label.repeat_interleave(torch.tensor(states_per_label), 0)
+        if max(states_per_label) > 1 and state_weight:
+            sizes = zip(space.labels, states_per_label, strict=True)
+            names += [("state", label, str(k)) for label, size in sizes for k in range(size)]
+            sums = torch.cat([sums, state_weight * torch.eye(len(sums))], 1)
+        self.register_buffer("sums", sums, persistent=False)  # (states, parts)
+        self.parts = names
+        self.by_part = nn.Linear(input_dim, sums.shape[1])
+        self.by_part.weight.data *= 0.1
+
+    def forward(self, encoded: Tensor) -> Tensor:
+        return self.by_part(encoded) @ self.get_buffer("sums").T
+
+
+def _parts(label: str, scheme: Scheme) -> set[tuple[str, ...]]:
+    levels, path = scheme.levels(label), scheme.path(label)
+    fields = {("field", *path[: depth + 1]) for depth in range(len(path))}
+    prefixes = {("prefix", str(depth), level.prefix) for depth, level in enumerate(levels)}
+    return fields | prefixes or {("field",), ("prefix",)}

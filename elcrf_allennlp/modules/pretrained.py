@@ -3,9 +3,12 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 import torch
@@ -17,7 +20,8 @@ from torch import Tensor, nn
 
 from elcrf_allennlp.engine.text.word_pieces import CASES, NO_WORD, Pieces, WordPieces
 from elcrf_allennlp.modules.dropout import Dropout
-from elcrf_allennlp.modules.pretrained_files import Description, fetched, kept_in
+from elcrf_allennlp.modules.pretrained_files import Description, fetched, kept_in, lengths_in
+from elcrf_allennlp.modules.scaling import Standardized
 from elcrf_allennlp.modules.vector_cache import VectorCache
 
 ENCODING_VERSION = 2  # of what a frozen encoder computes
@@ -25,6 +29,7 @@ _USUAL_WINDOW = 512  # attention costs the square of the window, so a longer one
 _WINDOWS_AT_ONCE = 32
 _WASTE = {False: 64, True: 4096}  # pieces that cost about as much as one more call; True on a GPU
 _PADDING = -1
+_shared: ContextVar[dict[str, "Frozen"]] = ContextVar("frozen encoders")
 
 
 @TokenIndexer.register("pretrained")
@@ -56,7 +61,7 @@ class PretrainedIndexer(TokenIndexer):
                     f"{encoder.longest}; shorten it"
                 )
             try:
-                self._word_pieces = WordPieces(encoder.tokenizer, window)
+                self._word_pieces = WordPieces(encoder.tokenizer, window, lengths_in(vocab))
             except ValueError as error:
                 raise ConfigurationError(str(error)) from error
         return self._word_pieces
@@ -84,6 +89,30 @@ class PretrainedIndexer(TokenIndexer):
         return {"pieces": torch.from_numpy(pieces), "mask": mask}
 
 
+class Frozen(NamedTuple):
+    description: Description
+    model: Any
+    vectors: dict[bytes, np.ndarray] | None  # of the sequences that it has encoded
+
+
+@contextmanager
+def sharing_frozen_encoders() -> Iterator[None]:
+    """Models that are built meanwhile load each frozen encoder once, and encode each text once."""
+    token = _shared.set(_shared.get({}))
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
+def frozen_encoder(name: str) -> Frozen:
+    if (shared := _shared.get(None)) is None:
+        return Frozen(*fetched(name), None)
+    if name not in shared:
+        shared[name] = Frozen(*fetched(name), {})
+    return shared[name]
+
+
 @TokenEmbedder.register("pretrained")
 class PretrainedEmbedder(TokenEmbedder):
     """A word's vector is the mean of its pieces'. The archive holds the whole encoder.
@@ -94,6 +123,8 @@ class PretrainedEmbedder(TokenEmbedder):
     # Parameters
 
     model_name : a Hugging Face name or folder.
+    depths : gives the layers at these shares of its depth instead, side by side, with each
+        dimension scaled to mean 0 and deviation 1.
     output_dim : the size that the vectors are projected to, after `dropout`; by default their own.
     cache : a folder that keeps frozen vectors between runs; by default `$ELCRF_CACHE`.
     weights_follow : an archive's will be loaded, so none are fetched. The model sets this.
@@ -108,21 +139,32 @@ class PretrainedEmbedder(TokenEmbedder):
         dropout: float = 0.0,
         cache: Optional[str] = None,
         weights_follow: bool = False,
+        depths: Optional[list[float]] = None,
     ) -> None:
         super().__init__()
-        kept = kept_in(vocab, model_name) if weights_follow else None
-        self.description, model = (kept, kept.blank_model()) if kept else fetched(model_name)
+        if not all(0 <= depth <= 1 for depth in depths or ()):
+            raise ConfigurationError(f"depths must be from 0 to 1; got {depths}")
+        self._encoded: dict[bytes, np.ndarray] | None = None  # once training has begun
+        if kept := weights_follow and kept_in(vocab, model_name):
+            self.description, model = kept, kept.blank_model()
+        elif trainable:
+            self.description, model = fetched(model_name)
+        else:
+            self.description, model, self._encoded = frozen_encoder(model_name)
         self.description.keep_in(vocab)
         self.transformer_model, self.trainable = model.requires_grad_(trainable), trainable
         model.config.reference_compile = False  # ModernBERT would want a C compiler
-        self.size = model.config.hidden_size
+        top, self.is_averaged = model.config.num_hidden_layers, not (trainable or depths)
+        self.layers = sorted({round(depth * top) for depth in depths or [1]})
+        self.size = model.config.hidden_size * len(self.layers)
+        self.layers = [*range((top + 1) // 3, top + 1)] if self.is_averaged else self.layers
+        self.scales = Standardized(self.size) if depths else None
         self.cases: nn.Parameter | None = None
         if trainable:
             self._prepare_training(model)
         self.dropout = Dropout(dropout)
         self.projection = nn.Linear(self.size, output_dim) if output_dim else None
         self._folder = cache or os.environ.get("ELCRF_CACHE")
-        self._encoded: dict[bytes, np.ndarray] | None = None  # once training has begun
         self.train()
 
     def _prepare_training(self, model: Any) -> None:
@@ -149,7 +191,7 @@ class PretrainedEmbedder(TokenEmbedder):
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
         """From (batch, pieces, the fields of `Pieces`) to (batch, time, size)."""
         vectors = self._means(pieces, mask.shape[1]) if self.trainable else self._kept(pieces, mask)
-        vectors = self.dropout(vectors)
+        vectors = self.dropout(self.scales(vectors, mask) if self.scales else vectors)
         return self.projection(vectors) if self.projection else vectors
 
     def of_pieces(self, ids: Tensor, cases: Tensor, live: Tensor | None = None) -> Tensor:
@@ -158,12 +200,12 @@ class PretrainedEmbedder(TokenEmbedder):
         if self.cases is not None:
             embedded = embedded + self.cases[cases]
         found = self.transformer_model(
-            inputs_embeds=embedded, attention_mask=live, output_hidden_states=not self.trainable
+            inputs_embeds=embedded, attention_mask=live, output_hidden_states=True
         )
-        if self.trainable:
-            return found.last_hidden_state
-        upper = found.hidden_states[len(found.hidden_states) // 3 :]
-        return torch.stack(upper).mean(0)
+        if self.is_averaged:
+            return torch.stack(found.hidden_states[self.layers[0] :]).mean(0)
+        states = [*found.hidden_states[:-1], found.last_hidden_state]  # which may be normalised
+        return torch.cat([states[number] for number in self.layers], 2)
 
     def _means(self, pieces: Tensor, time: int) -> Tensor:
         rows, columns = (pieces[..., -1] != _PADDING).nonzero(as_tuple=True)
@@ -197,22 +239,24 @@ class PretrainedEmbedder(TokenEmbedder):
         vectors = torch.zeros(*mask.shape, self.size)
         for row, length in enumerate(mask.sum(1).tolist()):
             own = pieces[row][pieces[row, :, -1] != _PADDING]
-            key = own.cpu().numpy().tobytes() + b"%d" % length
-            if key not in known:
-                known[key] = self.frozen_vectors(own, length)
-            vectors[row, :length] = torch.from_numpy(known[key])
+            key = own.cpu().numpy().tobytes() + f"{length} {self.layers} {self.size}".encode()
+            if (found := known.get(key)) is None:
+                found = self.frozen_vectors(own, length)
+                known[key] = found.astype(np.float16) if self.scales else found  # those are wide
+            vectors[row, :length] = torch.from_numpy(found)
         return vectors.to(pieces.device)
 
     @torch.no_grad()
     def frozen_vectors(self, pieces: Tensor, length: int) -> np.ndarray:
         def compute() -> np.ndarray:
             means = self._means(pieces[None], length)[0]
-            return nn.functional.layer_norm(means, [self.size]).cpu().numpy()
+            means = nn.functional.layer_norm(means, [self.size]) if self.is_averaged else means
+            return means.cpu().numpy()
 
         if not self._folder:
             return compute()
         key = [ENCODING_VERSION, self._digest, pieces.tolist(), length]
-        return VectorCache(Path(self._folder)).get(key, compute)
+        return VectorCache(Path(self._folder)).get(key + self.layers * bool(self.scales), compute)
 
     @cached_property
     def _digest(self) -> str:

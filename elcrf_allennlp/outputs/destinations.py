@@ -9,11 +9,14 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any
 
 from elcrf_allennlp.engine.task import Kind
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.outputs.labelled_files import is_a_persons, note_written
 from elcrf_allennlp.sources.files import named_in_errors, replacing
+from elcrf_allennlp.sources.scratch import remove_abandoned
 from elcrf_allennlp.sources.text import OPENING, binary_kind
 
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -40,7 +43,7 @@ class Destination:
         self, path: str | os.PathLike[str] | None, kind: Kind, inputs: Iterable[str] = ()
     ) -> None:
         self.path = "" if path in (None, "-") else os.fspath(path or "")
-        inputs = list(inputs)
+        inputs, self._is_a_corpus = list(inputs), kind in (COLUMNS, MARKUP)
         own = _identity(self.path or "-", sys.stdout)
         if own and any(_identity(name, sys.stdin) == own for name in inputs):
             raise InputError("the output would replace an input", self.path or "standard output")
@@ -53,6 +56,9 @@ class Destination:
             _check_permissions(self.path)
         if self._has_content:
             _check_kind(self.path, kind, inputs)
+        if self._has_content and is_a_persons(self.path, self._is_a_corpus):
+            cause = "this holds labels that elcrf did not write, or that were changed since"
+            raise InputError(f"{cause}. Name another output, or remove it first", self.path)
 
     def require(self, has_results: bool) -> None:
         """A job that gave nothing must not empty a file."""
@@ -62,14 +68,21 @@ class Destination:
     @contextmanager
     def opened(self, mode: str = "w") -> Iterator[IO[Any]]:
         if self.path:
+            target = Path(os.path.realpath(self.path))
+            remove_abandoned(target.parent, f".{target.name}.", ".partial")
             with replacing(self.path, mode) as file:
                 yield file
+            self.note_written()
             return
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
         with named_in_errors("standard output"):
             yield sys.stdout.buffer if "b" in mode else sys.stdout
             sys.stdout.flush()
+
+    def note_written(self) -> None:
+        if self.is_a_file:
+            note_written(self.path, self._is_a_corpus)
 
     def write(self, content: str | bytes) -> None:
         with self.opened("w" if isinstance(content, str) else "wb") as file:

@@ -14,7 +14,7 @@ XML_START = re.compile(
     r"(?i)\s*<(\?xml|!doctype|!--|(dataset|tei|teicorpus|citations|listbibl|xml|records|html)\b)"
 )
 _STYLE = {"i", "b", "u", "em", "strong", "sub", "sup", "p", "li", "span", "br"}
-_LABEL = re.compile(r'"?(O|NA|[BIESLUM]([-_]\S+)?|[A-Z][\w/]+_[A-Z]\S*)"?')
+_LABEL = re.compile(r'"?(O|NA|[BIESLUM]([-_]\S+)?|[A-Z]{2}\S*[-_][BIESLU]|[A-Z][\w/]+_[A-Z]\S*)"?')
 _CONLLU = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 
 COLUMNS = "a corpus with its labels in columns"

@@ -1,8 +1,11 @@
 """AllenNLP's default loader, with a batch size that can be overridden, and with augmentation."""
 
 import sys
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, Optional
 
+import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import BatchSampler, DataLoader, DatasetReader
 from allennlp.data.data_loaders import MultiProcessDataLoader
@@ -30,12 +33,33 @@ class ResizableLoader(MultiProcessDataLoader):
         super().__init__(reader, data_path, batch_size=batch_size, batch_sampler=sampler, **kwargs)
 
 
-@DataLoader.register("field_swapping")
-class FieldSwappingLoader(ResizableLoader):
-    """AllenNLP's default loader, over the documents and `copies` of each with fields swapped.
+class _AddingLoader(ResizableLoader):
+    """Trains on more than the documents of its data path.
 
-    The config needs a `validation_data_loader` too, or AllenNLP validates through this one.
+    AllenNLP validates and evaluates through the training loader unless a config has another. It
+    does so without gradients, and then this gives those documents alone.
     """
+
+    def __init__(self, reader: DatasetReader, data_path: Any, **kwargs: Any) -> None:
+        super().__init__(reader, self._with_more(data_path), **kwargs)
+        self._plain = cache(partial(ResizableLoader, reader, data_path, **kwargs))
+
+    def _with_more(self, data_path: Any) -> Any:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[Any]:
+        if torch.is_grad_enabled():
+            return super().__iter__()
+        plain = self._plain()
+        plain.index_with(self._vocab)
+        plain.set_target_device(self.cuda_device)
+        return iter(plain)
+
+
+@DataLoader.register("field_swapping")
+class FieldSwappingLoader(_AddingLoader):
+    """AllenNLP's default loader, which also trains on `copies` of each document with fields
+    swapped."""
 
     def __init__(self, reader: DatasetReader, data_path: Any, copies: int, **kwargs: Any) -> None:
         if not isinstance(reader, TaggingReader) or copies < 0:
@@ -43,16 +67,23 @@ class FieldSwappingLoader(ResizableLoader):
                 "field_swapping needs `copies` of 0 or more, and the `citation`, "
                 "`nursing_handover`, `columns` or `spans` reader"
             )
-        source: Any = Swapped(data_path, copies)
-        super().__init__(reader, source, **kwargs)
+        self._copies = copies
+        super().__init__(reader, data_path, **kwargs)
+
+    def _with_more(self, data_path: Any) -> Any:
+        return Swapped(data_path, self._copies)
 
 
 @DataLoader.register("with_extra")
-class WithExtraLoader(ResizableLoader):
-    """AllenNLP's default loader, over the documents and those of `extra`, a data path that
-    cross-validation never holds out. The config needs a `validation_data_loader` too."""
+class WithExtraLoader(_AddingLoader):
+    """AllenNLP's default loader, which also trains on `extra`, a data path that cross-validation
+    never holds out."""
 
     def __init__(
         self, reader: DatasetReader, data_path: Any, extra: list[str], **kwargs: Any
     ) -> None:
-        super().__init__(reader, [data_path, extra], **kwargs)
+        self._extra = extra
+        super().__init__(reader, data_path, **kwargs)
+
+    def _with_more(self, data_path: Any) -> Any:
+        return [data_path, self._extra]

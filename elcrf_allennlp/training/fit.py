@@ -3,7 +3,6 @@
 import copy
 import io
 import sys
-import tempfile
 from contextlib import redirect_stderr
 from typing import Any
 
@@ -13,6 +12,7 @@ from allennlp.common.util import prepare_environment
 from allennlp.data import DatasetReader
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
+from elcrf_allennlp.sources.scratch import scratch_folder
 
 
 def reader_of(config: dict[str, Any]) -> TaggingReader:
@@ -28,8 +28,12 @@ def fit(config: dict[str, Any], quiet: bool = True) -> tuple[Any, dict[str, Any]
     params["trainer"]["checkpointer"] = None
     prepare_environment(params)
     with (
-        tempfile.TemporaryDirectory() as folder,
+        scratch_folder() as folder,
         redirect_stderr(io.StringIO() if quiet else sys.stderr),
     ):
-        training = TrainModel.from_params(params=params, serialization_dir=folder, local_rank=0)
+        training = TrainModel.from_params(
+            params=params, serialization_dir=str(folder), local_rank=0
+        )
+        if not config.get("validation_data_path"):  # or it would save the weights after each epoch
+            training.trainer._serialization_dir = None
         return training.model, training.run()

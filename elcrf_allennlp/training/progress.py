@@ -4,9 +4,12 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from allennlp.training import TrainerCallback
+
+_SLOW_TO_PACK = 50_000_000  # bytes of weights
 
 
 class EpochScores(TrainerCallback):
@@ -21,6 +24,16 @@ class EpochScores(TrainerCallback):
         if is_primary:
             print(
                 f"Epoch {epoch + 1} of {trainer._num_epochs}: {', '.join(scores)}", file=sys.stderr
+            )
+
+    def on_end(self, trainer: Any, is_primary: bool = True, **_: Any) -> None:
+        weights = Path(self.serialization_dir, "best.th")
+        is_archived = is_primary and weights.with_name("config.json").exists()
+        if is_archived and weights.exists() and (size := weights.stat().st_size) > _SLOW_TO_PACK:
+            print(
+                f"Packing {size / 1e6:,.0f} MB into the archive. That takes seconds under "
+                "`elcrf train`, and minutes under `allennlp train`.",
+                file=sys.stderr,
             )
 
 

@@ -1,6 +1,9 @@
 """No command destroys a file."""
 
+import os
 import shutil
+import subprocess
+import tempfile
 
 import pytest
 
@@ -86,3 +89,40 @@ def test_force_deletes_only_a_run(tmp_path):
     thesis = written(tmp_path / "work/thesis.txt", "mine")
     assert elcrf("train", "a.jsonnet", "-s", thesis.parent, "--force") == 2
     assert thesis.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "gold"),
+    [
+        ("gold.conll", "Ada\tB-PER\nleft\tO\n"),
+        ("gold.docs", "<title> Rivers </title>\n"),
+        ("gold.jsonl", '{"id": 1, "text": "Ada left", "label": [[0, 3, "PER"]]}\n'),
+        ("gold.jsonl", '{"text": "Ada left", "answer": "accept"}\n'),
+        ("gold.json", '[\n {"data": {"text": "Ada"}, "annotations": []}]'),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_persons_labels_are_never_replaced(tmp_path, capsys, name, gold, encoding):
+    path = written(tmp_path / name, gold.encode(encoding))
+    assert elcrf("parse", FIXTURES / "references.txt", "-o", path) == 2
+    assert path.read_text(encoding) == gold and "remove it first" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("format", ["conll", "doccano"])
+def test_our_own_labels_are_replaced_until_they_are_corrected(tmp_path, format):
+    command = "parse", FIXTURES / "references.txt", "-f", format, "-o", tmp_path / "out"
+    assert elcrf(*command) == elcrf(*command) == 0
+    written(command[-1], command[-1].read_text("utf-8").replace("title", "note", 1))
+    assert elcrf(*command) == 2
+
+
+def test_what_a_killed_export_left_is_removed_by_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with subprocess.Popen(["true"]) as ended:
+        pass
+    left = [f".m.elcrf.{ended.pid}.partial", f"elcrf-scratch.{ended.pid}.x/weights.th"]
+    for name in (*left, running := f".m.elcrf.{os.getppid()}.partial"):
+        written(tmp_path / name, "x")
+    archive = FIXTURES / "released/format_1/citation.tar.gz"
+    assert elcrf("export", archive, "-o", tmp_path / "m.elcrf") == 0
+    assert {path.name for path in tmp_path.glob("*elcrf*")} == {"m.elcrf", running}

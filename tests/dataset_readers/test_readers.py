@@ -14,6 +14,7 @@ from elcrf_allennlp.dataset_readers.columns import ColumnsReader
 from elcrf_allennlp.dataset_readers.nursing_handover import NursingHandoverReader
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.text.tokens import find_tokens
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.corpora.markup import parse_markup
 from elcrf_allennlp.sources.file_kinds import TAG
@@ -375,3 +376,33 @@ def test_tokens_that_raw_text_would_not_give_are_shown(tmp_path, caplog):
     ColumnsReader().documents(written(tmp_path / "a", "12\tB-X\nHigh\tO\nSt.,\tO\n"))
     assert "line 3" in caplog.text and "'St.,' into ['St', '.', ',']" in caplog.text
     assert "{type: 'whitespace'}" in caplog.text
+
+
+@pytest.mark.parametrize("spelling", ["{1}-{0}", "{1}_{0}", "{0}_{1}"])
+def test_a_tags_letter_may_stand_last(tmp_path, spelling):
+    tags = [spelling.format(*pair) for pair in (("B", "PER"), ("I", "PER"), ("B", "PER"))]
+    path = written(tmp_path / "a", "".join(f"w\t{tag}\n" for tag in [*tags, "O"]))
+    assert ColumnsReader().documents(path)[0].tags == ["B-PER", "I-PER", "B-PER", "O"]
+    with pytest.raises(InputError, match="'MISC' has no B- or I- prefix"):
+        ColumnsReader().documents(written(path, path.read_text() + "w\tMISC\n"))
+
+
+def test_each_unspaced_letter_is_a_token_among_spaced_words():
+    tokens = find_tokens("any_script", "He's at 北京大学's B2楼, isn't he?").words
+    assert tokens == [
+        "He",
+        "'s",
+        "at",
+        *"北京大学",
+        "'",
+        "s",
+        "B2",
+        "楼",
+        ",",
+        "is",
+        "n't",
+        "he",
+        "?",
+    ]
+    text = (FIXTURES / "note.txt").read_text("utf-8")
+    assert find_tokens("any_script", text).words == find_tokens("running_text", text).words

@@ -21,6 +21,8 @@ SHAPES = {
     "JSON-MIN": {"id": 1, "annotation_id": 1, "body": TEXT, "ner": VALUES},
     "spaCy": [TEXT, {"entities": SPANS}],
     "Hugging Face": {"tokens": TEXT.replace(".", " .").split(), "ner_tags": TAGS},
+    "letters last": {"tokens": TEXT.replace(".", " .").split(), "tags": ["O", "O", "PER-B", "PER-I", "O", "LOC-B", "O"]},
+    "GLiNER": {"tokenized_text": TEXT.replace(".", " .").split(), "ner": [[2, 3, "PER"], [5, 5, "LOC"]]},
     "numbers": {"tokens": TEXT.replace(".", " .").split(), "ner_tags": list(map(TAGS.index, TAGS))},
 }  # fmt: skip
 
@@ -177,3 +179,14 @@ def test_spacys_binary_corpus(tmp_path):
     assert found(written(tmp_path / "a.spacy", corpus.to_bytes())) == [EXPECTED, []]
     with pytest.raises(InputError, match="a.spacy: spaCy can't read"):
         found(written(tmp_path / "a.spacy", corpus.to_bytes()[:50]))
+
+
+def test_two_labels_on_the_same_words_are_reported(tmp_path, caplog):
+    path = lines(tmp_path, {"text": TEXT, "label": [[8, 15, "PER"], [8, 15, "AUTHOR"]]})
+    assert found(path) == [[("PER", "Ian Roe"), ("PER/AUTHOR", "Ian Roe")]]
+    assert "'Ian Roe', as PER/AUTHOR" in caplog.text and "line 1" in caplog.text
+
+
+def test_a_gliner_span_past_the_tokens_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 1: the span from token 1 to 2"):
+        found(lines(tmp_path, {"tokenized_text": ["a", "b"], "ner": [[1, 2, "X"]]}))

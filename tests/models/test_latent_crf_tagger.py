@@ -1,4 +1,5 @@
 import inspect
+import itertools
 import json
 import random
 import shutil
@@ -266,3 +267,19 @@ def test_registered_constructors_use_annotations_that_allennlp_reads():
         ):
             for parameter in inspect.signature(constructor).parameters.values():
                 assert typing.get_origin(parameter.annotation) is not types.UnionType, cls
+
+
+def test_the_miss_cost_is_a_margin_for_each_word_left_outside(tmp_path):
+    path = tmp_path / "a.conll"
+    path.write_text("in\tO\nNew\tB-X\nYork\tI-X\n")
+    settings = config("elcrf_columns", "dropout:: 0, model+: {miss_cost: 2}")
+    settings["model"]["text_field_embedder"]["token_embedders"]["tokens"]["rare_dropout"] = 0
+    model, _ = fit(settings | {"train_data_path": str(path), "validation_data_path": None})
+    batch = Batch(reader_of(settings).read(str(path)))
+    batch.index_instances(model.vocab)
+    given, space = batch.as_tensor_dict(), model.label_space
+    chain = model.eval().chain(given["tokens"], torch.ones(1, 3, dtype=torch.bool))
+    paths = itertools.product(range(3), repeat=3)
+    scores = [chain.log_prob(torch.tensor([p])) + 2 * p[1:].count(space.outside) for p in paths]
+    expected = torch.cat(scores).logsumexp(0) - chain.log_prob(given["tags"])[0]
+    torch.testing.assert_close(model.train()(**given)["loss"], expected)

@@ -11,19 +11,23 @@ from transformers import AutoModel, AutoTokenizer
 from elcrf_allennlp import load
 from elcrf_allennlp.dataset_readers.base import token_tensors
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
+from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.runtime import model_file
-from elcrf_allennlp.export import exporter
+from elcrf_allennlp.export import precision
 from elcrf_allennlp.modules import pretrained
 from elcrf_allennlp.modules.earlier_encoders import FrozenIndexer
+from elcrf_allennlp.modules.heads import TypeAndPrefixHead
 from elcrf_allennlp.modules.pretrained import PretrainedEmbedder, PretrainedIndexer
+from elcrf_allennlp.modules.scaling import Standardized
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.training.fit import fit
 from elcrf_allennlp.training.optimizers import FusedAdam
-from tests.helpers import config, elcrf, tiny_encoder, train
+from tests.helpers import config, elcrf, tiny_encoder, train, written
 
 KINDS = ["bert", "roberta", "xlm-roberta", "modernbert"]
 LONG = "several words of many Pieces " * 20
-TEXTS = [LONG + "alpha", "Li, B. 1999", "\xad", "a \xad </s> 研究", "x" * 300]
+TEXTS = [LONG + "alpha", "Li, B. 1999", "\xad", "a \xad </s> 研究", "x" * 300, "a \ud83d b"]
 
 
 def vectors(folder, rows):
@@ -56,12 +60,16 @@ def test_a_word_is_the_mean_of_its_pieces_in_hugging_faces_own_windows(tmp_path,
         ("bert", "pretrained_columns", ""),
         ("roberta", "pretrained_spans", ""),
         ("xlm-roberta", "pretrained_citation", ""),
+        ("modernbert", "quick_spans", ""),
         ("modernbert", "pretrained_handover", ""),
         ("bert", "transformer_citation", "window:: 32"),
         ("roberta", "transformer_handover", "window:: 32, fine_tune:: true"),
     ],
 )
-def test_an_archive_is_whole_and_its_export_answers_alike(tmp_path, kind, name, changes):
+def test_an_archive_is_whole_and_its_export_answers_alike(
+    tmp_path, monkeypatch, kind, name, changes
+):
+    monkeypatch.setattr(precision, "_MOST_DRIFT", 0)
     folder, target = tiny_encoder(tmp_path, kind), tmp_path / "a.elcrf"
     few = "dataset_reader+: {max_instances: 6}, swapped_copies:: 0"
     settings = config(name, f"model_name:: '{folder}', {few}, {changes}")
@@ -76,27 +84,34 @@ def test_an_archive_is_whole_and_its_export_answers_alike(tmp_path, kind, name, 
     for together, text in zip(light.many(TEXTS), TEXTS, strict=True):
         (alone,) = light.many([text])
         assert together["probability"] == pytest.approx(alone["probability"], rel=1e-3)
-    assert json.loads(zipfile.ZipFile(target).read("manifest.json"))["format"] == 2
+    assert (
+        json.loads(zipfile.ZipFile(target).read("manifest.json"))["format"]
+        == model_file.FORMAT_VERSION
+    )
     assert not Engine(light)._is_quick and Engine(load())._is_quick
 
 
-def test_8_bits_are_taken_only_where_they_cost_little(tmp_path, monkeypatch, capsys):
+def test_the_quickest_form_that_agrees_is_taken_with_no_labels(tmp_path, monkeypatch, capsys):
     settings = config("pretrained_spans", f"model_name:: '{tiny_encoder(tmp_path)}'")
-    archive, found = train(settings, tmp_path / "run"), {}
-    for bits, allowed in ((8, 1), (32, 1e-9)):
-        monkeypatch.setattr(exporter, "_LOSS_IN_8_BITS", allowed)
-        if bits == 32:
-            scores = iter([0.9, 0.89])
-            figures = dict.fromkeys(["examples", "span_precision", "span_recall"], 1)
-            monkeypatch.setattr(
-                exporter, "held_out", lambda *_, s=scores, f=figures: f | {"span_f1": next(s)}
-            )
-        assert elcrf("export", archive, "-o", tmp_path / f"{bits}.elcrf") == 0
-        assert f"tiny-bert (licence: mit), in {bits} bits" in capsys.readouterr().out
-        (found[bits],) = model_file.read(str(tmp_path / f"{bits}.elcrf")).encoders
-    assert len(found[32].graph) - len(found[8].graph) > 1100 * 16 * 2
-    a, b = (load(tmp_path / f"{bits}.elcrf")(TEXTS[1])[0]["probability"] for bits in found)
-    assert a != b and a == pytest.approx(b, rel=0.05)
+    archive, found = train(settings | {"validation_data_path": None}, tmp_path / "run"), []
+    exact, path = precision._scores, tmp_path / "m.elcrf"
+    for failing, bits in ((0, 8), (1, 8), (2, 32)):
+        noise = iter([1, *[2] * failing, 1])
+        monkeypatch.setattr(precision, "_scores", lambda *a, n=noise: exact(*a) * next(n))
+        assert elcrf("export", archive, "-o", path) == 0
+        assert capsys.readouterr().out.count(f" in {bits} bits") == 2
+        model = load(path)
+        assert next(model.many(TEXTS[1:]))["spans"] == [
+            span | {"confidence": pytest.approx(span["confidence"], abs=1e-5)}
+            for span in next(model.many(TEXTS[1:2]))["spans"]
+        ]
+        found.append(
+            (model_file.read(str(path)).encoders[0].graph, model(TEXTS[1])[0]["probability"])
+        )
+    graphs, chances = zip(*found, strict=True)
+    assert [b"DynamicQuantizeMatMul" in graph for graph in graphs] == [True, False, False]
+    assert len(graphs[2]) - len(graphs[0]) > 1100 * 16 * 2
+    assert len(set(chances)) == 3 and chances[0] == pytest.approx(chances[2], rel=0.1)
 
 
 @pytest.mark.parametrize(("kind", "window"), [("bert", 33), ("roberta", 33), ("bert", 2)])
@@ -144,3 +159,40 @@ def test_the_cache_is_private_holds_no_text_and_follows_the_weights(tmp_path, mo
         assert rows() != first
     tiny_encoder(tmp_path)
     assert rows() != first
+
+
+def test_the_scales_are_those_of_all_the_words_seen():
+    words, scales = torch.randn(30, 4) * torch.arange(1, 5) + 7, Standardized(4)
+    for some in words.split([3, 20, 7]):
+        padded = torch.cat([some, torch.zeros(2, 4)])[None]
+        scales(padded, torch.arange(len(some) + 2)[None] < len(some))
+    expected = (words - words.mean(0)) / words.std(0, unbiased=False)
+    torch.testing.assert_close(scales.eval()(words, None), expected, atol=0, rtol=0.01)
+
+
+def test_a_tags_score_is_its_fields_plus_its_prefixs():
+    labels = ["O", "B-a", "I-a", "B-b", "I-b"]
+    head = TypeAndPrefixHead(4, [1] * 5, LabelSpace(labels, Scheme()))
+    _, begins_a, inside_a, begins_b, inside_b = head(torch.randn(9, 4)).T
+    torch.testing.assert_close(begins_a - inside_a, begins_b - inside_b)
+    assert (begins_a != inside_a).all() and (begins_a != begins_b).all()
+
+
+def test_a_long_text_is_read_as_its_sentences_are(tmp_path):
+    sentences = [
+        f"Flat {n} lies at the far end of Mill Road in Leeds by the old river ." for n in range(9)
+    ]
+    rows = [
+        "".join(f"{word}\t{'B-X' if word == 'Leeds' else 'O'}\n" for word in one.split())
+        for one in sentences
+    ]
+    data = written(tmp_path / "a.conll", "\n".join(rows))
+    settings = config("pretrained_columns", f"model_name:: '{tiny_encoder(tmp_path)}'")
+    archive = train(
+        settings | {"train_data_path": str(data), "validation_data_path": None}, tmp_path / "run"
+    )
+    assert elcrf("export", archive, "-o", tmp_path / "m.elcrf") == 0
+    emissions = load(tmp_path / "m.elcrf").model.emissions
+    apart = emissions([one.split() for one in sentences])[0]
+    together = emissions([" ".join(sentences).split()])[0]
+    assert together.reshape(apart.shape) == pytest.approx(apart, abs=1e-5)

@@ -6,7 +6,7 @@ from allennlp.training.optimizers import SgdOptimizer
 
 from elcrf_allennlp.training.checkpointer import AtomicCheckpointer
 from elcrf_allennlp.training.schedulers import InverseTimeDecay
-from tests.helpers import TRAPS, config, elcrf, start, train, written
+from tests.helpers import FIXTURES, TRAPS, config, elcrf, start, train, written
 
 
 class Killed(BaseException):
@@ -98,3 +98,26 @@ def test_two_workers_drop_nothing_and_sum_their_metrics(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["loss"] == pytest.approx(
         metrics["best_validation_loss"], rel=1e-4
     )
+
+
+@pytest.mark.parametrize(
+    "loader",
+    [
+        "type: 'field_swapping', copies: 2",
+        "type: 'with_extra', extra: ['fixtures/addresses/synthetic_train.jsonl']",
+    ],
+)
+def test_what_a_loader_adds_is_never_scored(tmp_path, capsys, loader):
+    changes = (
+        f"swapped_copies:: 0, data_loader+: {{ {loader} }}, model+: {{ per_field_metrics: true }}"
+    )
+    settings = config("elcrf_spans", changes)
+    del settings["validation_data_loader"], settings["dataset_reader"]["max_instances"]
+    dev = FIXTURES / "addresses/synthetic_dev.jsonl"
+    cities = dev.read_text("utf-8").count('"CITY"')
+    archive = train(settings | {"train_data_path": str(dev)}, tmp_path)
+    metrics = json.loads((tmp_path / "metrics.json").read_text("utf-8"))
+    capsys.readouterr()
+    assert elcrf("evaluate", archive, dev) == 0
+    assert json.loads(capsys.readouterr().out)["span_support/CITY"] == cities
+    assert metrics["validation_span_support/CITY"] == cities

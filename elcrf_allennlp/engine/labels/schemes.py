@@ -12,8 +12,14 @@ from typing import NamedTuple
 
 KINDS = ("iob", "iobes", "bare")
 OPENS, CLOSES = frozenset("BS"), frozenset("ES")
+PREFIXES = {"L": "E", "U": "S", "M": "I"}  # ours for those of BILOU and BMES
 _NEXT_LEVEL = re.compile(r"/(?=[BIES?]-)")
 _PREFIXED = re.compile(r"[BIES?]-.")
+_OTHER_SPELLINGS = (
+    re.compile(r"(?P<letter>[BIESLUM])(?:_(?P<name>.+))?"),
+    re.compile(r"(?P<name>.+)[-_](?P<letter>[BIESLUM])"),
+)
+_UNNAMED = "span"  # the field that a plain B begins
 
 
 class Level(NamedTuple):
@@ -33,6 +39,20 @@ class Span(NamedTuple):
 
 def has_prefix(tag: str) -> bool:
     return _PREFIXED.match(tag) is not None
+
+
+def respellings(labels: Iterable[str]) -> dict[str, str]:
+    """`B_PER`, `PER-B` and `PER_B` as `B-PER`, and `B` as `B-span`, if all of a corpus's labels
+    but the outside one are spelt in one such way, or some field has both its B and its I so."""
+    labels = set(labels)
+    for spelling in () if all(map(has_prefix, labels)) else _OTHER_SPELLINGS:
+        found = [match for label in labels if (match := spelling.fullmatch(label))]
+        letters, are_named = {one["letter"] for one in found}, all(one["name"] for one in found)
+        is_scheme = "B" in letters and (are_named or letters & set("IEL"))
+        begun, continued = ({one["name"] for one in found if one["letter"] == x} for x in "BI")
+        if (len(found) == len(labels) and is_scheme) or begun & continued - {None}:
+            return {one[0]: f"{one['letter']}-{one['name'] or _UNNAMED}" for one in found}
+    return {}
 
 
 def joined(levels: Iterable[tuple[str, str]]) -> str:

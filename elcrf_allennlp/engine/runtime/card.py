@@ -5,6 +5,8 @@ from typing import Any
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.labels.space import LabelSpace
 
+HELD_OUT = "held-out examples"  # what a score is `of`, unless it says otherwise
+
 
 def card(manifest: dict[str, Any]) -> str:
     """In Markdown."""
@@ -18,14 +20,15 @@ def card(manifest: dict[str, Any]) -> str:
     ]
     encoders = [one for one in manifest["inputs"].values() if one["type"] == "pretrained"]
     for one in encoders:
-        licence = one["licence"] or "not stated"
-        lines.append(f"- Base model: {one['name']} (licence: {licence}), in {one['bits']} bits")
+        about = [f"revision {one['revision']}"] if one.get("revision") else []
+        about.append(f"licence: {one['licence'] or 'not stated'}")
+        lines.append(f"- Base model: {one['name']} ({'; '.join(about)}), in {one['bits']} bits")
     if not encoders:
         lines.append("- Base model: none")
     if scores := manifest.get("held_out"):
         figures = {"span F1": "span_f1", "precision": "span_precision", "recall": "span_recall"}
         said = ", ".join(f"{title} {100 * scores[key]:.1f}" for title, key in figures.items())
-        lines.append(f"- On {scores['examples']:,} held-out examples: {said}")
+        lines.append(f"- On {scores['examples']:,} {scores.get('of', HELD_OUT)}: {said}")
     else:
         lines.append("- No held-out score was stored.")
     return "\n".join(["# Model card", "", *lines, ""])

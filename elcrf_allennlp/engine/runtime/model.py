@@ -16,9 +16,12 @@ from elcrf_allennlp.engine.rules.automata import Automaton, compiled
 from elcrf_allennlp.engine.rules.ruled import RuledChain
 from elcrf_allennlp.engine.rules.sides import EXACT_STATES, Side, rule_side, rule_tables
 from elcrf_allennlp.engine.runtime.model_file import Encoder, ModelFile, damaged, read
+from elcrf_allennlp.engine.runtime.threads import on_every_core
 from elcrf_allennlp.engine.text import features
+from elcrf_allennlp.engine.text.stretches import Lengths
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
-from elcrf_allennlp.engine.text.word_pieces import WordPieces
+from elcrf_allennlp.engine.text.word_pieces import Pieces, WordPieces
+from elcrf_allennlp.errors import InputError
 
 Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to all tokens' ids or vectors
 _TYPES = {"f": np.float32, "i": np.int64, "u": np.int64}  # that a graph takes, by kind
@@ -37,6 +40,8 @@ class ExportedModel:
         try:
             self._prepare(stored.manifest)
             self.infer([["."]]).decode()
+        except InputError as error:
+            raise InputError(error.cause, name) from error
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             raise damaged(error, name) from error
         if every := [*stored.manifest.get("rules", ()), *rules]:
@@ -55,7 +60,7 @@ class ExportedModel:
         self.task_name = manifest["task"]
         self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
         self.divides_tokens = bool(manifest["divides_tokens"])
-        self._tokenizer, self._decoder = manifest["tokenizer"], manifest["decoder"]
+        self.tokenizer_name, self._decoder = manifest["tokenizer"], manifest["decoder"]
         encoders = iter(self._stored.encoders)
         self._indexers = {
             name: _indexer(encoders, **one) for name, one in manifest["inputs"].items()
@@ -79,9 +84,10 @@ class ExportedModel:
         self._session = _session(self._stored.graph)
 
     def tokenize(self, text: str) -> Offsets:
-        return find_tokens(self._tokenizer, text)
+        return find_tokens(self.tokenizer_name, text)
 
-    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> "Decoded":
+    def emissions(self, rows: Sequence[list[str]]) -> list[np.ndarray]:
+        """The (batch, time, states) scores, their softmax, and the rows' lengths."""
         lengths = np.array([len(row) for row in rows], np.int64)
         live = np.arange(lengths.max()) < lengths[:, None]
         inputs = {"mask": live}
@@ -89,8 +95,10 @@ class ExportedModel:
             ids = indexer(rows)
             inputs[name] = np.zeros((*live.shape, *ids.shape[1:]), _TYPES[ids.dtype.kind])
             inputs[name][live] = ids
-        emissions, factors = self._session.run(None, inputs)
-        found = self._chain(emissions, factors, lengths)
+        return [*self._session.run(None, inputs), lengths]
+
+    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> "Decoded":
+        found = self._chain(*self.emissions(rows))
         found = found if allowed is None else found.constrained(allowed)
         return Decoded(found, self._decoder, self.space)
 
@@ -146,7 +154,7 @@ class Decoded:
 
 def _indexer(encoders: Iterator[Encoder], type: str, **settings: Any) -> Indexer:
     if type == "pretrained":
-        return _word_vectors(next(encoders), settings["window"])
+        return _word_vectors(next(encoders), settings["window"], settings.get("lengths"))
     if of_rows := features.OF_SEQUENCES.get(type):
         return lambda rows: np.concatenate([of_rows(row) for row in rows])
     if type == "word":
@@ -156,16 +164,23 @@ def _indexer(encoders: Iterator[Encoder], type: str, **settings: Any) -> Indexer
     return lambda rows: of_words(chain.from_iterable(rows))
 
 
-def _word_vectors(encoder: Encoder, window: int) -> Indexer:
-    word_pieces, session = WordPieces(encoder.tokenizer.decode(), window), _session(encoder.graph)
+def _word_vectors(encoder: Encoder, window: int, lengths: Sequence[int] | None) -> Indexer:
+    word_pieces = WordPieces(
+        encoder.tokenizer.decode(), window, Lengths(*lengths) if lengths else None
+    )
+    session = _session(encoder.graph)
 
-    def of_row(words: list[str]) -> np.ndarray:
-        pieces = word_pieces(words)
-        table = np.stack([pieces.ids, pieces.cases])
-        vectors = [session.run(None, {"pieces": table[:, part]})[0] for part in pieces.windows()]
-        return pieces.means(np.concatenate(vectors), len(words))
+    def of_window(pieces: np.ndarray) -> np.ndarray:
+        return session.run(None, {"pieces": pieces})[0]
 
-    return lambda rows: np.concatenate(list(map(of_row, rows)))
+    def of_rows(rows: Sequence[list[str]]) -> np.ndarray:
+        pieces = list(map(word_pieces, rows))
+        windows = [one.windows() for one in pieces]
+        vectors = iter(on_every_core(of_window, list(chain.from_iterable(windows))))
+        joined = (np.concatenate([next(vectors) for _ in own]) for own in windows)
+        return np.concatenate(list(map(Pieces.means, pieces, joined, map(len, rows))))
+
+    return of_rows
 
 
 def _session(graph: bytes) -> Any:

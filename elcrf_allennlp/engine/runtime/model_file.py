@@ -1,6 +1,7 @@
 """The `.elcrf` file: a zip of a JSON manifest, an ONNX graph, the chain's arrays and a card.
 
-Format 2 adds pretrained encoders, each a graph and a tokenizer. A model without one is format 1.
+Format 2 adds pretrained encoders, each a graph and a tokenizer. Format 3 adds the `any_script`
+tokenizer, and the lengths by which an encoder cuts a long text. A model with none of those is 1.
 Nothing in it is a pickle, and it is read in memory.
 """
 
@@ -16,7 +17,7 @@ import numpy as np
 from elcrf_allennlp.engine.runtime.card import card
 from elcrf_allennlp.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 2_000_000_000  # unpacked; also the most that an ONNX graph can hold
 _MANIFEST, _GRAPH, _ARRAYS = "manifest.json", "emissions.onnx", ("transitions", "start", "end")
 
@@ -43,7 +44,8 @@ def is_exported(path: str | os.PathLike[str]) -> bool:
 
 
 def write(model: ModelFile, file: IO[bytes]) -> None:
-    manifest = model.manifest | {"format": FORMAT_VERSION if model.encoders else 1}
+    is_plain = not model.encoders and model.manifest["tokenizer"] != "any_script"
+    manifest = model.manifest | {"format": 1 if is_plain else FORMAT_VERSION}
     members = {_MANIFEST: json.dumps(manifest, indent=1).encode(), _GRAPH: model.graph}
     members["README.md"] = card(manifest).encode()
     for number, encoder in enumerate(model.encoders):
@@ -65,6 +67,15 @@ def _saved(array: np.ndarray) -> bytes:
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)
     return buffer.getvalue()
+
+
+def check_size(name: str, weights: int) -> None:
+    """Of an encoder, whose graph is checked in 32 bits before it is rounded."""
+    if 4 * weights > MAX_BYTES:
+        raise InputError(
+            f"the encoder {name} has {weights / 1e6:,.0f} million weights, and an exported model "
+            f"holds {MAX_BYTES / 4e6:,.0f} million; take a smaller one, or keep a .tar.gz archive"
+        )
 
 
 def read(path: str) -> ModelFile:

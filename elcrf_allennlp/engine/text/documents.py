@@ -34,6 +34,11 @@ class Document:
         return [text[start:end] for start, end in self.offsets]
 
     @property
+    def text_alone(self) -> str:
+        """Without its spaces, so that it is the same from any format of file."""
+        return "".join(self.text.split())
+
+    @property
     def cuts(self) -> list[int]:
         """The offsets end to end: start, end, start, end."""
         offsets = self.offsets

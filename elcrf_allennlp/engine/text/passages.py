@@ -1,5 +1,7 @@
 """A text to tag, with the place that it came from."""
 
+import pickle
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -50,6 +52,22 @@ def windows(items: Iterable[T]) -> Iterator[list[T]]:
             window, size, most = [], 0, min(4 * most, _WINDOW)
     if window:
         yield window
+
+
+def surveyed(items: Iterable[T], look: Callable[[T], object]) -> Iterator[T]:
+    """The same items, once `look` has seen them all. Meanwhile they wait on the disk."""
+    file, count = tempfile.TemporaryFile(), 0  # noqa: SIM115
+    for item in items:
+        look(item)
+        pickle.dump(item, file)
+        count += 1
+
+    def again() -> Iterator[T]:
+        with file:
+            file.seek(0)
+            yield from (pickle.load(file) for _ in range(count))
+
+    return again()
 
 
 def left_out(line: Line, why: str, text: str | None = None) -> Passage:

@@ -54,11 +54,21 @@ def unspaced() -> re.Pattern[str]:
     return re.compile(rf"([^\W{_UNSPACED}]+|[^{_SPACE}])")
 
 
+@cache
+def any_script() -> Any:
+    """Running text, in which each letter of an unspaced script stands apart."""
+    import regex
+
+    spaced = running_text().pattern.replace(_LETTER, rf"[{_LETTER}--{UNSPACED_LETTER}]")
+    return regex.compile(spaced, regex.VERSION1)
+
+
 # By the name of their tokenizer. An application adds its own.
 SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "citation": CITATION.split,
     "reference": REFERENCE.split,
     "running_text": lambda text: running_text().split(text),
+    "any_script": lambda text: any_script().split(text),
     "unspaced": lambda text: unspaced().split(text),
     "whitespace": re.compile(r"(\S+)").split,
 }

@@ -15,6 +15,7 @@ from elcrf_allennlp.sources.corpora.offsets import Labelled, Mark
 
 WIDENED = "ended inside a word, and now take it whole"
 RESPELT = "have their label in another case than usual, and now take the usual one"
+STACKED = "have the very words of another, and now lie inside it"
 _CROSSING = "cross another or share a word with one, and those words count as unknown"
 _BROKEN = "are pieces of a broken span, and count as unknown"
 _EMPTY = "hold no word, and are left out"
@@ -124,6 +125,9 @@ def aligned(one: Labelled, tokenize: Tokenize, mendings: Mendings) -> Document:
         if len(around) >= MAX_DEPTH:
             raise InputError(f"its spans lie over {MAX_DEPTH} deep", one.where)
         spans.append(Span(first, past, (*(around[-1][0].path if around else ()), mark.label)))
+        if around and around[-1][0][:2] == (first, past):
+            words = one.text[mark.start : mark.end][:60]
+            mendings.add(STACKED, mark, one, f"{words!r}, as {spans[-1].label}")
         around.append((spans[-1], mark))
     tags = Scheme().tags(spans, len(starts))
     if one.is_partial:

@@ -1,15 +1,16 @@
-"""Texts with labelled offsets, as doccano, Prodigy, Label Studio, brat, spaCy and Hugging Face's
-data sets keep them. A JSON shape is told by its keys."""
+"""Texts with labelled offsets, as doccano, Prodigy, Label Studio, brat, spaCy, GLiNER and Hugging
+Face's data sets keep them. A JSON shape is told by its keys."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from elcrf_allennlp.engine.labels.schemes import Scheme
+from elcrf_allennlp.engine.labels.schemes import PREFIXES, Scheme, respellings
 from elcrf_allennlp.engine.text.documents import spaced
 from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.tokens import Offsets
 from elcrf_allennlp.errors import InputError
 
 _BETWEEN_TASKS = re.compile(r"(?:[\s,\]]|\[(?=\s*[\[{\]]))*")
@@ -18,9 +19,11 @@ _OF_SPANS = ("entities", "spans", "label", "labels")
 _OF_TAGS = ("ner_tags", "tags", "labels")
 _YES_OR_NO = ("ner", "spans", "classification", "text")  # Prodigy's views that mark nothing
 _UNLABELLED = "skipped or not yet labelled"
-_BILOU = re.compile(r"^[LU](?=-)")
+_OTHER_PREFIX = re.compile(r"^[LUM](?=-)")
 # Label Studio's own keys in "JSON-MIN", beside which the text stands.
 _OF_THE_TOOL = frozenset(("annotator", "annotation_id", "created_at", "updated_at", "id"))
+
+Spelling = Mapping[int | str, str]  # of the tags that are numbers, or spelt unlike ours
 
 
 class Mark(NamedTuple):
@@ -55,14 +58,23 @@ def of_brat(text: Iterable[Line], annotations: Iterable[Line], name: str) -> Lab
 def of_json(
     lines: Iterable[Line], name: str, tag_names: Sequence[str], left_out: Counter[str]
 ) -> Iterator[Labelled]:
-    """One object a line, or a list of them. `left_out` counts the tasks that are no gold."""
-    tasks, keys = list(_tasks(lines, name)), Counter[str]()
+    """One object a line, or a list of them."""
+    return of_tasks(list(_tasks(lines, name)), tag_names, left_out)
+
+
+def of_tasks(
+    tasks: list[tuple[Any, str]], tag_names: Sequence[str], left_out: Counter[str]
+) -> Iterator[Labelled]:
+    """Each comes with its place. `left_out` counts those that are no gold."""
+    keys = Counter[str]()
     if any(isinstance(task, dict) and "annotation_id" in task for task, _ in tasks):
         tasks = _one_row_each(tasks, left_out)
     answered: dict[str, Labelled] = {}  # by text, the spans to which a person said yes
+    respelt = respellings({tag for task, _ in tasks for tag in _tags(task, tag_names)} - {"O"})
+    spelling = {tag: respelt.get(name, name) for tag, name in enumerate(tag_names)} | respelt
     for task, where in tasks:
         try:
-            found = _labelled(task, tag_names, keys)
+            found = _labelled(task, spelling, keys)
         except InputError as error:
             raise InputError(error.cause, where) from None
         if isinstance(found, str):
@@ -110,7 +122,7 @@ def _is_truth(annotation: dict[str, Any]) -> bool:
     return bool(annotation.get("ground_truth"))
 
 
-def _labelled(task: Any, tag_names: Sequence[str], keys: Counter[str]) -> Labelled | str:
+def _labelled(task: Any, spelling: Spelling, keys: Counter[str]) -> Labelled | str:
     """Or else why the task is left out."""
     if isinstance(task, list) and len(task) == 2 and isinstance(task[1], dict):  # spaCy's
         task = {"entities": [], **task[1], "text": task[0]}
@@ -120,8 +132,10 @@ def _labelled(task: Any, tag_names: Sequence[str], keys: Counter[str]) -> Labell
         return "rejected or ignored"
     if isinstance(task.get("data"), dict):
         return _of_label_studio(task, keys)
-    if "tokens" in task and (key := next((k for k in _OF_TAGS if _are_tags(task, k)), None)):
-        return _of_tags(task["tokens"], task[key], tag_names)
+    if key := _key_of_tags(task):
+        return _of_tags(task["tokens"], task[key], spelling)
+    if "tokenized_text" in task:
+        return _of_gliner(task["tokenized_text"], task.get("ner"))
     if "annotation_id" in task or any(_has_label_lists(value) for value in task.values()):
         values = [one for some in task.values() if _has_label_lists(some) for one in some]
         own = {key: value for key, value in task.items() if key not in _OF_THE_TOOL}
@@ -154,8 +168,16 @@ def _inner_marks(given: Any, outer: list[Mark]) -> list[Mark]:
     ]
 
 
-def _are_tags(task: dict[str, Any], key: str) -> bool:
-    return isinstance(task.get(key), list) and all(type(tag) in (str, int) for tag in task[key])
+def _key_of_tags(task: Any) -> str | None:
+    for key in _OF_TAGS if isinstance(task, dict) and "tokens" in task else ():
+        if isinstance(task.get(key), list) and all(type(tag) in (str, int) for tag in task[key]):
+            return key
+    return None
+
+
+def _tags(task: Any, names: Sequence[str]) -> list[str]:
+    given = task[key] if (key := _key_of_tags(task)) else []
+    return [*names, *(tag for tag in given if isinstance(tag, str))]
 
 
 def _has_label_lists(value: Any) -> bool:
@@ -206,19 +228,38 @@ def _with_its_text(data: dict[str, Any], values: list[Any], keys: Counter[str]) 
     return Labelled(data[best], marks)
 
 
-def _of_tags(tokens: Any, tags: list[Any], names: Sequence[str]) -> Labelled:
+def _spaced(tokens: Any) -> tuple[str, Offsets]:
     if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
-        raise InputError('its "tokens" must be strings')
+        raise InputError("its tokens must be a list of strings")
+    return spaced(tokens)
+
+
+def _of_gliner(tokens: Any, spans: Any) -> Labelled:
+    """A span is its first token, its last token and its label."""
+    text, offsets = _spaced(tokens)
+    if not isinstance(spans, list):
+        raise InputError('it has no list of spans under "ner"')
+    marks = []
+    for first, last, label, *_ in map(_mark, spans):
+        if not 0 <= first <= last < len(offsets):
+            raise InputError(
+                f"the span from token {first} to {last} is not among its {len(offsets)}"
+            )
+        marks.append(Mark(offsets[first][0], offsets[last][1], label))
+    return Labelled(text, marks)
+
+
+def _of_tags(tokens: Any, tags: list[Any], spelling: Spelling) -> Labelled:
+    text, offsets = _spaced(tokens)
     if len(tokens) != len(tags):
         raise InputError(f"it has {len(tokens)} tokens and {len(tags)} tags")
-    if unnamed := [tag for tag in tags if isinstance(tag, int) and not 0 <= tag < len(names)]:
+    if unnamed := [tag for tag in tags if isinstance(tag, int) and tag not in spelling]:
         raise InputError(
             f"the tag {unnamed[0]} has no name. List the names in order, as the reader's "
             "`tag_names` or with --tag-names O,B-PER,I-PER"
         )
-    named = (names[tag] if isinstance(tag, int) else tag for tag in tags)
-    spelt = [_BILOU.sub(lambda prefix: "ES"[prefix[0] == "U"], tag) for tag in named]
-    text, offsets = spaced(tokens)
+    named = (spelling.get(tag, tag) for tag in tags)
+    spelt = [_OTHER_PREFIX.sub(lambda prefix: PREFIXES[prefix[0]], tag) for tag in named]
     spans = Scheme.infer(spelt).spans(spelt)
     marks = [Mark(offsets[s.start][0], offsets[s.end - 1][1], s.path[-1]) for s in spans]
     return Labelled(text, marks)
