@@ -1,7 +1,7 @@
-"""An exported encoder beside transformers' `pipeline`: `python -m benchmarks.encoders`.
+"""Exported encoders beside transformers' `pipeline`: `python -m benchmarks.encoders`.
 
-Both run the same small encoder on one core, over WNUT-17's test tweets. Speed doesn't depend on
-the training, so that is brief, and the pipeline's head has none.
+Both run the same encoder on one core, over WNUT-17's test tweets. Speed doesn't depend on the
+training, so that is brief, and the pipeline's head has none.
 """
 
 import json
@@ -16,50 +16,52 @@ import elcrf_allennlp.plugin
 from benchmarks.runtime import ELCRF
 from benchmarks.timing import best_times, table, whole_run
 from elcrf_allennlp.export.exporter import export_model
+from elcrf_allennlp.fitting.encoders import ENGLISH
 from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.training.fit import fit, reader_of
 from experiments.data import data_folder
 
-NAME = "sentence-transformers/all-MiniLM-L6-v2"
+TEXTS = {"sentence-transformers/all-MiniLM-L6-v2": 200, ENGLISH: 48}  # that are timed
+_IN_A_JOB = 400  # texts, which fill its largest batch
 
 
-def main(folder: Path) -> None:
-    config = json.loads(_jsonnet.evaluate_file("training_config/pretrained_columns.jsonnet"))
+def measured(name: str, folder: Path) -> list[object]:
+    config = json.loads(
+        _jsonnet.evaluate_snippet(
+            "training_config/_",
+            f"(import 'pretrained_columns.jsonnet') {{ model_name:: '{name}', num_epochs:: 1 }}",
+        )
+    )
     data = data_folder() / "wnut17"
-    config["train_data_path"] = {
-        "path": str(data / "wnut17train.conll"),
-        "documents": [*range(200)],
-    }
-    config |= {"validation_data_path": None, "trainer": config["trainer"] | {"num_epochs": 1}}
+    train = {"path": str(data / "wnut17train.conll"), "documents": [*range(TEXTS[name])]}
+    config |= {"train_data_path": train, "validation_data_path": None}
     (model, _), reader, path = fit(config), reader_of(config), folder / "model.elcrf"
-    documents = reader.documents(str(data / "emerging.test.annotated"))[:200]
-    export_model(model.eval(), reader, Destination(path, MODEL), NAME, documents)
-    texts, ours = [one.text for one in documents], elcrf_allennlp.load(path)
+    export_model(model.eval(), reader, Destination(path, MODEL), name)
+    every = [one.text for one in reader.documents(str(data / "emerging.test.annotated"))]
+    texts, ours = every[: TEXTS[name]], elcrf_allennlp.load(path)
 
     torch.set_num_threads(1)
     labels = dict(enumerate(model.label_space.labels))
-    head = AutoModelForTokenClassification.from_pretrained(NAME, id2label=labels)
+    head = AutoModelForTokenClassification.from_pretrained(name, id2label=labels)
     head.classifier.bias.data[model.label_space.outside] = 10  # few spans, as a trained one finds
     theirs = pipeline(
-        "ner", head, tokenizer=AutoTokenizer.from_pretrained(NAME), aggregation_strategy="simple"
+        "ner", head, tokenizer=AutoTokenizer.from_pretrained(name), aggregation_strategy="simple"
     )
-    times = best_times(
+    own, *others = best_times(
         {
-            "Ours, with exact confidences": lambda: list(ours.many(texts)),
-            "`pipeline`, as it comes": lambda: theirs(texts),
-            "`pipeline`, sorted, in batches of 16": lambda: theirs(
-                sorted(texts, key=len), batch_size=16
-            ),
+            "ours": lambda: list(ours.many(texts)),
+            "as it comes": lambda: theirs(texts),
+            "at its best": lambda: theirs(sorted(texts, key=len), batch_size=16),
         }
-    )
-    first = next(iter(times.values()))
-    rows = [[name, 1000 * len(texts) / ms, f"{ms / first:.2f}x"] for name, ms in times.items()]
-    table("On one core", ["", "Texts a second", "The first row is"], rows)
-    (folder / "texts").write_text("\n".join(texts), "utf-8")
+    ).values()
+    (folder / "texts").write_text("\n".join(every[:_IN_A_JOB]), "utf-8")
     _, peak = whole_run([ELCRF, "extract", path, folder / "texts"])
-    print(f"\nThe file has {path.stat().st_size / 1e6:.0f} MB, and a job takes {peak:.0f} MB.")
+    ratios = [f"{one / own:.2f}x" for one in others]
+    return [name, 1000 * len(texts) / own, *ratios, path.stat().st_size / 1e6, peak]
 
 
 if __name__ == "__main__":
+    header = ["Encoder", "Texts a second", "Over `pipeline` as it comes", "Sorted and batched"]
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        rows = [measured(name, Path(scratch)) for name in TEXTS]
+    table("On one core", [*header, "File, MB", "A job's peak, MB"], rows)

@@ -55,12 +55,16 @@ def _default(train: Sequence[Example], seed: int, test: Sequence[Example]) -> Sc
     }
 
 
-def _unrounded(
-    options: Options, train: Sequence[Example], seed: int, test: Sequence[Example]
-) -> Scores:
-    """Not exported, so that a frozen encoder reads each scored text once for all the runs."""
-    one = fitted(corpus_from(train, (), (), seed), options._replace(seed=seed))
+def _quick(train: Sequence[Example], seed: int, test: Sequence[Example]) -> Scores:
+    """Not exported, so that the frozen encoder reads each scored text once for all the runs."""
+    one = fitted(corpus_from(train, (), (), seed), Options(quick=True, seed=seed))
     return _scored(ArchivedModel(*one.trained[:2]), test)
+
+
+def _small(train: Sequence[Example], seed: int, test: Sequence[Example]) -> Scores:
+    one = fitted(corpus_from(train, (), (), seed), Options(encoders.NONE, seed=seed))
+    model = ExportedModel(as_exported(one, "the model"))
+    return _scored(model, test) | {"joined": _scored(model, list(_joined(test)))["f1"]}
 
 
 def _head(name: str, train: Sequence[Example], seed: int, test: Sequence[Example]) -> Scores:
@@ -87,8 +91,8 @@ class System(NamedTuple):
 SYSTEMS = {
     "fit": System(_default, [100], [1]),
     "transformers": System(partial(_peer, _with_the_same_encoder), [100], [1]),
-    "quick": System(partial(_unrounded, Options(quick=True))),
-    "small": System(partial(_unrounded, Options(encoders.NONE)), [100], [1]),
+    "quick": System(_quick),
+    "small": System(_small, [100], [1]),
     "CRFsuite": System(partial(_peer, peers.crfsuite)),
     "spaCy": System(partial(_peer, peers.spacy_ner), [100], [1]),
     **{name: System(partial(_head, name)) for name in heads.HEADS},

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import warnings
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -53,18 +54,14 @@ def run(words: list[str]) -> None:
     warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
     with one_clear_message():
         if words[:1] == ["evaluate"] and _names_an_exported_model(words):
-            parser = argparse.ArgumentParser(
-                "elcrf evaluate", description=command(words[0]).__doc__
-            )
-            command(words[0]).add_arguments(parser)
-            command(words[0]).run(parser.parse_args(words[1:]))
+            _run_ours(words, ["evaluate"], {})
         elif words and words[0] not in COMMANDS and not words[0].startswith("-"):
             load_plugin()
             import_module("elcrf_allennlp.commands.stock").run(words)
         elif words == ["--version"]:
             print("elcrf", version())
         else:
-            _run_ours(words)
+            _run_ours(words, COMMANDS, _ALLENNLPS)
 
 
 def _names_an_exported_model(words: list[str]) -> bool:
@@ -73,7 +70,7 @@ def _names_an_exported_model(words: list[str]) -> bool:
     return any(map(is_exported, words))
 
 
-def _run_ours(words: list[str]) -> None:
+def _run_ours(words: list[str], ours: Sequence[str], others: Mapping[str, str]) -> None:
     parser = argparse.ArgumentParser(
         "elcrf",
         description="The Embedded-State Latent CRF tagger.",
@@ -81,14 +78,14 @@ def _run_ours(words: list[str]) -> None:
     )
     parser.add_argument("--version", action="store_true", help="show the version")
     subparsers = parser.add_subparsers(title="Commands", metavar="COMMAND", dest="command")
-    for name, text in _ALLENNLPS.items():
+    for name, text in others.items():
         subparsers.add_parser(name, help=text)
-    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
+    for name in words[:1] if words and words[0] in ours else ours:
         add_command(subparsers, name).add_argument(
             "--include-package", action="append", default=[], help="a package of yours to import"
         )
     arguments = parser.parse_args(words)
-    if arguments.command not in COMMANDS:
+    if arguments.command not in ours:
         parser.print_help(sys.stdout)
         return
     include(arguments.include_package)

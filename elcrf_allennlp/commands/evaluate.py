@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     from elcrf_allennlp.evaluation import held_out, predictions
     from elcrf_allennlp.training.evaluator import field_table
 
-    model, metrics = held_out.exported(arguments.model), {}
+    model, metrics = held_out.exported(arguments.model), dict[str, float]()
     for prefix, paths in sets.items():
         reading = arguments.tag_names, check_encoding(arguments.encoding)
         documents = held_out.documents_for(model, paths, *reading)

@@ -13,7 +13,7 @@ from elcrf_allennlp.export.encoder_graph import Net
 from elcrf_allennlp.export.rounding import in_8_bits, noted_peaks
 from elcrf_allennlp.predictors.archived import ArchivedModel
 
-_MOST_DRIFT = 0.15
+_MOST_DRIFT = 0.15  # twice that of the development models, which lost no F1
 _CHECKED_WORDS = 300
 _PROSE = (  # synthetic, for an archive whose own texts are gone
     "On 4 May 1999 the board of Northfield Mills, Inc. met in Leeds, and paid $2.5 million.",

@@ -50,8 +50,8 @@ def in_8_bits(net: Net, peaks: Peaks) -> Net:
                 _quick_product(g, node, tables[1], peak)
         elif node.op_type == "Gather" and tables[0].ndim == 2 and len(tables[0]) >= _FEWEST_ROWS:
             parts = _rounded(tables[0], _largest(tables[0], 1))
-            rows = (g("Gather", part, node.input[1], output=_fresh(g)) for part in parts)
-            _restored(g, *rows, output=node.output[0])
+            levels, scales = (g("Gather", one, node.input[1], output=_fresh(g)) for one in parts)
+            _restored(g, levels, scales, node.output[0])
         else:
             g.nodes.append(node)
     return g
