@@ -33,12 +33,12 @@ def date_parts(text: str) -> tuple[int, ...]:
         if found := form.search(text):
             parts = [int(part) for part in found.group("year", "month", "day") if part]
             if len(parts) == 3 or parts[1] != (parts[0] + 1) % 100:  # 2004-05 is two years
-                return _real(*parts)
+                return real(*parts)
     month = next(
         filter(None, (words.MONTHS.get(word.casefold()) for word in _WORD.findall(text))), 0
     )
     day = _DAY.search(text)
-    return _real(int(year[0]), month, int(day[0]) if day else 0)
+    return real(int(year[0]), month, int(day[0]) if day else 0)
 
 
 def year_suffix(text: str) -> str:
@@ -47,7 +47,7 @@ def year_suffix(text: str) -> str:
     return found[1] if found else ""
 
 
-def _real(year: int, month: int, day: int = 0) -> tuple[int, ...]:
+def real(year: int, month: int = 0, day: int = 0) -> tuple[int, ...]:
     try:
         return date(year, month, day).timetuple()[:3]
     except ValueError:

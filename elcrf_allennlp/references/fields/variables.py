@@ -8,7 +8,8 @@ Record = dict[str, Any]
 NO_REFERENCE = "no-reference"  # the label of text that is none
 ROLES = ("author", "editor", "translator", "director", "producer")
 DATES = ("issued", "original-date", "accessed")
-OF_AN_EXPORT = ("abstract", "keyword", "archive", "archive_location")  # the last is its accession
+# `archive_location` is its accession number.
+OF_AN_EXPORT = ("abstract", "keyword", "archive", "archive_location", "language")
 ORDER = f"""id type {" ".join(ROLES)} title container-title volume issue page issued year-suffix
     original-date accessed publisher authority edition version collection-title publisher-place
     genre status medium source note number ISBN ISSN PMID PMCID DOI URL citation-number
