@@ -39,6 +39,8 @@ class Format(NamedTuple):
     is_of_works: bool = False  # it implies --merge
     # For a table whose columns depend on the model's fields and on the input's own columns.
     with_columns: Callable[[list[str], list[str]], Any] | None = None
+    # For a table that gains the columns of imported ones: from the results, it and they again.
+    widened: Callable[[Iterable[Prediction]], tuple[Any, Iterable[Prediction]]] | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Task:
     keeps_columns: bool = False  # whether a result has the `columns` of its row in a table
     # In place of `auto`, for a PDF or a Word file, most of which may be other text.
     find: Layout | None = None
-    of_export: Layout | None = None  # for a file whose records are in fields already
+    # From a file's first lines, how to read it if its records are in fields already.
+    of_export: Callable[[Sequence[Line]], Layout | None] | None = None
     # For a text that leans on others: `link` notes on which, and `amend` is then given its result,
     # its passage, and the result of the text above.
     link: Callable[[Iterable[Passage]], Iterator[Passage]] = iter

@@ -24,7 +24,7 @@ def table(columns: Sequence[str], rows: Callable[[Prediction], Iterable[Mapping]
         whole = ({**row, **shared} for row in rows(one))
         return _written([_cell(row.get(column, "")) for column in columns] for row in whole)
 
-    return Format(entry, CSV, (".csv",), lambda: _BYTE_ORDER_MARK + _written([columns]))
+    return Format(entry, CSV, (".csv",), lambda: _BYTE_ORDER_MARK + _written([map(_cell, columns)]))
 
 
 def wide(fields: list[str], given: list[str]) -> Format:
@@ -39,6 +39,11 @@ def wide(fields: list[str], given: list[str]) -> Format:
         return _written([map(_cell, (*kept, *found, float(one["probability"])))])
 
     return Format(entry, CSV, (".csv",), lambda: _BYTE_ORDER_MARK + _written([headings]))
+
+
+def sheet(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
+    cells = ([row.get(column, "") for column in columns] for row in rows)
+    return _BYTE_ORDER_MARK + _written(map(_cell, row) for row in (columns, *cells))
 
 
 def _written(rows: Iterable[Iterable[str]]) -> str:

@@ -22,7 +22,6 @@ JSON, BRAT = "JSON", "a brat annotation file"
 _STRING = r'"(?:[^"\\]|\\.)*"'
 # What opens the first key, or spaCy's `["text", {`. A corpus may start with the token `[` or `{`.
 _JSON_START = re.compile(rf"[\s\[]*(?:\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*,\s*[\[{{\"])")
-_CSL = re.compile(r'"(?:date-parts|container-title|family)"|"type" ?: ?"(?:article|book|chapter)')
 # By the line that opens an entry. Some programs write a few lines above the first.
 _ENTRIES = {
     "BibTeX": re.compile(r"\s*@[a-zA-Z]+\s*[{(]\s*(?:[^\s,{}()]*\s*[,=\"]|\{|$)"),
@@ -45,13 +44,6 @@ def foreign_kind(lines: Sequence[Line]) -> tuple[str, Line] | None:
             if opening.match(line.text[:_SEEN]):
                 return kind, line
     return None
-
-
-def is_an_export(lines: Sequence[Line], foreign: tuple[str, Line] | None) -> bool:
-    """Of a reference manager or a database, in a format that we read."""
-    if foreign and foreign[0] == JSON:
-        return bool(_CSL.search("\n".join(line.text[:100_000] for line in lines)))
-    return bool(foreign and foreign[0] in ("BibTeX", "RIS", "a PubMed export"))
 
 
 def corpus_kind(lines: Sequence[Line]) -> str:

@@ -6,8 +6,9 @@ import logging
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from typing import Any
 
 from elcrf_allennlp.engine.text.lines import Line, lines_of
@@ -43,15 +44,22 @@ def binary_kind(start: bytes) -> str:
 
 
 def read_lines(
-    path: str, keep_going: bool = False, encoding: str | None = None, name: str = ""
+    path: str,
+    keep_going: bool = False,
+    encoding: str | None = None,
+    name: str = "",
+    is_whole: Callable[[str], bool] = lambda _: False,
 ) -> Iterator[Line]:
     """Streams a file, gzipped or not, or standard input for "-".
 
     A line that can't be read raises, or with `keep_going` comes back empty with its `problem`.
+    `is_whole` tells from how it starts that it is parsed as one, and so may be one long line.
     """
     name, number = name or ("standard input" if path == "-" else path), 0
     try:
-        for line in lines_of(decoded(_blocks(path, name), encoding, name), name):
+        texts = decoded(_blocks(path, name), encoding, name)
+        texts = chain([start := next(texts)], texts)
+        for line in _as_one(texts, name) if is_whole(start) else lines_of(texts, name):
             if line.problem and not keep_going:
                 raise InputError(line.problem, line.where)
             number = line.number
@@ -68,13 +76,17 @@ def read_whole(path: str, encoding: str | None = None) -> list[Line]:
         raise _unreadable(error, path) from error
 
 
-def whole_lines(blocks: Iterable[bytes], encoding: str | None, name: str) -> list[Line]:
+def _as_one(given: Iterable[str], name: str) -> Iterator[Line]:
     texts, size = [], 0
-    for text in decoded(blocks, encoding, name):
+    for text in given:
         texts.append(text)
         if (size := size + len(text)) > MAX_WHOLE_FILE:
             raise InputError(f"the file is over {MAX_WHOLE_FILE:,} characters; split it", name)
-    lines = list(lines_of(["".join(texts)], name, MAX_WHOLE_FILE))
+    return lines_of(["".join(texts)], name, MAX_WHOLE_FILE)
+
+
+def whole_lines(blocks: Iterable[bytes], encoding: str | None, name: str) -> list[Line]:
+    lines = list(_as_one(decoded(blocks, encoding, name), name))
     for line in lines:
         if line.problem:
             raise InputError(line.problem, line.where)
