@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from elcrf_allennlp.engine.task import Layout, Task
-from elcrf_allennlp.engine.text.lines import Line, paged
+from elcrf_allennlp.engine.text.lines import Line, lines_of, paged
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.file_kinds import (
@@ -16,11 +16,10 @@ from elcrf_allennlp.sources.file_kinds import (
     LOOKAHEAD,
     corpus_kind,
     foreign_kind,
-    is_an_export,
 )
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
-from elcrf_allennlp.sources.text import OPENING, PDF, PICTURE, ZIP, binary_kind, read_lines
+from elcrf_allennlp.sources.text import OPENING, PDF, PICTURE, ZIP, binary_kind, decoded, read_lines
 
 _DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file", ".docm": "a Word file"}
 
@@ -59,9 +58,12 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
     name = name or ("standard input" if path == "-" else path)
     failures: list[InputError] = []
 
+    def is_whole(start: str) -> bool:
+        return bool(_of_export(_head(lines_of([start], name)), reading, task))
+
     def lines() -> Iterator[Line]:
         try:
-            yield from paged(read_lines(path, True, reading.encoding, name))
+            yield from paged(read_lines(path, True, reading.encoding, name, is_whole))
         except InputError as error:
             failures.append(error)
 
@@ -81,6 +83,27 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
     except InputError as error:
         failures.append(error)
     yield from (Passage(error.where, 0, "", error.cause) for error in failures)
+
+
+def is_an_export(path: str, reading: Reading, task: Task) -> bool:
+    """By its first lines. It takes nothing from a pipe."""
+    with suppress(InputError):
+        if path == "-":
+            start = sys.stdin.buffer.peek(OPENING)  # type: ignore[union-attr]
+            lines = lines_of(decoded([start], reading.encoding, path), path)
+            return not binary_kind(start) and bool(_of_export(_head(lines), reading, task))
+        if os.path.isfile(path):
+            return bool(_of_export(_head(read_lines(path, True, reading.encoding)), reading, task))
+    return False
+
+
+def _head(lines: Iterator[Line]) -> list[Line]:
+    return list(itertools.islice(lines, LOOKAHEAD))
+
+
+def _of_export(head: list[Line], reading: Reading, task: Task) -> Layout | None:
+    is_open = not (reading.layout or reading.column)
+    return task.of_export(head) if task.of_export and is_open else None
 
 
 def _ending(name: str) -> str:
@@ -124,17 +147,17 @@ def _passages(
 ) -> Iterator[Passage]:
     if reading.layout and not reading.column:
         return divided(lines, reading.layout, task)
-    head = list(itertools.islice(lines, LOOKAHEAD))
+    head = _head(lines)
     filled, lines = [line for line in head if line.text.strip()], itertools.chain(head, lines)
     if not filled:
         return divided(lines, None, task)
+    if of_export := _of_export(head, reading, task):
+        return of_export(lines)
     opening = filled[0].text.lstrip()
     if ending in (".jsonl", ".ndjson") or opening.startswith('{"'):
         rows = (line for line in lines if line.text.strip() or line.problem)
         return (json_row(line, reading.column, task.keeps_columns) for line in rows)
     foreign = foreign_kind(filled)
-    if task.of_export and not reading.column and is_an_export(filled, foreign):
-        return task.of_export(lines)
     if (ending == ".json" and opening[0] in "[{") or (foreign and foreign[0] == JSON):
         raise InputError(f"this is JSON; give an object a line (JSONL), {AS_TEXT}", filled[0].path)
     if not reading.column and (kind := corpus_kind(filled)):

@@ -4,7 +4,7 @@ import csv
 import itertools
 import json
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -24,19 +24,18 @@ class Header(NamedTuple):
     line: int  # 0 for a table of one column, which needs none
     delimiter: str
     names: list[str]
-    column: int  # of the text
+    column: int = 0  # of the text
 
 
 def find_header(head: list[Line], column: str | None, ending: str) -> Header | None:
     """From a file's first lines that aren't blank. None if it is no table."""
     is_table = bool(column) or ending in (".csv", ".tsv")
     wanted = [column.strip().lower()] if column else TEXT_COLUMNS
-    for line, delimiter in itertools.product(head if is_table else head[:1], _DELIMITERS):
-        headings = [cell.strip() for cell in _cells(line.text, delimiter)]
-        names = [heading.lower() for heading in headings]
+    for header in headers(head if is_table else head[:1]):
+        names = [heading.lower() for heading in header.names]
         found = next((names.index(name) for name in wanted if name in names), None)
         if found is not None and (is_table or len(names) > 1):
-            return Header(line.number, delimiter, distinct(headings), found)
+            return header._replace(column=found)
     if not is_table:
         return None
     delimiter = "\t" if ending == ".tsv" else ","
@@ -49,11 +48,18 @@ def find_header(head: list[Line], column: str | None, ending: str) -> Header | N
     )
 
 
+def headers(lines: Iterable[Line]) -> Iterator[Header]:
+    """Each way in which one of these lines could head a table."""
+    for line, delimiter in itertools.product(lines, _DELIMITERS):
+        yield Header(line.number, delimiter, distinct(map(str.strip, _cells(line.text, delimiter))))
+
+
 def distinct(headings: Iterable[str]) -> list[str]:
     """One that repeats gets a number."""
     found: dict[str, None] = {}
+    counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
     for heading in headings:
-        numbered = (f"{heading} ({n})" if n > 1 else heading for n in itertools.count(1))
+        numbered = (f"{heading} ({n})" if n > 1 else heading for n in counts[heading])
         found[next(name for name in numbered if name not in found)] = None
     return list(found)
 
@@ -67,11 +73,9 @@ def table_rows(lines: Iterator[Line], header: Header, keep: bool) -> Iterator[Pa
     for line in itertools.islice(lines, header.line):
         if not line.is_blank:
             yield left_out(line, HEADER if line.number == header.line else "above the header")
-    for line, cells in _rows(lines, header):
+    for line, cells in cell_rows(lines, header):
         text, problem = "".join(cells[header.column : header.column + 1]), line.problem
-        if any(map(str.strip, cells[len(header.names) :])):
-            problem = f"{len(cells)} cells under {len(header.names)} headings; is the text quoted?"
-        elif not text.strip() and not problem:
+        if not text.strip() and not problem:
             if not any(map(str.strip, cells)):
                 continue
             problem = "" if keep else f"its {header.names[header.column].lower()!r} is empty"
@@ -84,9 +88,18 @@ def table_rows(lines: Iterator[Line], header: Header, keep: bool) -> Iterator[Pa
         yield Passage(line.path, line.number, text, problem, request, columns=columns)
 
 
+def cell_rows(lines: Iterator[Line], header: Header) -> Iterator[tuple[Line, list[str]]]:
+    """Each row's first line, or one with a problem, and its cells."""
+    for line, cells in _rows(lines, header):
+        if any(map(str.strip, cells[len(header.names) :])):
+            cause = f"{len(cells)} cells under {len(header.names)} headings; is the text quoted?"
+            line = line._replace(problem=cause)
+        yield line, cells
+
+
 def _rows(lines: Iterator[Line], header: Header) -> Iterator[tuple[Line, list[str]]]:
-    """Each row's first line, or one with a problem, and its cells. A stray quote costs no more
-    than its own line. Between tabs it is text, since many programs quote nothing there."""
+    """A stray quote costs no more than its own line. Between tabs it is text, since many programs
+    quote nothing there."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     again: deque[Line] = deque()  # those that a stray quote took
     taken: list[Line] = []  # by the row in hand

@@ -224,7 +224,9 @@ def test_a_file_that_is_not_what_its_name_says_keeps_the_old_output(
     assert name in capsys.readouterr().err and old.read_text() == "old"
 
 
-@pytest.mark.parametrize("name", [name for name in REFERENCES.formats if name != "graphml"])
+@pytest.mark.parametrize(
+    "name", [n for n, one in REFERENCES.formats.items() if not one.is_of_works]
+)
 def test_one_bad_record_never_stops_a_job(tmp_path, capsys, monkeypatch, name):
     usual = REFERENCES.formats[name]
 

@@ -2,47 +2,25 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
 import regex
 
-from elcrf_allennlp.references.libraries.items import Entry, Item
+from elcrf_allennlp.references.fields.variables import ROLES
+from elcrf_allennlp.references.libraries.entries import Entry, Original
+from elcrf_allennlp.references.libraries.field_names import type_named
+from elcrf_allennlp.references.libraries.items import Item
+from elcrf_allennlp.references.libraries.people import OTHERS
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # it would log each fault itself
 
-_VARIABLES = {
-    "title": "title",
-    "container-title": "journal journaltitle booktitle",
-    "collection-title": "series",
-    "volume": "volume",
-    "issue": "number issue",
-    "page": "pages",
-    "edition": "edition",
-    "genre": "type",
-    "publisher": "publisher school institution",
-    "publisher-place": "address location",
-    "ISBN": "isbn",
-    "ISSN": "issn",
-    "PMID": "pmid",
-    "PMCID": "pmcid",
-    "abstract": "abstract",
-    "keyword": "keywords author_keywords",
-    "note": "note",
-    "archive": "source",
-    "archive_location": "unique-id accession eid",
-}
-_TYPES = {
-    "article-journal": "article",
-    "book": "book mvbook proceedings collection",
-    "chapter": "incollection inbook",
-    "paper-conference": "inproceedings conference",
-    "thesis": "phdthesis mastersthesis thesis",
-    "report": "techreport report",
-    "webpage": "online",
-}
-_TYPE_OF = {name: kind for kind, names in _TYPES.items() for name in names.split()}
+TYPE, KEY = "ENTRYTYPE", "ID"  # in an `original`, the tags of what opens an entry
+OF_CSL = "csl-"  # our own fields, for the variables that BibTeX has no place for
+# The types whose `number` is no issue, and whose `type` is no database's "Article".
+NUMBERED = frozenset(("report", "thesis", "patent", "standard", "document", "dataset", "article"))
 _DEGREES = {"phdthesis": "PhD thesis", "mastersthesis": "Master's thesis"}
 _BRACED = r"(?P<braced>\{(?:[^{}\\]++|\\.|(?&braced))*+\})"
 _ENCLOSED = rf'(?:{_BRACED}|"(?:[^"{{}}\\]++|\\.|(?&braced))*+")'
@@ -51,6 +29,21 @@ _PART = regex.compile(rf'(?s)\s*(?P<part>{_ENCLOSED}|[^\s#{{}}"=]+)\s*(?:#|$)')
 _NO_KEY = re.compile(r"(?mi)^([ \t]*@(?!string)\w+\s*\{)(?=\s*[\w-]+\s*=)")
 _NAME_PART = re.compile(r"(family|given|prefix|suffix)\s*=\s*(\{.*?\}|[^,]*)")
 _LINK = re.compile(r"\\href\s*\{[^{}]*\}")
+_SPELT = {
+    **{r"\textbraceleft{}": "{", r"\textbraceright{}": "}", r"\textbackslash{}": "\\"},
+    **{r"\textasciicircum{}": "^", r"\textasciitilde{}": "~", r"\textless": "<", "{''}": '"'},
+    **{
+        r"\textgreater": ">",
+        "$<$": "<",
+        "$>$": ">",
+        "$|$": "|",
+        "-{}": "-",
+        "'{}": "'",
+        "`{}": "`",
+    },
+    **{"\\" + mark: mark for mark in "%&#_$"},
+}
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{": "", "}": ""}
 
 
 def entries(text: str) -> Iterator[Entry]:
@@ -59,7 +52,7 @@ def entries(text: str) -> Iterator[Entry]:
 
     text = _NO_KEY.sub(r"\1,", _REMARK.sub(lambda found: found["value"] or "", text))
     macros: dict[str, str] = {}
-    found: list[tuple[Entry, str]] = []  # each with the key of its `crossref`
+    found: list[Entry] = []
     for given in bibtexparser.parse_string(text, parse_stack=[]).blocks:
         number = (given.start_line or 0) + 1
         block = getattr(given, "ignore_error_block", None) or given  # a key may repeat
@@ -69,19 +62,21 @@ def entries(text: str) -> Iterator[Entry]:
             if isinstance(block, model.String):
                 macros[block.key.lower()] = _joined(block.value, macros)
             elif isinstance(block, model.Entry):
-                fields = {_name(one.key): _joined(one.value, macros) for one in block.fields}
-                item = _item(block.entry_type.lower(), fields) | {"id": block.key}
-                found.append((Entry(number, item), fields.get("crossref", "").lower()))
+                fields = [[_name(one.key), _joined(one.value, macros)] for one in block.fields]
+                found.append(Entry(number, [[TYPE, block.entry_type], [KEY, block.key], *fields]))
         except ValueError as error:
-            found.append((Entry(number, {}, f"it can't be read: {str(error).strip()}"), ""))
-    by_key = {one.item["id"].lower(): one.item for one, _ in found if one.item.get("id")}
-    for one, parent in found:
-        yield one._replace(item=_inherited(by_key[parent]) | one.item) if parent in by_key else one
+            found.append(Entry(number, [], f"it can't be read: {str(error).strip()}"))
+    by_key = {one.original[1][1].lower(): one.original for one in found if one.original}
+    for one in found:
+        parents = (
+            by_key.get(key.lower()) for tag, key in one.original if tag.lower() == "crossref"
+        )
+        yield one._replace(parent=next(parents, None))
 
 
 def _name(key: str) -> str:
     """Less any stray words that end the line above."""
-    return key.rpartition("\n")[2].strip().lower()
+    return key.rpartition("\n")[2].strip()
 
 
 def _joined(value: str, macros: Mapping[str, str]) -> str:
@@ -95,40 +90,43 @@ def _joined(value: str, macros: Mapping[str, str]) -> str:
     return "".join(parts)
 
 
-def _inherited(parent: Item) -> Item:
-    shared = {name: value for name, value in parent.items() if name not in ("title", "DOI")}
-    return {"container-title": parent.get("title", "")} | shared
+def text_of_field(value: str, field: str) -> str:
+    """Names stay as they are until they are divided, and a link is no LaTeX."""
+    if field in ("DOI", "URL"):
+        return re.sub(r"\\url|[\\{}]", "", value).strip()
+    return " ".join((value if field in (*ROLES, "id") else _unescaped(value)).split())
 
 
-def _item(kind: str, fields: Mapping[str, str]) -> Item:
-    item: Item = {"type": _TYPE_OF.get(kind, "")}
-    for variable, names in _VARIABLES.items():
-        if value := next(filter(None, map(fields.get, names.split())), ""):
-            item[variable] = _unescaped(value)
-    if subtitle := fields.get("subtitle"):
-        item["title"] = f"{item.get('title', '')}: {_unescaped(subtitle)}"
-    if kind in _DEGREES:
-        item.setdefault("genre", _DEGREES[kind])
-    elif item["type"] not in ("report", "thesis"):  # databases put "Article" there
-        item.pop("genre", None)
-    if item["type"] == "report" and "issue" in item:
-        item["number"] = item.pop("issue")
-    if "arxiv" in (fields.get("eprinttype") or fields.get("archiveprefix", "")).lower():
-        item |= {"number": f"arXiv:{fields['eprint']}"} if "eprint" in fields else {}
-    for name in fields.keys() & {"doi", "url"}:
-        item[name.upper()] = re.sub(r"\\url|[\\{}]", "", fields[name])
-    if date := fields.get("date") or f"{fields.get('month', '')} {fields.get('year', '')}".strip():
-        item["issued"] = date
-    for role in fields.keys() & {"author", "editor", "translator"}:
-        item[role] = _people(fields[role])
-    return item
+def settle(item: Item, fields: Mapping[str, list[str]], original: Original) -> None:
+    """The fields whose meaning depends on the type, and our own."""
+    given = {tag.lower(): value for tag, value in original}
+    own = {tag[len(OF_CSL) :]: value for tag, value in given.items() if tag.startswith(OF_CSL)}
+    kind, subtype = given[TYPE.lower()].lower(), type_named(given.get("entrysubtype", ""))
+    item["type"] = _unescaped(own.get("type", "")) or subtype or type_named(kind) or "document"
+    if item["type"] not in NUMBERED:
+        item |= {"genre": "", "number": "", "issue": "".join(fields["number"][:1]) or item["issue"]}
+    elif "type" not in own:
+        item["genre"] = item["genre"] or _DEGREES.get(kind, "")
+    if fields["eprint"] and "arxiv" in "".join(fields["eprint kind"]).lower():
+        item["number"] = f"arXiv:{fields['eprint'][0]}"
+    published = given.get("howpublished", "")
+    is_a_link = published.removeprefix("\\url{").startswith("http")
+    place = "URL" if is_a_link else "container-title"
+    item[place] = item[place] or text_of_field(published, place)
+    if "authority" in own and given.keys().isdisjoint(("publisher", "school")):
+        item["publisher"] = ""
+    for name, value in own.items():
+        item[name] = people(value) if name in ROLES else _unescaped(value)
+    repeated = [item.get(name) for name in ("status", "medium", "source", "number")]
+    for value in filter(None, reversed(repeated)):  # we put them there for the styles to print
+        item["note"] = f"; {item['note']}".removesuffix(f"; {value}")[2:]
 
 
-def _people(text: str) -> list[dict[str, str]]:
+def people(text: str) -> list[dict[str, str]]:
     from bibtexparser.middlewares.names import split_multiple_persons_names
 
     names = split_multiple_persons_names(" ".join(text.split()))
-    return [_person(name) for name in names if name and name != "others"]
+    return [OTHERS if name == "others" else _person(name) for name in names if name]
 
 
 def _person(name: str) -> dict[str, str]:
@@ -141,18 +139,32 @@ def _person(name: str) -> dict[str, str]:
     else:
         found = parse_single_name_into_parts(name, strict=False)
         family, given = " ".join(found.von + found.last), " ".join(found.first)
+        given = given.replace(".{} ", ".")  # a space that is there only for BibTeX
         parts = {"family": family, "given": given, "suffix": " ".join(found.jr)}
     return {part: _unescaped(text) for part, text in parts.items()}
 
 
 def _unescaped(latex: str) -> str:
-    latex = _LINK.sub("", latex)
-    if "\\" in latex or "$" in latex:  # few values, and the library takes a millisecond
+    """By a table where that does, since the library takes a millisecond."""
+    latex, (form, meanings) = _LINK.sub("", latex), _spellings()
+    rest = form.sub("", latex)
+    if "\\" in rest or rest.count("$") > 1 and not re.search(r"\$ ?\d", rest):
         try:
             return _reader().latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))
         except (ValueError, LookupError, AttributeError, TypeError):  # a macro lacks its parts
             pass
-    return latex.replace("{", "").replace("}", "").replace("~", " ").replace("--", "–")
+    return unicodedata.normalize("NFC", form.sub(lambda found: meanings[found[0]], latex))
+
+
+@cache
+def _spellings() -> tuple[re.Pattern[str], dict[str, str]]:
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    codes = sorted(get_builtin_uni2latex_dict().items(), reverse=True)  # so that the lowest counts
+    meanings = {f"{{{command}}}": chr(code) for code, command in codes if command[:1] == "\\"}
+    meanings = {spelt: letter for spelt, letter in meanings.items() if letter < "\u2200"}
+    meanings |= _SPELT | _LIGATURES
+    return re.compile("|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))), meanings
 
 
 @cache

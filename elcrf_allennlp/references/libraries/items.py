@@ -3,23 +3,21 @@
 import html
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from html.entities import html5
+from itertools import takewhile
+from typing import Any
 
 from elcrf_allennlp.references.fields import dates, identifiers, locators
 from elcrf_allennlp.references.fields.variables import DATES, OF_AN_EXPORT, ORDER, ROLES, Record
 
 Item = dict[str, Any]
-_TAG = re.compile(r"</?[a-zA-Z][\w:.-]*(?: [^<>]*)?/?>")
+# Only those of typesetting, since a title may hold a bare `<` and `>`.
+_STYLES = "i|b|u|em|strong|italic|bold|sub|sup|inf|sc|scp|tt|ovl|span|font|a|title|mi|mo|mn"
+_ATTRIBUTES = r"""(?: [\w:-]+=(?:"[^"<>]*"|'[^'<>]*'))* ?/?"""
+_TAG = re.compile(rf"(?i)</?(?:{_STYLES}|[a-z]+:[\w-]+|(p|br|div|h\d)){_ATTRIBUTES}>")
+_ENTITY = re.compile(r"&#?\w+;")  # with its semicolon, unlike the `&sect` of a link's `&section=`
+_SMALL_NUMBER = re.compile("[0-9]{1,4}")
 _NOT_OF_THE_WORK = ("id", "citation-number", "year-suffix", "note", "source", *OF_AN_EXPORT)
-
-
-class Entry(NamedTuple):
-    """What a library holds in one place: an item, or why there is none."""
-
-    number: int
-    item: Item
-    problem: str = ""
-    unit: str = "line"  # that the number counts
 
 
 def text_of(value: Any) -> str:
@@ -30,7 +28,12 @@ def text_of(value: Any) -> str:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         return ""
-    return " ".join(_TAG.sub("", html.unescape(str(value))).replace("\0", "").split())
+    text = _ENTITY.sub(lambda entity: _character(entity[0]), str(value))
+    return " ".join(_TAG.sub(lambda tag: " " * bool(tag[1]), text).replace("\0", "").split())
+
+
+def _character(entity: str) -> str:
+    return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
 
 
 def key_of(item: Mapping[str, Any]) -> str:
@@ -74,6 +77,7 @@ def date_of(date: Any) -> list[int]:
     date = date if isinstance(date, dict) else {"raw": date}
     given = date.get("date-parts")
     first = given[0] if isinstance(given, list) and given and isinstance(given[0], list) else []
-    numeric = "-".join(text_of(part).zfill(2) for part in first[:3])
-    worded = text_of(date.get("raw") or date.get("literal"))
-    return list(dates.date_parts(numeric) or dates.date_parts(worded))
+    numbers = [int(part) for part in takewhile(_SMALL_NUMBER.fullmatch, map(text_of, first[:3]))]
+    if numbers and numbers[0]:
+        return list(dates.real(*numbers))
+    return list(dates.date_parts(text_of(date.get("raw") or date.get("literal") or first)))

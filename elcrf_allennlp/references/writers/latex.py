@@ -14,7 +14,7 @@ _SPECIAL = {
     "<": "$<$",
     ">": "$>$",
     "|": "$|$",
-    '"': "''",
+    '"': "{''}",
 }
 # What LaTeX has without any package. pylatexenc's other commands need one, or the T1 encoding.
 _LETTERS = "c u v H r d b i j o l O L ss ae AE oe OE aa AA S P ensuremath"
@@ -36,6 +36,7 @@ _IN_KERNEL = frozenset(
 )
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.?)")
 _MATHEMATICS = re.compile(r"\\ensuremath\{(.*)\}")
+_LIGATURE = re.compile(r"([-'`])(?=\1)")  # two of them would be another mark
 _INITIAL = re.compile(r"(?<![^ ~-])[^\x00-\x7f]")
 _THREE_BYTES = (
     0xE0  # in UTF-8, a letter that starts with this byte or a later one has more than two
@@ -46,7 +47,8 @@ _DEFINITION = r"""\providecommand{\elcrfletter}[2]{\ifnum\ifcsname u8:\detokeniz
 
 
 def latex(text: str) -> str:
-    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+    pieces = _LIGATURE.sub("\\1\0", unicodedata.normalize("NFC", text).replace("\0", " "))
+    return "{}".join("".join(map(_character, piece)) for piece in pieces.split("\0"))
 
 
 @lru_cache(maxsize=4096)

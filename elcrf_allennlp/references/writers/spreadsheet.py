@@ -1,11 +1,19 @@
-"""A CSL-JSON item as a row of a spreadsheet."""
+"""References as the rows of a spreadsheet: one for each, or in an audit, for each record read."""
 
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.task import Format, Prediction
 from elcrf_allennlp.outputs.spreadsheet import table
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
+from elcrf_allennlp.references.libraries.entries import original_in
+from elcrf_allennlp.references.libraries.field_names import TABLE
+from elcrf_allennlp.references.matching.uniting import trail_of
 from elcrf_allennlp.references.writers.report import cited_by, citers, differences, flat
+from elcrf_allennlp.sources.tables import distinct
 
 _COLUMNS = (
     *("type", "author", "editor", "title", "container-title", "collection-title", "volume"),
@@ -16,6 +24,7 @@ _COLUMNS = (
     *("times-cited", "cited-by", "match", "match-key", "match-differences", "match-note"),
     *("cited-in", *OF_AN_EXPORT),
 )
+_OF_AN_AUDIT = ("entry", "id", "accession", "work", "kept", "reason", "text")
 
 
 def _rows(one: Prediction) -> list[dict[str, Any]]:
@@ -34,4 +43,40 @@ def _rows(one: Prediction) -> list[dict[str, Any]]:
     return [{**row, "confidence": float(min(one["confidence"].values(), default=0))}]
 
 
-CSV = table(_COLUMNS, _rows)
+def _widened(results: Iterable[Prediction]) -> tuple[Format, Iterator[Prediction]]:
+    """With the columns of every imported table after ours. The results wait on disk for those."""
+    scratch, count, given = tempfile.TemporaryFile(), 0, dict[str, Any]()  # noqa: SIM115
+    for one in results:
+        given |= dict(original_in(one, TABLE) or ())
+        pickle.dump(one, scratch)
+        count += 1
+
+    def again() -> Iterator[Prediction]:
+        with scratch:
+            scratch.seek(0)
+            yield from (pickle.load(scratch) for _ in range(count))
+
+    ours = ("file", "line", *_COLUMNS)
+    headings = dict(zip(given, distinct([*ours, *given])[len(ours) :], strict=True))
+    return table([*_COLUMNS, *headings.values()], partial(_wide_rows, headings)), again()
+
+
+def _wide_rows(headings: dict[str, str], one: Prediction) -> list[dict[str, Any]]:
+    own = {headings[name]: cell for name, cell in original_in(one, TABLE) or ()}
+    return [row | own for row in _rows(one)]
+
+
+def _audited(results: Iterable[Prediction]) -> Iterator[dict[str, Any]]:
+    """The works are numbered as they stand in any other format."""
+    for number, work in enumerate(results, 1):
+        if "error" in work:
+            yield work
+            continue
+        for source, reason in trail_of(work):
+            reason = reason or work.get("withheld", "")
+            kept = {"work": number, "kept": "no" if reason else "yes", "reason": reason}
+            yield work | {"id": "", "entry": ""} | source | kept
+
+
+CSV = table(_COLUMNS, _rows)._replace(widened=_widened)
+AUDIT = table(_OF_AN_AUDIT, lambda row: [row])._replace(arranged=_audited, is_of_works=True)

@@ -1,0 +1,22 @@
+"""An entry of another program's file, as it stands there."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+Original = list[list[Any]]  # each a tag and its value, in the file's order
+
+
+class Entry(NamedTuple):
+    """What a file holds in one place: an entry, or why there is none."""
+
+    line: int  # in JSON, the item's number
+    original: Original
+    problem: str = ""
+    parent: Original | None = None  # the entry that BibTeX's `crossref` names
+    stray: str = ""  # a line that belongs to no entry
+
+
+def original_in(result: Mapping[str, Any], format: str) -> Original | None:
+    """A result's own entry if that is in this format, or else one of its other mentions'."""
+    mentions = (result, *result.get("sources", ()))
+    return next((one["original"] for one in mentions if one.get("original_format") == format), None)
