@@ -1,4 +1,4 @@
-"""Fits the weights of `matching/comparison.py`: `python -m ...recipes.match_weights FILE`.
+"""Fits the weights of `matching/`: `python -m ...recipes.match_weights FILE`.
 
 Its pairs are those that the index proposes, among references whose work is known: real ones by
 their PubMed ids, and synthetic ones that write a real work, or a near relative, in several styles.
@@ -10,10 +10,11 @@ import random
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.tagging.predictions import predict
@@ -22,15 +23,16 @@ from elcrf_allennlp.recipes import pmc
 from elcrf_allennlp.recipes.corpora import json_lines
 from elcrf_allennlp.recipes.pieces import text_of
 from elcrf_allennlp.recipes.restyling import in_several_styles
+from elcrf_allennlp.recipes.slip_data import Example, slip_examples
 from elcrf_allennlp.references.fields.record import described
-from elcrf_allennlp.references.matching import agreement
-from elcrf_allennlp.references.matching.comparison import evidence
+from elcrf_allennlp.references.matching import agreement, index
+from elcrf_allennlp.references.matching.comparison import are_alike, evidence
 from elcrf_allennlp.references.matching.contradictions import contradiction
-from elcrf_allennlp.references.matching.index import Index, keys_of
 from elcrf_allennlp.references.matching.works import Work, work_in
 from elcrf_allennlp.references.shipped import PARSER
 
 _WORKS, _NEAR_MISSES = 4000, 400  # works that are written in several styles
+_SLIGHT = 0.15  # a smaller weight is not kept
 _NAMED_IDENTIFIER = re.compile(r"(?i)\s*(?:doi|pmid|pmcid):?\s*$")
 
 
@@ -86,41 +88,51 @@ def near_pairs(works: Sequence[Work]) -> Iterator[tuple[int, int]]:
                 yield i, j
 
 
-def without_its_place(work: Work) -> Work:
-    """As a brief style would give it, with no volume, issue or page to tell it by."""
-    place = {work.volume, work.issue, work.page} - set(work.title.split())
-    text = " ".join(word for word in work.text.split() if word not in place)
-    return work._replace(volume="", issue="", page="", parts=frozenset(), text=text)
+def without(work: Work, *numbers: str) -> Work:
+    """As a brief style or a database would give it, with none of these to tell it by."""
+    lost = {getattr(work, name) for name in numbers} | work.issue | {work.last_page}
+    lost -= set(work.title.split())
+    text = " ".join(word for word in work.text.split() if word not in lost)
+    work = work._replace(page="", last_page="", issue=frozenset(), text=text)
+    return work._replace(volume="", parts=frozenset()) if "volume" in numbers else work
 
 
-def _pairs(mentions: Sequence[Mention]) -> Iterator[tuple[tuple[str, ...], bool]]:
+def _pairs(mentions: Sequence[Mention], are_real: bool = False) -> Iterator[Example]:
     """The evidence of each pair that nothing contradicts, and whether it is one work."""
-    works, index, pairs = list(map(work_in, parsed(mentions))), Index(), []
-    for i, work in enumerate(works):
-        pairs += [(work, works[j], i, j) for j in index.candidates(keys_of(work))]
-        index.add(keys_of(work), i)
-    brief = list(map(without_its_place, works))
-    pairs += [(brief[i], brief[j], i, j) for i, j in near_pairs(works)]
+    works = list(map(work_in, parsed(mentions)))
+    pairs = [(works[i], works[j], i, j) for i, j in index.near_pairs(works)]
+    brief = [without(work, "volume", "page") for work in works]
+    for i, j in near_pairs(works):
+        pairs.append((brief[i], brief[j], i, j))
+        if are_real:  # beside a record that is in press, or has lost its pages
+            pairs += (works[i], brief[j], i, j), (works[i], without(works[j], "page"), i, j)
     for a, b, i, j in pairs:
-        if not contradiction(a, b):
+        if are_alike(a, b) and not contradiction(a, b):
             yield tuple(evidence(a, b)), mentions[i].work == mentions[j].work
 
 
-def fitted() -> dict[str, float]:
+def fitted(examples: Iterable[Example]) -> dict[str, float]:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    sets = (
-        list(real_mentions("train")),
-        synthetic_mentions("train", _WORKS),
-        synthetic_mentions("train", _NEAR_MISSES, near_misses=True),
-    )
-    counts = Counter(pair for mentions in sets for pair in _pairs(mentions))
-    columns, model = DictVectorizer(), LogisticRegression(fit_intercept=False, max_iter=2000)
-    table = columns.fit_transform([dict.fromkeys(names, 1) for names, _ in counts])
+    counts = Counter(examples)
+    columns = DictVectorizer()
+    model = LogisticRegression(fit_intercept=False, max_iter=2000)
+    table = columns.fit_transform([Counter(names) for names, _ in counts])
     model.fit(table, [is_same for _, is_same in counts], list(counts.values()))
-    return dict(zip(columns.feature_names_, model.coef_[0].round(2).tolist(), strict=True))
+    found = zip(columns.feature_names_, model.coef_[0].round(2).tolist(), strict=True)
+    return {name: weight for name, weight in found if abs(weight) >= _SLIGHT}
+
+
+def pair_examples() -> Iterator[Example]:
+    yield from _pairs(list(real_mentions("train")), are_real=True)
+    yield from _pairs(synthetic_mentions("train", _WORKS))
+    yield from _pairs(synthetic_mentions("train", _NEAR_MISSES, near_misses=True))
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(json.dumps(fitted(), indent=1) + "\n", "utf-8")
+    weights = {"slips": fitted(slip_examples())}
+    # Which pairs contradict each other depends on the slips.
+    with mock.patch("elcrf_allennlp.references.matching.weights._weights", lambda: weights):
+        weights["pairs"] = fitted(pair_examples())
+    Path(sys.argv[1]).write_text(json.dumps(weights, separators=(",", ":")) + "\n", "utf-8")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.fields.variables import Record, in_order
 from elcrf_allennlp.references.matching import agreement, comparison
-from elcrf_allennlp.references.matching.contradictions import contradiction
+from elcrf_allennlp.references.matching.contradictions import contradiction, has_a_telling_title
 from elcrf_allennlp.references.matching.index import Index, keys_of
 from elcrf_allennlp.references.matching.works import Work, work_in, work_of
 
@@ -23,8 +23,14 @@ class Candidate(NamedTuple):
     notices: Sequence[str] = ()  # such as "retraction"
 
     def beside(self, ours: Work) -> Work:
-        """With our year, if that is one of its own."""
-        return self.work._replace(year=ours.year) if ours.year in self.years else self.work
+        """With our year, if that is one of its own. A check is there to find what is miscited, so
+        other initials are no contradiction, nor is a volume or issue where all else agrees."""
+        work = self.work._replace(year=ours.year) if ours.year in self.years else self.work
+        work = work._replace(initials=("",) * len(work.people))
+        is_placed = ours.page == work.page != "" and ours.year == work.year
+        if is_placed and has_a_telling_title(ours, work):
+            return work._replace(volume=ours.volume, parts=ours.parts, issue=ours.issue)
+        return work
 
 
 class Catalogue(Protocol):
@@ -73,7 +79,7 @@ def _is_like(ours: Work, theirs: Work) -> bool:
     if agreement.share_an_identifier(ours, theirs):
         return True
     title = agreement.of_titles(ours, theirs)
-    is_by_them = agreement.of_first_authors(ours, theirs) != "other"
+    is_by_them = agreement.of_people(ours, theirs) != "none"
     return title in ("same", "alike", "near") or (title in ("within", "akin") and is_by_them)
 
 

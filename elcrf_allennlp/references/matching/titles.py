@@ -1,117 +1,140 @@
 """Whether two titles are one, word for word. Each is looked for in the other's whole text, since
 the parser may have cut either too long or too short."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
-from functools import lru_cache
-from itertools import pairwise
 
-from rapidfuzz.distance import OSA, Indel, Levenshtein
-from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.distance import Levenshtein
 
-from elcrf_allennlp.references import hyphens
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.matching.agreement import abbreviates
-from elcrf_allennlp.references.matching.works import COUNTED, Work
+from elcrf_allennlp.references.matching import slips
+from elcrf_allennlp.references.matching.agreement import Anchor, abbreviates
+from elcrf_allennlp.references.matching.works import COUNTED, NOTICES, SIGNS, Work
 
 _ARTICLES = frozenset(("a", "an", "the", "and"))
-_SMALL = frozenset(words.listed("small"))
+_SIGNS = frozenset(SIGNS.values())
+_SMALL = frozenset((*words.listed("small"), "or", *_SIGNS))
 _PARTS = frozenset(word.rstrip(".") for word in words.listed("part"))
-# Each pair is a British or an OCR spelling, and the one that it is compared as.
-_RESPELLINGS = (
-    (re.compile(r"[ao]e(?=\w\w)"), "e"),
-    (re.compile(r"(?<=\w\w\w)our"), "or"),
-    (re.compile(r"(?<=\w\w[a-z][iy])s(?=e|ing|ation)"), "z"),
-    (re.compile(r"(?<=\w\w[tb])re(?=s?$)"), "er"),
-    (re.compile(r"(?<=\w\w\w)ll"), "l"),
-    (re.compile(r"rn"), "m"),
-)
-_MISREAD = str.maketrans("cl", "ei")
-_SHORTEST_SLIP, _LONG_WORD = 4, 8  # letters
+_LATIN = {name: name[0] for name in ("alpha", "beta", "gamma", "delta", "epsilon", "kappa")}
+_NEVER_DROPPED = NOTICES | {"no", "not", "non", "without"}
 _MAY_BE_DROPPED = 0.25  # the share of its words that a title may lose or gain, if it is anchored
-_SEVERAL, _REMOTE = 3, 60  # words; a likeness in percent, below which no slips explain them
-_PREFIX = 5  # letters, in which hyper- and hypo- or inter- and intra- differ
+_SHORTEST_PART = 3  # words of a title that may stand for it without the heading before them
+# How likely a slip must be: the more else agrees, the less. They were set on development data.
+_LIKELY_SLIP = {Anchor.NONE: 0.5, Anchor.PAGE: 0.3, Anchor.WORK: 0.15}
+_SURE_SLIP = 0.85  # one letter for another often makes a rare word, as dysphasia of dysphagia
 
 
 class Coverage(IntEnum):
     """How much of a title a text holds."""
 
-    NONE, MAIN_TITLE, WHOLE = range(3)
+    NONE, PART, WHOLE = range(3)
 
 
-def titles_differ(a: Work, b: Work, is_anchored: bool) -> bool:
-    """An absent subtitle is no difference, but two subtitles are. `is_anchored` says that something
-    else agrees exactly, so that more counts as a slip."""
+def titles_differ(a: Work, b: Work, anchor: Anchor) -> bool:
+    """An absent subtitle is no difference, but two subtitles are."""
     if not (a.title and b.title) or a.title.replace(" ", "") == b.title.replace(" ", ""):
         return False
-    if is_anchored and a.page == b.page != "" and (_is_no_title(a, b) or _is_no_title(b, a)):
+    if anchor is Anchor.WORK and (a.is_translated or b.is_translated):
+        return False  # each database has its own translation
+    if anchor and a.page == b.page != "" and (_is_no_title(a, b) or _is_no_title(b, a)):
         return False
-    first = _coverage(a, b.text.split(), is_anchored)
+    first = _coverage(a, b, anchor)
     if first is Coverage.NONE:
         return True
-    second = _coverage(b, a.text.split(), is_anchored)
-    if second is Coverage.NONE or first is second is Coverage.MAIN_TITLE:
+    second = _coverage(b, a, anchor)
+    if second is Coverage.NONE or first is second is Coverage.PART:
         return True
-    return is_anchored and _an_end_is_replaced(a, b)
+    return first is second and _an_end_is_replaced(a, b, anchor)
 
 
 def _is_no_title(work: Work, other: Work) -> bool:
     """In a style that has none, the parser may take a name or the journal for a title."""
-    return f" {work.title}" in other.text.replace(other.title, "")
+    return not work.is_exact and f" {work.title}" in f" {other.text}".replace(other.title, "")
 
 
-def _an_end_is_replaced(a: Work, b: Work) -> bool:
+def _an_end_is_replaced(a: Work, b: Work, anchor: Anchor) -> bool:
     """Words at an end may have been dropped from one title, but not from both."""
-    for end in (slice(None, 1), slice(-1, None)):
-        pairs = ((a.title.split()[end], b.text.split()), (b.title.split()[end], a.text.split()))
-        if not any(_is_slip(own, word, True) for (own,), text in pairs for word in text):
-            return True
+    for end in (0, -1):
+        pairs = ((a.title.split()[end], _text(b, a)), (b.title.split()[end], _text(a, b)))
+        if not any(_is_slip(own, word, anchor) for own, text in pairs for word in text):
+            return anchor > Anchor.NONE
     return False
 
 
-def same_words(first: Sequence[str], second: Sequence[str], is_anchored: bool) -> bool:
-    return _holds(second, first, is_anchored) and _holds(first, second, is_anchored)
+def same_titles(a: Work, b: Work) -> bool:
+    """Whether each is whole in the other's text, but for slips."""
+    sides = ((a, b), (b, a)) if a.title and b.title else ()
+    whole = [_holds(_text(other, one), one.title.split(), Anchor.NONE, 0) for one, other in sides]
+    return whole == [True, True]
 
 
-def _coverage(work: Work, text: list[str], is_anchored: bool) -> Coverage:
-    title = work.title.split()
-    if _holds(text, title, is_anchored):
+def same_words(first: Sequence[str], second: Sequence[str]) -> bool:
+    return _holds(second, first, Anchor.NONE, 0) and _holds(first, second, Anchor.NONE, 0)
+
+
+def _text(work: Work, beside: Work) -> list[str]:
+    return (work.title if work.is_exact and beside.is_exact else work.text).split()
+
+
+def _coverage(work: Work, other: Work, anchor: Anchor) -> Coverage:
+    title, text = work.title.split(), _text(other, work)
+    # One page may hold several meeting abstracts by the same people, but people cite carelessly.
+    may_drop = anchor is Anchor.WORK or (anchor and not (work.is_exact and other.is_exact))
+    spare = int(_MAY_BE_DROPPED * len(title)) if may_drop else 0
+    if _holds(text, title, anchor, spare):
         return Coverage.WHOLE
-    for length in work.subtitle_starts:
-        names_a_part = title[length] in _PARTS or _as_number(title[length]).isdecimal()
-        if (is_anchored or not names_a_part) and _holds(text, title[:length], is_anchored):
-            return Coverage.MAIN_TITLE
+    before, found, after = f" {work.title} ".partition(f" {other.title} ")
+    beyond = set(f"{before} {after}".split())
+    if found and _NEVER_DROPPED.isdisjoint(beyond) and _may_run_on(work, other, beyond, anchor):
+        return Coverage.PART
+    for start in work.breaks:
+        names_a_part = title[start] in _PARTS or _as_number(title[start]).isdecimal()
+        if (may_drop or not names_a_part) and _holds(text, title[:start], anchor, 0):
+            return Coverage.PART
+        is_optional = anchor or (start == work.second_start and work.volume == other.volume)
+        is_telling = len(title) - start >= _SHORTEST_PART
+        if is_optional and is_telling and _holds(text, title[start:], anchor, 0):
+            return Coverage.PART
     return Coverage.NONE
 
 
-def _holds(text: Sequence[str], title: Sequence[str], is_anchored: bool) -> bool:
-    spare = int(_MAY_BE_DROPPED * len(title)) if is_anchored else 0
-    changes = SequenceMatcher(None, title, text, autojunk=False).get_opcodes()
-    for kind, start, end, first, past in changes:
-        if kind == "equal":
-            continue
+def _may_run_on(work: Work, other: Work, beyond: set[str], anchor: Anchor) -> bool:
+    """On the same several pages, a title may have a heading or an end that the other lacks. And the
+    parser may have taken in words that the other has in its other fields."""
+    if anchor is Anchor.WORK and work.last_page == other.last_page != "":
+        return len(other.title.split()) >= _SHORTEST_PART
+    own, theirs = (set(one.text.replace(one.title, "", 1).split()) for one in (work, other))
+    beyond = beyond - _SMALL - {"by"}
+    has_a_word = any(len(word) > 2 and word.isalpha() and word not in _PARTS for word in beyond)
+    return not work.is_exact and has_a_word and beyond <= theirs - own
+
+
+def _holds(text: Sequence[str], title: Sequence[str], anchor: Anchor, spare: int) -> bool:
+    """`spare` words may be lost or added."""
+    for start, end, first, past in _changes(title, text):
         ours, theirs = title[start:end], text[first:past]
         opens, closes = start == 0, end == len(title)
-        if not is_anchored and len(ours) >= _SEVERAL and _are_remote(ours, theirs):
-            return False
+        if closes and ours[-1:] == ["a"] and "a" not in theirs[: len(ours)]:
+            return False  # there it is a letter, and no article
         stretches = _stretches(theirs, len(ours), opens, closes)
-        if any(_are_slips(ours, stretch, is_anchored) for stretch in stretches):
+        if any(_are_slips(ours, stretch, anchor) for stretch in stretches):
             continue
-        is_replaced = ours and theirs and not (opens or closes)
+        is_replaced = set(ours) - _SIGNS and set(theirs) - _SIGNS and not (opens or closes)
+        is_replaced = is_replaced or (len(ours) == len(theirs) == 1 and {*ours, *theirs} <= _SIGNS)
         spare -= len(ours) or len(theirs)
-        if is_replaced or spare < 0:
+        if is_replaced or spare < 0 or not _NEVER_DROPPED.isdisjoint(ours or theirs):
             return False
     return True
 
 
-def _are_remote(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """So unlike that no stretch of theirs is worth trying."""
-    kept = "".join(word for word in ours if word not in _ARTICLES and word not in COUNTED)
-    return len(kept) > 2 * _LONG_WORD and not partial_ratio(
-        kept, "".join(theirs), score_cutoff=_REMOTE
-    )
+def _changes(title: Sequence[str], text: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
+    """The stretches of each between the runs of words that they share."""
+    start = first = 0
+    for end, past, length in SequenceMatcher(None, title, text, False).get_matching_blocks():
+        if end > start or past > first:
+            yield start, end, first, past
+        start, first = end + length, past + length
 
 
 def _stretches(
@@ -128,75 +151,43 @@ def _stretches(
             yield text[:count] if closes else text[len(text) - count :]
 
 
-def _are_slips(ours: Sequence[str], theirs: Sequence[str], is_anchored: bool) -> bool:
-    if _is_slip("".join(ours), "".join(theirs), is_anchored):  # a space may be lost or added
+def _are_slips(ours: Sequence[str], theirs: Sequence[str], anchor: Anchor) -> bool:
+    if "".join(ours) == "".join(theirs):  # a space may be lost or added
         return True
-    if is_anchored and len(ours) != len(theirs) and _is_spelt_out(ours, theirs):
+    if anchor and len({"".join(_LATIN.get(w, w) for w in side) for side in (ours, theirs)}) == 1:
         return True
-    trifles = _SMALL if is_anchored else _ARTICLES
+    trifles = _SMALL if anchor else _ARTICLES
+    if len(ours) == len(theirs) == 1 and {*ours, *theirs} <= _SIGNS:
+        return False
     ours, theirs = ([word for word in side if word not in trifles] for side in (ours, theirs))
     if len(ours) != len(theirs):
-        return _are_scattered(ours, theirs, is_anchored)
-    return all(_is_slip(a, b, is_anchored) for a, b in zip(ours, theirs, strict=True))
+        ours, theirs = sorted((ours, theirs), key=len)
+        most = len(theirs) + slips.MOST_EDITS
+        if Levenshtein.distance("".join(ours), "".join(theirs), score_cutoff=most) > most:
+            return False
+        ours = _divided_like("".join(ours), theirs)
+    return all(_is_slip(a, b, anchor) for a, b in zip(ours, theirs, strict=True))
 
 
-def _are_scattered(ours: Sequence[str], theirs: Sequence[str], is_anchored: bool) -> bool:
-    """Words that ran together, with a stray letter here and there in what is no word."""
-    a, b = "".join(ours), "".join(theirs)
-    if not (a + b).isalpha() or not (a + b).isascii():
-        return False
-    distance, every = Levenshtein.distance(a, b), (*ours, *theirs)
-    # Looking a word up is slow, and the count of all words mostly settles it.
-    if distance > len(every) or distance > sum(not hyphens.is_known(word) for word in every):
-        return False
-    edits = Levenshtein.editops(a, b)
-    places = [-1, *(edit.src_pos for edit in edits), len(a) + 1]
-    are_apart = all(after - before > 1 for before, after in pairwise(places))
-    return are_apart and (is_anchored or all(edit.tag != "replace" for edit in edits))
+def _divided_like(letters: str, words: Sequence[str]) -> list[str]:
+    """Words that ran together, parted again where the others are."""
+    found, whole = [""] * len(words), "".join(words)
+    owners = [number for number, word in enumerate(words) for _ in word] + [len(words) - 1]
+    for _, start, end, first, past in Levenshtein.opcodes(letters, whole).as_list():
+        for offset, letter in enumerate(letters[start:end]):
+            found[owners[min(first + offset, past)]] += letter
+    return found
 
 
-def _is_slip(a: str, b: str, is_anchored: bool) -> bool:
-    if _as_number(a) == _as_number(b):
+def _is_slip(a: str, b: str, anchor: Anchor) -> bool:
+    is_replaced = not anchor and len(a) == len(b) and sorted(a) != sorted(b)
+    needed = _SURE_SLIP if is_replaced else _LIKELY_SLIP[anchor]
+    if _as_number(a) == _as_number(b) or slips.probability(a, b) >= needed:
         return True
-    if min(len(a), len(b)) < _SHORTEST_SLIP or not (a + b).isalpha() or not (a + b).isascii():
-        return False
-    if abs(len(a) - len(b)) > 3:
-        return False
-    if _respelt(a) == _respelt(b):
-        return True
-    is_misread = a.translate(_MISREAD) == b.translate(_MISREAD)
-    if is_misread and not (hyphens.is_known(a) and hyphens.is_known(b)):
-        return True
-    if not is_anchored:
-        return _is_mistyped(a, b)
-    edits = OSA.distance(a, b, score_cutoff=2)
-    is_long = min(len(a), len(b)) >= _LONG_WORD and a[:_PREFIX] == b[:_PREFIX]
-    return edits <= 1 + is_long or _is_mistyped(a, b)
-
-
-def _is_mistyped(a: str, b: str) -> bool:
-    """A letter added, or two swapped, within what is then no word. One letter for another makes
-    another word too often, as in microeconomics and macroeconomics."""
-    if a[0] != b[0] or a[-1] != b[-1] or (hyphens.is_known(a) and hyphens.is_known(b)):
-        return False
-    if Indel.distance(a, b) == 1 or (OSA.distance(a, b) == 1 and sorted(a) == sorted(b)):
-        return True
-    meant = set.intersection(*({w[:i] + w[i + 1 :] for i in range(len(w))} for w in (a, b)))
-    return any(map(hyphens.is_known, meant))
-
-
-def _is_spelt_out(a: Sequence[str], b: Sequence[str]) -> bool:
-    """As a formula's `DDCT` is by `Delta Delta C(T)`."""
-    first, second = "".join(a), "".join(b)
-    return min(len(first), len(second)) > 1 and abbreviates(first, second)
+    short, long = sorted((a, b), key=len)
+    is_abbreviated = len(short) == 2 and len(long) > 3 and short.isalpha() and short not in COUNTED
+    return anchor is Anchor.WORK and is_abbreviated and abbreviates(a, b)  # `vs` for `versus`
 
 
 def _as_number(word: str) -> str:
     return COUNTED.get(word, word)
-
-
-@lru_cache(maxsize=1 << 12)
-def _respelt(word: str) -> str:
-    for pattern, usual in _RESPELLINGS:
-        word = pattern.sub(usual, word)
-    return word

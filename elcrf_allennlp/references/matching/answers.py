@@ -1,0 +1,38 @@
+"""A person's answers about pairs of records, as plain data that outlasts new input."""
+
+import hashlib
+import unicodedata
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+SAME, DIFFERENT = "same", "different"
+_TELLING = ("title", "container-title", "volume", "issue", "page", "edition", "DOI", "PMID")
+
+
+class Answer(TypedDict):
+    keys: list[str]  # of the two records, in either order
+    answer: str  # "same" or "different"
+
+
+class Doubt(TypedDict):
+    """Two records that were not merged, and may be one work."""
+
+    keys: list[str]
+    positions: list[int]  # among the results
+    reason: str
+
+
+def key_of(result: Mapping[str, Any]) -> str:
+    """It depends on what a record says, and not on its file, its place or the day of its export.
+    Stored answers hold these keys, so the recipe must not change. Excel takes none for a number."""
+    record = result.get("record", result)
+    parts = [result.get("refers_to") or result.get("text", "")]
+    if result.get("imported") or not parts[0]:
+        people = record.get("author") or record.get("editor") or ()
+        parts = [record.get(name, "") for name in _TELLING]
+        parts += [str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""]
+        parts += [person.get("family") or person.get("literal", "") for person in people]
+        if record.keys().isdisjoint(("page", "DOI", "PMID")):  # two such may be alike in all else
+            parts.append(record.get("archive_location", ""))
+    said = "|".join("".join(unicodedata.normalize("NFKC", part).split()) for part in parts)
+    return "r" + hashlib.sha256(said.casefold().encode("utf-8", "replace")).hexdigest()[:15]
