@@ -103,6 +103,8 @@ class Parser:
             results = list(results)
         chosen = self.format(name, (one.get("columns") for one in results))
         target, has_found = Destination(path, chosen.kind), False
+        if chosen.widened:
+            chosen, results = chosen.widened(results)
         opened: Any = target.opened() if path else nullcontext(to)
         with opened as file:
             file.write(chosen.head())
@@ -131,9 +133,18 @@ class Parser:
         """The `probability` that two results, or records, are one work, and their `differences`."""
         return self.task.operation("compare")(first, second)
 
-    def merge(self, results: Iterable[Prediction]) -> list[Prediction]:
-        """One result for each work, with the `sources` that cite it."""
-        return self.task.operation("merge")(results)
+    def merge(
+        self, results: Iterable[Prediction], answers: Iterable[Mapping[str, Any]] = ()
+    ) -> list[Prediction]:
+        """One result for each work, with the `sources` that cite it. Each of the `answers` has the
+        `keys` of a doubtful pair, and an `answer` that is "same" or "different"."""
+        return self.task.operation("merge")(results, answers)
+
+    def doubts(
+        self, results: Iterable[Prediction], answers: Iterable[Mapping[str, Any]] = ()
+    ) -> list[dict[str, Any]]:
+        """The pairs that `merge` leaves to a person: their `keys`, `positions` and `reason`."""
+        return self.task.operation("doubts")(results, answers)
 
     def match(
         self,

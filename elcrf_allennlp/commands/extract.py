@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import combinations
 from typing import IO, Any
 
 from elcrf_allennlp import load
@@ -25,7 +26,9 @@ from elcrf_allennlp.jobs.workers import cores, dask_client, raise_on_sigterm
 from elcrf_allennlp.outputs.destinations import JSON, Destination
 from elcrf_allennlp.outputs.formats import as_json
 from elcrf_allennlp.parser import Parser
+from elcrf_allennlp.service import notices
 from elcrf_allennlp.sources.files import find_files
+from elcrf_allennlp.sources.reading import Reading, is_an_export
 from elcrf_allennlp.sources.text import check_encoding
 from elcrf_allennlp.tasks import FORMATS, LAYOUTS, choose_format
 
@@ -57,9 +60,14 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--merge", action="store_true", help="give one result for each work")
     parser.add_argument(
+        "--review",
+        metavar="FILE",
+        help="merge, obey the answers in this CSV file, and add the doubtful pairs to it",
+    )
+    parser.add_argument(
         "--match",
         metavar="LIBRARY",
-        help="check each reference against a BibTeX, RIS, MEDLINE or CSL-JSON file; "
+        help="check each reference against a file in BibTeX, RIS or another export format; "
         "or `crossref`, which sends each one to that service",
     )
     parser.add_argument(
@@ -76,8 +84,14 @@ def run(arguments: argparse.Namespace) -> None:
     files = [f for p in arguments.files or ["-"] for f in (["-"] if p == "-" else find_files(p))]
     inputs = [*files, arguments.archive, *filter(None, [arguments.match])]
     left_out = arguments.left_out and Destination(arguments.left_out, JSON, inputs)
-    if left_out and os.path.realpath(left_out.path) == os.path.realpath(arguments.output or ""):
-        raise InputError("--left-out needs a file of its own", arguments.left_out)
+    outputs = {
+        "-o": arguments.output,
+        "--left-out": arguments.left_out,
+        "--review": arguments.review,
+    }
+    for (_, first), (flag, second) in combinations(outputs.items(), 2):
+        if first and second and os.path.realpath(first) == os.path.realpath(second):
+            raise InputError(f"{flag} needs a file of its own", second)
     if arguments.only and not arguments.match:
         raise InputError("--only new needs --match LIBRARY")
     reading = arguments.layout, arguments.column, check_encoding(arguments.encoding)
@@ -105,13 +119,26 @@ def run(arguments: argparse.Namespace) -> None:
         start = partial(
             run_job, target=target, jobs=arguments.jobs, client=client, on_left_out=report
         )
-        if arguments.merge or arguments.match or parser.task.formats[name].is_of_works:
-            failures = _run_whole(start, job, parser, arguments, target)
+        if _merges(arguments, parser, job) or arguments.match or _widens(parser, job):
+            failures = _run_whole(start, job, parser, arguments, target, inputs)
         else:
             failures = start(job, parser, *stack.enter_context(_writing(target, job)))
     if failures:
         print(f"{failures} could not be read; the others were written", file=sys.stderr)
         raise SystemExit(1)
+
+
+def _merges(arguments: argparse.Namespace, parser: Parser, job: Job) -> bool:
+    return bool(arguments.merge or arguments.review or parser.task.formats[job.format].is_of_works)
+
+
+def _widens(parser: Parser, job: Job) -> bool:
+    """Whether the output may gain the columns of an export, which are known only at the end."""
+    layout, column, encoding = job.reading
+    if layout != "auto" or not parser.task.formats[job.format].widened:
+        return False
+    with notices.diverted():  # the job itself gives these warnings
+        return any(is_an_export(f, Reading(None, column, encoding), parser.task) for f in job.files)
 
 
 @contextmanager
@@ -133,10 +160,12 @@ def _run_whole(
     parser: Parser,
     arguments: argparse.Namespace,
     target: Destination,
+    inputs: list[str],
 ) -> int:
     """Merging and matching need every result before any is written."""
     finished, catalogue = parser.task.operation("finish"), None
-    merges = arguments.merge or parser.task.formats[job.format].is_of_works
+    merges = _merges(arguments, parser, job)
+    review = arguments.review and parser.task.operation("review")(arguments.review, inputs)
     if arguments.match:
         opened = parser.task.operation("catalogue")
         catalogue = opened(arguments.match, arguments.mailto, arguments.crossref_url)
@@ -152,7 +181,8 @@ def _run_whole(
         gc.disable()  # the works form no cycle, and each sweep over them all would take seconds
         try:
             with target.opened() as file:
-                found = finished(results, merges, catalogue, bool(arguments.only))
+                is_audited = job.format == "audit"
+                found = finished(results, merges, catalogue, arguments.only, review, is_audited)
                 parser.write(map(noted, found), file, job.format)
         finally:
             gc.enable()

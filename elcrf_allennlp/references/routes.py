@@ -1,14 +1,16 @@
 """The routes that the service has for a reference parser."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import APIRouter, File, Response, UploadFile
+from pydantic import BaseModel, Field
 
 from elcrf_allennlp.references import grobid
 from elcrf_allennlp.references.libraries.reading import library_records
+from elcrf_allennlp.references.matching.answers import Answer
 from elcrf_allennlp.references.matching.matches import Library, matched
-from elcrf_allennlp.references.matching.merging import groups, united
+from elcrf_allennlp.references.matching.merging import grouped, works_of
 from elcrf_allennlp.sources.text import whole_lines
 from elcrf_allennlp.web.limits import Refusal
 from elcrf_allennlp.web.replies import Results, json_response
@@ -17,15 +19,25 @@ if TYPE_CHECKING:
     from elcrf_allennlp.service.engine import Engine
 
 
+class Answered(BaseModel):
+    keys: tuple[str, str] = Field(description="Those of a pair in `doubts`.")
+    answer: Literal["same", "different"]
+
+
+class Merging(Results):
+    answers: list[Answered] = Field([], description="What a person has said of doubtful pairs.")
+
+
 def routes(engine: "Engine") -> APIRouter:
     router = grobid.routes(engine)
 
     @router.post("/v1/merge", summary="One result for each work")
-    async def merge(asked: Results) -> Response:
+    async def merge(asked: Merging) -> Response:
         def work(_: list[str]) -> Response:
-            found = groups(asked.results)
-            works = [united([asked.results[i] for i in group]) for group in found]
-            return json_response({"groups": found}, works)
+            answers = [Answer(keys=list(one.keys), answer=one.answer) for one in asked.answers]
+            found = grouped(asked.results, answers)
+            works = list(works_of(asked.results, found))
+            return json_response({"groups": found.groups, "doubts": found.doubts}, works)
 
         return await engine.checked(work)
 

@@ -1,11 +1,9 @@
 """References as a task."""
 
 import re
-from collections.abc import Iterable, Iterator
+from typing import Any
 
 from elcrf_allennlp.engine.task import KEY, Format, Kind, Prediction, Task
-from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.outputs import formats, marked_text
 from elcrf_allennlp.outputs.markup import markup
 from elcrf_allennlp.references.fields.record import described
@@ -16,20 +14,23 @@ from elcrf_allennlp.references.finding.lists import (
     in_document,
     rejoined_lines,
 )
+from elcrf_allennlp.references.libraries.entries import original_in
+from elcrf_allennlp.references.libraries.exports import of_export
+from elcrf_allennlp.references.libraries.habits import read
+from elcrf_allennlp.references.matching.works import is_our_id
 from elcrf_allennlp.references.shipped import PARSER
 from elcrf_allennlp.references.writers import graphml, jats, report, tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
 from elcrf_allennlp.references.writers.corrections import as_taught
 from elcrf_allennlp.references.writers.latex import stand_ins
 from elcrf_allennlp.references.writers.ris import ris_entry
-from elcrf_allennlp.references.writers.spreadsheet import CSV
+from elcrf_allennlp.references.writers.spreadsheet import AUDIT, CSV
 from elcrf_allennlp.sources.layouts import common_layouts
 
 _BIBTEX = Kind("BibTeX", "application/x-bibtex", (".bib",), rb"\s*@\w+\{")
 _RIS = Kind("RIS", "application/x-research-info-systems", (".ris",), rb"TY  - ")
 _XML = Kind("XML", "application/xml", (".xml", ".tei", ".jats"), rb"<\?xml .*\n<(?:TEI|ref-list)")
 _GRAPHML = Kind("GraphML", "application/xml", (".graphml",), rb"<\?xml .*\n<graphml")
-_OUR_ID = re.compile("ref-[0-9a-f]{10}")
 _UNSAFE = re.compile(r"[^\w:./+*!?-]")
 
 
@@ -37,19 +38,13 @@ def _key(one: Prediction) -> str:
     """A library's own, less what a format can't hold, or else the author and the year."""
     record, entry = one["record"], (one.get("match") or {}).get("record") or {}
     given = record.get("id", "")
-    is_given = given == entry.get("id") or not (_OUR_ID.fullmatch(given) or "id" in one)
+    is_given = given == entry.get("id") or not (is_our_id(given) or "id" in one)
     return _UNSAFE.sub("_", given) if given and is_given else citation_key(record)
 
 
 def _record(one: Prediction) -> Record:
     """With who cites it, if it is a merged work."""
     return one["record"] | ({"annote": said} if (said := report.citers(one)) else {})
-
-
-def _of_export(lines: Iterable[Line]) -> Iterator[Passage]:
-    from elcrf_allennlp.references.libraries.exports import export_passages  # slow to import
-
-    return export_passages(lines)
 
 
 def _xml_key(one: Prediction) -> str:
@@ -60,18 +55,30 @@ def _section(one: Prediction) -> str:
     return marked_text.section(one, _short_name, remarks=list(report.remarks(one)))
 
 
+def _patched_item(original: list[list[Any]], record: Record) -> Record:
+    """Its own values, but for those that have changed since it was read."""
+    item, before = dict(original), read(original, "csl").record
+    changed = [name for name in before | record if before.get(name) != record.get(name)]
+    if "id" in changed or not {"id", "citation-key"} <= item.keys():
+        changed, record = [*changed, "id"], record | {"id": KEY}
+    item |= {name: record.get(name) for name in changed}
+    return {name: value for name, value in item.items() if name in record or name not in changed}
+
+
 def _csl(one: Prediction) -> str:
     item = {**one["record"], "id": KEY}
+    if original := original_in(one, "csl"):
+        item = _patched_item(original, one["record"])
     if said := report.citers(one):  # of CSL's fields, Zotero keeps this one
         item["note"] = "\n".join(filter(None, [item.get("note"), said]))
-    if "et_al" in one:
+    if "et_al" in one and "custom" not in item:
         item["custom"] = {"et-al": one["et_al"]}
     escaped_key = formats.as_json(KEY)
     return formats.as_json(item).replace(escaped_key, f'"{KEY}"')
 
 
 def _bibtex(one: Prediction) -> str:
-    entry = bibtex_entry(_record(one), KEY, one.get("et_al", ()))
+    entry = bibtex_entry(_record(one), KEY, one.get("et_al", ()), "", original_in(one, "bibtex"))
     return stand_ins(entry) + entry + "\n"
 
 
@@ -85,7 +92,11 @@ def _jats(one: Prediction) -> str:
 
 
 def _ris(one: Prediction) -> str:
-    return ris_entry(_record(one), KEY, one.get("et_al", ()))
+    own = original_in(one, "ris")
+    original, format = (
+        (own, "ris") if own else (one.get("original"), one.get("original_format", ""))
+    )
+    return ris_entry(_record(one), KEY, one.get("et_al", ()), original, format)
 
 
 def _short_name(label: str) -> str:
@@ -102,6 +113,7 @@ _FORMATS = {
     "tei": Format(_tei, _XML, (".xml", ".tei"), lambda: tei.HEAD, "", tei.FOOT, _xml_key),
     "jats": Format(_jats, _XML, (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key),
     "csv": CSV,
+    "audit": AUDIT,
     "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
     "graphml": Format(
         graphml.node,
@@ -124,7 +136,7 @@ REFERENCES = Task(
     is_a_find=lambda one: one.get("is_reference", True),
     short_name=_short_name,
     find=in_document,
-    of_export=_of_export,
+    of_export=of_export,
     link=linked,
     amend=amended,
     model=PARSER,
@@ -132,6 +144,8 @@ REFERENCES = Task(
     operations={
         "compare": "elcrf_allennlp.references.matching.comparison:compared",
         "merge": "elcrf_allennlp.references.matching.merging:merged",
+        "doubts": "elcrf_allennlp.references.matching.merging:doubtful",
+        "review": "elcrf_allennlp.references.review:Review",
         "catalogue": "elcrf_allennlp.references.jobs:catalogue",
         "match": "elcrf_allennlp.references.matching.matches:matched",
         "finish": "elcrf_allennlp.references.jobs:finished",
