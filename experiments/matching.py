@@ -1,14 +1,19 @@
-"""Scores merging, with identifiers hidden: `python -m experiments.matching [dev|test]`.
+"""Scores merging: `python -m experiments.matching dev|test|searches`.
 
-The gold is PubMed's ids, or for the synthetic texts, the work that each was written from.
+For references, with identifiers hidden, the gold is PubMed's ids, or for the synthetic texts, the
+work that each was written from. The searches are bib-dedupe's, in `$ELCRF_DATA/repeats`.
 """
 
+import csv
+import os
 import re
 import sys
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from math import comb
+from pathlib import Path
 
+from elcrf_allennlp import load
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.outputs.tables import percent, text_table
@@ -18,7 +23,8 @@ from elcrf_allennlp.recipes.match_weights import (
     real_mentions,
     synthetic_mentions,
 )
-from elcrf_allennlp.references.matching.merging import groups
+from elcrf_allennlp.references.matching.answers import Answer
+from elcrf_allennlp.references.matching.merging import grouped, groups
 from elcrf_allennlp.references.matching.works import work_in
 
 
@@ -62,7 +68,7 @@ def report(part: str) -> str:
     for name, mentions in sets.items():
         results, gold = parsed(mentions), [one.work for one in mentions]
         ours = {i: n for n, group in enumerate(groups(results)) for i in group}
-        methods = {
+        methods: dict[str, Sequence[Hashable]] = {
             "Ours": [ours[i] for i in range(len(gold))],
             "Exact keys": list(map(exact_key, results)),
         }
@@ -73,6 +79,41 @@ def report(part: str) -> str:
     return text_table(["Set", "References", "", "Precision", "Recall", "F1", "False pairs"], rows)
 
 
+def searches() -> list[Path]:
+    return sorted(Path(os.environ["ELCRF_DATA"], "repeats").glob("*/records_pre_merged.csv"))
+
+
+def removed_and_lost(works: Sequence[Sequence[str]], search: Path) -> tuple[str, int]:
+    """Of works as lists of ids. A group of n records that holds g works has removed n - g repeats,
+    and lost g - 1 works."""
+    with search.with_name("merged_record_ids.csv").open(encoding="utf-8") as file:
+        gold = {one: row[0] for row in list(csv.reader(file))[1:] for one in row[0].split(";")}
+    counts = [len({gold.get(one, one) for one in work}) for work in works]
+    removed = sum(map(len, works)) - sum(counts)
+    return percent(removed / (len(gold) - len(set(gold.values())))), sum(counts) - len(works)
+
+
+def of_searches() -> str:
+    """The doubtful pairs are then answered from the gold."""
+    rows = []
+    for search in searches():
+        results = list(load().files(search))
+        ids, found = [one["record"]["id"] for one in results], grouped(results)
+        answers = [
+            Answer(keys=doubt["keys"], answer="same")
+            for doubt in found.doubts
+            if not removed_and_lost([[ids[i] for i in doubt["positions"]]], search)[1]
+        ]
+        before, after = (
+            removed_and_lost([[ids[i] for i in group] for group in one.groups], search)
+            for one in (found, grouped(results, answers))
+        )
+        rows.append([search.parent.name, len(ids), *before, len(found.doubts), after[0]])
+    return text_table(["Search", "Records", "Removed", "Lost", "Asked", "Then removed"], rows)
+
+
 if __name__ == "__main__":
-    for table in (report, near_misses):
-        print(table((*sys.argv[1:], "dev")[0]))
+    if (part := (*sys.argv[1:], "dev")[0]) == "searches":
+        print(of_searches())
+    else:
+        print(report(part), near_misses(part), sep="\n")
