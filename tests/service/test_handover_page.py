@@ -30,6 +30,13 @@ STORED = """async () => [
     sessionStorage.length,
 ]"""
 
+RESTORE_FILE = """async (text) => {
+    const file = await (await navigator.storage.getDirectory()).getFileHandle("elcrf notes 3.json", { create: true });
+    const stream = await file.createWritable();
+    await stream.write(text);
+    await stream.close();
+}"""
+
 
 @pytest.fixture(scope="module")
 def ward(tmp_path_factory):
@@ -126,6 +133,26 @@ def test_dividing_goes_by_place_when_a_sentence_repeats(page):
     page.locator("#list .text").click()
     press(page, "Divide by patient")
     assert [text.count(again) for text in texts(page)] == [0, 1, 1]
+
+
+def test_the_file_of_notes_of_the_third_release_opens_whole(page):
+    def given(notes):
+        keys = ("label", "text", "start", "edits")
+        return [
+            (one["text"], [[s.get(key) for key in keys] for s in one["spans"]]) for one in notes
+        ]
+
+    folder = FIXTURES / "released/page_3"
+    page.evaluate(RESTORE_FILE, (folder / "notes.json").read_text("utf-8"))
+    reload(page)
+    download = json.loads((folder / "notes_download.json").read_text("utf-8"))
+    assert given(results(page)) == given(download)
+    sheet = downloaded(page, "wide-csv")
+    for said in ("NEGATED: Coumadin", "digoxin (CONFLICT)", "5 mg (for digoxin)", "4 B"):
+        assert said in sheet
+    expect(page.locator("#list > li").last).to_contain_text("✓ checked")
+    press(page, "Redo")
+    assert len(texts(page)) == 1
 
 
 def test_notes_in_the_database_of_the_second_release_move_to_their_file(page):

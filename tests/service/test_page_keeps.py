@@ -197,6 +197,26 @@ def test_the_work_of_the_second_release_opens(page):
     assert len(texts(page)) == 3
 
 
+def test_the_work_of_the_third_release_opens_whole(page):
+    stored, download = (
+        json.loads((FIXTURES / f"released/page_3/{name}.json").read_text("utf-8"))
+        for name in ("citation", "citation_download")
+    )
+    page.evaluate(RESTORE, stored)
+    reload(page)
+    assert results(page) == download
+    expect(page.locator("#sources")).to_contain_text("1 line left out")
+    rows = page.locator("#list > li")
+    expect(rows.first).to_contain_text("✓ checked")
+    rows.nth(2).locator(".text").click()
+    expect(field(page, "issued")).to_have_value("last spring")
+    press(page, "Redo")
+    assert len(texts(page)) == 4
+    for _ in range(4):  # to before the merge
+        press(page, "Undo")
+    assert len(texts(page)) == 6
+
+
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.release)])
 def test_nothing_that_was_entered_is_lost_by_any_run_of_actions(page, seed):
     rng = random.Random(seed)
