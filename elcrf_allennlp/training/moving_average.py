@@ -17,7 +17,8 @@ class ResumableMovingAverage(ExponentialMovingAverage):
         if num_updates is not None:
             decay = min(decay, (self._numerator + num_updates) / (self._denominator + num_updates))
         for name, parameter in self._parameters:
-            self._shadows[name].lerp_(parameter.data, 1 - decay)
+            if parameter.requires_grad:
+                self._shadows[name].lerp_(parameter.data, 1 - decay)
 
     @overrides
     def state_dict(self) -> dict[str, Any]:
