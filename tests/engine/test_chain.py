@@ -126,7 +126,9 @@ def test_corrections(seed, space, scale, fixed):
             (tags, p)
             for tags, p in case.paths(row)
             if (
-                (0, 1, ("a",)) in spans(tags) if fixed else space.scheme.path(tags[0])[:1] != ("a",)
+                (0, 1, ("a",)) in spans(tags[:1] if space.scheme.kind == "bare" else tags)
+                if fixed
+                else space.scheme.path(tags[0])[:1] != ("a",)
             )
         ]
         total = sum(p for _, p in kept)

@@ -138,8 +138,18 @@ def test_every_query_against_the_list_of_all_sequences(tmp_path, scheme):
         for key, test in tests.items():
             again = predictor.predict(text, **{key: span})
             assert test(places(again["spans"]))
+            if (scheme, key) == ("bare", "fixed"):  # it is laid over, and nothing else moves
+                tags = [label if start <= 2 * t < end else y for t, y in enumerate(found["tags"])]
+                assert again["tags"] == tags
+                continue
             (before,) = (one["probability"] for one in everything if one["tags"] == again["tags"])
             assert again["probability"] == approx(before / chance(test), rel=1e-3)
+    neighbours = [{"label": "a", "start": at, "end": at + 1} for at in (4, 6)]
+    if scheme == "bare":
+        assert places(predictor.predict(text, fixed=neighbours)["spans"])[-2:] == [
+            ("a", 4, 5),
+            ("a", 6, 7),
+        ]
     assert all(a["probability"] >= b["probability"] for a, b in itertools.pairwise(everything))
 
 

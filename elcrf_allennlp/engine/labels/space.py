@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 class Correction(NamedTuple):
-    """Tokens `start` to `end` are exactly one `label` span; or, if not `fixed`, none is in one."""
+    """Tokens `start` to `end` are one `label` span; or, if not `fixed`, none is in one."""
 
     start: int
     end: int
@@ -119,12 +119,9 @@ class LabelSpace:
                 raise InputError(f"the model has no field {label!r}; it has {self.fields}")
             inside, opens, closes = self.span_sets[self.fields.index(label)]
             allowed[start:end] &= inside == fixed
-            if fixed:
+            if fixed and self.scheme.kind != "bare":  # a bare run may go on past its ends
                 allowed[start + 1 : end] &= ~opens
                 allowed[start : end - 1] &= ~closes
-                if self.scheme.kind == "bare":
-                    allowed[max(start - 1, 0) : start] &= ~inside
-                else:
-                    allowed[start] &= opens
+                allowed[start] &= opens
                 allowed[end : end + 1] &= ~inside | opens
         return allowed

@@ -9,7 +9,7 @@ import numpy as np
 from elcrf_allennlp.engine.chain.rows import ChainError
 from elcrf_allennlp.engine.labels.schemes import Scheme, Span
 from elcrf_allennlp.engine.labels.space import LabelSpace
-from elcrf_allennlp.engine.tagging.queries import Inference, Tagging, answer
+from elcrf_allennlp.engine.tagging.queries import Inference, Query, Tagging, answer
 from elcrf_allennlp.engine.tagging.requests import Reader, Request, parse_request
 from elcrf_allennlp.engine.task import MakeRecord, Prediction
 from elcrf_allennlp.errors import InputError
@@ -45,6 +45,8 @@ def predict(
     for batch in by_length({i: len(tokens) for i, tokens in words.items()}):
         taggings = _tagged(model, [words[i] for i in batch], [requests[i] for i in batch])
         for i, tagging in zip(batch, taggings, strict=True):
+            if model.space.scheme.kind == "bare" and isinstance(tagging, Tagging):
+                _lay_over(tagging, model, words[i], requests[i])
             found[i] = _prediction(model, requests[i], words[i], tagging, record)
     return [
         {"id": item["id"], **found[i]} if isinstance(item, Mapping) and "id" in item else found[i]
@@ -81,6 +83,25 @@ def _tagged(
             return [explained(error, space) if isinstance(error, ChainError) else error]
     halves = slice(len(rows) // 2), slice(len(rows) // 2, None)  # so that only the bad ones fail
     return [one for half in halves for one in _tagged(model, rows[half], requests[half])]
+
+
+def _lay_over(tagging: Tagging, model: Model, words: list[str], request: Request) -> None:
+    """Bare labels can't part a fixed span from a neighbour of the same label. So it is laid over
+    the reading that has none fixed, and no other span moves."""
+    fixed = [one for one in request.query.corrections if one.fixed]
+    if not fixed:
+        return
+    forbidden = Query([one for one in request.query.corrections if not one.fixed])
+    (free,) = _tagged(model, [words], [request._replace(query=forbidden)])
+    assert isinstance(free, Tagging)  # it has fewer constraints than `tagging`
+    spans = free.spans
+    for start, end, label, _ in fixed:
+        sides = (((a, min(b, start), y, p), (max(a, end), b, y, p)) for a, b, y, p in spans)
+        spans = [side for both in sides for side in both if side[0] < side[1]]
+        spans += [(start, end, label, 1.0)] * (label != model.space.scheme.outside)
+    tagging.spans, tagging.probability = sorted(spans), free.probability
+    placed = (Span(start, end, (label,)) for start, end, label, _ in tagging.spans)
+    tagging.tags = model.space.scheme.tags(placed, len(words))
 
 
 def explained(error: ChainError, space: LabelSpace, where: str = "") -> InputError:
