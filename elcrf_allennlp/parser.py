@@ -183,6 +183,17 @@ class Parser:
                 **(passage.about or {}),
             }
 
+    def tag_and_divide(
+        self, window: Sequence[Passage], options: Mapping[str, Any]
+    ) -> Iterator[tuple[Passage, Prediction | InputError]]:
+        """Each passage with its result, or each of its parts with theirs."""
+        for passage, result in zip(window, self.tag(window, options), strict=True):
+            if passage.may_be_several and "divide" in self.task.operations:
+                divide = self.task.operation("divide")
+                yield from divide(passage, result, lambda part: next(self.tag([part], options)))
+            else:
+                yield passage, result
+
     def _predict(self, items: Sequence[Any], options: Mapping[str, Any]) -> list[Prediction]:
         return predict(self.model, items, options, self.task.record)
 
@@ -190,7 +201,7 @@ class Parser:
         self, found: Iterable[Passage], options: Mapping[str, Any], report: Callable[..., None]
     ) -> Iterator[Prediction]:
         for window in windows(found):
-            for result in self.tag(window, options):
+            for _, result in self.tag_and_divide(window, options):
                 if isinstance(result, InputError):
                     report(result)
                 else:

@@ -22,6 +22,7 @@ from elcrf_allennlp.sources.tables import HEADER
 from elcrf_allennlp.tasks import choose_layout
 
 _WARNINGS_SHOWN = 5  # each result keeps its own
+_JOURNAL = 2  # the version of its notes; a job that was begun under another starts again
 
 
 class Job(NamedTuple):
@@ -37,16 +38,16 @@ class Job(NamedTuple):
         if not all(map(os.path.isfile, self.files)) or "-" in self.files:
             return ""
         stamps = [(s.st_size, s.st_mtime_ns) for s in map(os.stat, (self.model_path, *self.files))]
-        return hashlib.sha256(json.dumps([self, stamps]).encode()).hexdigest()[:20]
+        return hashlib.sha256(json.dumps([_JOURNAL, self, stamps]).encode()).hexdigest()[:20]
 
 
 def _render(
     job: Job, columns: list[dict[str, Any] | None], parser: Parser, window: list[Passage]
-) -> tuple[Entries, list[str], list[str], bool]:
-    """The entries, the errors and warnings for the user, and whether anything was found."""
+) -> tuple[Entries, list[str], list[str], bool, int]:
+    """The entries, the errors and warnings, whether anything was found, and the passages read."""
     written, errors, warnings, has_found = Entries([], []), [], [], False
     kind = parser.format(job.format, columns)
-    for passage, one in zip(window, parser.tag(window, job.options), strict=True):
+    for passage, one in parser.tag_and_divide(window, job.options):
         try:
             if isinstance(one, InputError):
                 raise one
@@ -56,7 +57,7 @@ def _render(
                 warnings.append(f"WARNING: {passage.where}: {one['warning']}")
         except InputError as error:
             errors.append(f"error: {error}")
-    return written, errors, warnings, has_found
+    return written, errors, warnings, has_found, len(window)
 
 
 def _summed_up(passages: Iterable[Passage], progress: Progress) -> Iterator[Passage]:
@@ -104,10 +105,10 @@ def run_job(
         columns = list(map(dict.fromkeys, kinds))
     kind = parser.format(job.format, columns)
     join, failures, finished, has_found = Joiner(kind), 0, False, False
+    done = 0  # passages, one of which may give several entries
     for note in earlier:
         join(Entries([""] * note["count"], note["keys"]))
-        failures, finished = note["failures"], note["finished"]
-    done = join.count + failures
+        failures, finished, done = note["failures"], note["finished"], note["done"]
     if done:
         has_found = True
         print(f"Resuming after {done:,} records", file=sys.stderr)
@@ -115,18 +116,17 @@ def run_job(
     tasks, warned = _after(done, windows(found)), 0
     with closing(progress):
         progress.add(done)
-        for made, errors, warnings, found_some in ordered_map(
+        for made, errors, warnings, found_some, read in ordered_map(
             partial(_render, job._replace(files=[]), columns), parser, tasks, jobs, client
         ):
             for message in (*errors, *warnings[: max(0, _WARNINGS_SHOWN - warned)]):
                 progress.say(message)
-            has_found = has_found or found_some
+            has_found, done = has_found or found_some, done + read
             failures, warned = failures + len(errors), warned + len(warnings)
             if join.count or made.texts:
                 text = ("" if join.count else kind.head()) + join(made)
-                write(
-                    text, count=len(made.texts), keys=made.keys, failures=failures, finished=False
-                )
+                note = {"count": len(made.texts), "keys": made.keys, "failures": failures}
+                write(text, **note, finished=False, done=done)
             progress.add(len(made.texts) + len(errors))
     if warned > _WARNINGS_SHOWN:
         print(
@@ -138,5 +138,5 @@ def run_job(
         raise InputError("nothing could be read")  # so an old output is kept
     target.require(has_found)
     text = ("" if join.count else kind.head()) + kind.foot
-    write(text, count=0, keys=[], failures=failures, finished=True)
+    write(text, count=0, keys=[], failures=failures, finished=True, done=done)
     return failures

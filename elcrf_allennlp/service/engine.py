@@ -78,7 +78,7 @@ class Engine:
         return [
             {**passage.place, "error": one.cause} if isinstance(one, InputError) else one
             for window in windows(some)
-            for passage, one in zip(window, self.parser.tag(window, options), strict=True)
+            for passage, one in self.parser.tag_and_divide(window, options)
         ]
 
 

@@ -22,6 +22,7 @@ class Passage(NamedTuple):
     left_out: str = ""  # why this text is in no result; then it is not tagged
     columns: dict[str, Any] | None = None  # its whole row, if that is to be kept
     about: dict[str, Any] | None = None  # more keys for its result
+    may_be_several: bool = False  # the task may `divide` it, by what the model finds in it
 
     def with_keys(self, **keys: Any) -> "Passage":
         return self._replace(about={**(self.about or {}), **keys})
