@@ -49,10 +49,10 @@ class FieldSwappingLoader(ResizableLoader):
 
 @DataLoader.register("with_extra")
 class WithExtraLoader(ResizableLoader):
-    """AllenNLP's default loader, over the documents and those of `extra`, a data path that
-    cross-validation never holds out. The config needs a `validation_data_loader` too."""
+    """AllenNLP's default loader, over the documents, so many `times`, and those of `extra`, a data
+    path that cross-validation never holds out. The config needs a `validation_data_loader` too."""
 
     def __init__(
-        self, reader: DatasetReader, data_path: Any, extra: list[str], **kwargs: Any
+        self, reader: DatasetReader, data_path: Any, extra: list[str], times: int = 1, **kwargs: Any
     ) -> None:
-        super().__init__(reader, [data_path, extra], **kwargs)
+        super().__init__(reader, [*[data_path] * times, extra], **kwargs)
