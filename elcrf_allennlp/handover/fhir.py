@@ -5,25 +5,16 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-from elcrf_allennlp.handover.form import (
-    CAUTION,
-    FORM,
-    REVIEW,
-    SENTENCES,
-    TITLES,
-    UNPLACED,
-    full_title,
-    quotations,
-)
+from elcrf_allennlp.handover import form
+from elcrf_allennlp.handover.form import AGE, CAUTION, FORM, GENDER, TITLES, Value
 
 URL = f"urn:uuid:{uuid.uuid5(uuid.NAMESPACE_OID, 'elcrf nursing handover form 1')}"
-_AGE, _GENDER = "PatientIntroduction_Ageinyears", "PatientIntroduction_Gender"
 _GENDERS = "http://hl7.org/fhir/administrative-gender"
-_NOTES = {"review": REVIEW, "sentences": SENTENCES, "unplaced": UNPLACED}
+_STRINGS = {"type": "string", "repeats": True}
+_NOTES = {"review": form.REVIEW, "sentences": form.SENTENCES, "unplaced": form.UNPLACED}
 
 
-def _narrative(source: str = "") -> dict[str, str]:
-    text = f"{CAUTION} Its source is {source}." if source else CAUTION
+def _narrative(text: str) -> dict[str, str]:
     return {
         "status": "additional",
         "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{escape(text)}</div>',
@@ -35,15 +26,12 @@ def _named(label: str) -> dict[str, str]:
 
 
 def _question(label: str) -> dict[str, Any]:
-    if label == _GENDER:
+    if label == GENDER:
         options = [
             {"valueCoding": {"system": _GENDERS, "code": code}} for code in ("female", "male")
         ]
         return {**_named(label), "type": "choice", "answerOption": options}
-    return {
-        **_named(label),
-        **({"type": "integer"} if label == _AGE else {"type": "string", "repeats": True}),
-    }
+    return _named(label) | ({"type": "integer"} if label == AGE else _STRINGS)
 
 
 def questionnaire() -> dict[str, Any]:
@@ -53,56 +41,49 @@ def questionnaire() -> dict[str, Any]:
     ]
     return {
         "resourceType": "Questionnaire",
-        "text": _narrative(),
+        "text": _narrative(CAUTION),
         "url": URL,
         "name": "NursingHandover",
         "title": "Nursing handover form",
         "status": "active",
         "description": f"After the NICTA form (Suominen et al., 2015). {CAUTION}",
-        "item": [
-            *sections,
-            *(
-                {"linkId": link, "text": text, "type": "string", "repeats": True}
-                for link, text in _NOTES.items()
-            ),
-        ],
+        "item": sections + [{"linkId": link, "text": _NOTES[link], **_STRINGS} for link in _NOTES],
     }
 
 
-def _answer(value: Mapping[str, Any]) -> dict[str, Any] | None:
-    """None where the question can't take it: an unclear age or gender, or a strange label."""
-    if value["label"] not in (_AGE, _GENDER):
-        return {"valueString": value["shown"]} if value["label"] in TITLES else None
-    if value["conflict"] or value["check"]:
-        return None
-    if value["label"] == _AGE:
-        return {"valueInteger": value["value"]} if isinstance(value["value"], int) else None
-    if value["value"] not in ("female", "male"):
-        return None
-    return {"valueCoding": {"system": _GENDERS, "code": value["value"]}}
+def _answers(values: list[Value]) -> list[dict[str, Any]]:
+    """Of one field. A strange label has none, and nor has an age or a gender that is in doubt."""
+    label, found = values[0]["label"], values[0].get("value")
+    if label not in (AGE, GENDER):
+        return [{"valueString": form.answer(value)} for value in values if label in TITLES]
+    if any(one["value"] != found or any(map(one.get, form.MARKS)) for one in values):
+        return []
+    if label == AGE:
+        return [{"valueInteger": found}] if isinstance(found, int) else []
+    return [{"valueCoding": {"system": _GENDERS, "code": found}}] * (found in ("female", "male"))
 
 
 def response(one: Mapping[str, Any]) -> dict[str, Any]:
     items, doubts = [], list(one["review"])
     for section, fields in one["record"].items():
         answered = []
-        for values in fields.values():
-            doubts += [value for value in values if not _answer(value)]
-            if answers := list(filter(None, map(_answer, values))):
+        for values in filter(None, fields.values()):
+            if answers := _answers(values):
                 answered.append({**_named(values[0]["label"]), "answer": answers})
+            else:
+                doubts += values
         items += [{**_named(section), "item": answered}] if answered else []
     notes = [one["warning"]] if "warning" in one else []
-    notes += [f"{full_title(value['label'])}: {value['shown']}" for value in doubts]
+    opening = "".join(f"Warning: {warning}. " for warning in notes)
+    notes += map(form.with_its_field, doubts)
     unplaced = [sentence["text"] for sentence in one.get("unplaced", ())]
-    for (link, title), texts in zip(
-        _NOTES.items(), (notes, quotations(one), unplaced), strict=True
-    ):
+    for link, texts in zip(_NOTES, (notes, form.quotations(one), unplaced), strict=True):
         answers = [{"valueString": text} for text in texts]
-        items += [{"linkId": link, "text": title, "answer": answers}] if answers else []
+        items += [{"linkId": link, "text": _NOTES[link], "answer": answers}] if answers else []
     source = str(one.get("id") or ":".join(str(one[key]) for key in ("file", "line") if key in one))
     return {
         "resourceType": "QuestionnaireResponse",
-        "text": _narrative(source),
+        "text": _narrative(opening + CAUTION + f" Its source is {source}." * bool(source)),
         "identifier": {"system": "urn:ietf:rfc:3986", "value": uuid.uuid4().urn},
         "questionnaire": URL,
         "status": "in-progress",

@@ -1,14 +1,19 @@
 """The NICTA handover form (Suominen et al., 2015). A label is `Section_Field`."""
 
-from collections.abc import Mapping
 from typing import Any
 
+Value = dict[str, Any]  # or a span
 OUTSIDE = "NA"
 MARKS = ("negated", "check", "conflict")
-# The ends of the labels whose sentences are always shown: medicines, allergies and conditions.
-_WITH_EVIDENCE = ("_Medicine", "_Dosage", "_Allergy", "/Diagnosis", "Condition", "/ProblemHistory")
+_WHO = "PatientIntroduction_"
+TITLE, GIVEN, LAST = f"{_WHO}Title", f"{_WHO}GivenNames/Initials", f"{_WHO}Lastname"
+AGE, GENDER, ALLERGY = f"{_WHO}Ageinyears", f"{_WHO}Gender", f"{_WHO}Allergy"
+BED, ROOM, REASON = f"{_WHO}CurrentBed", f"{_WHO}CurrentRoom", f"{_WHO}AdmissionReason/Diagnosis"
+MEDICINE, DOSE, STATUS = (f"Medication_{field}" for field in ("Medicine", "Dosage", "Status"))
+SINGLE = (LAST, AGE, GENDER, BED, ROOM, f"{_WHO}UnderDr_Lastname")  # a patient has one of each
 
 REVIEW, SENTENCES, UNPLACED = "For review", "What the note says", "Not on the form"
+TYPED_IN = "(typed in, and not from the note)"
 CAUTION = "A model filled this form. A clinician must review it."
 
 # Each section and field as its label spells it, and as the form words it.
@@ -65,28 +70,37 @@ LABELS = [OUTSIDE, *(f"{section}_{field}" for section, fields in FORM.items() fo
 
 def full_title(label: str) -> str:
     """With its section, since three fields are called "Status"."""
-    return (
-        f"{TITLES[label.partition('_')[0]]}: {TITLES[label]}"
-        if label in TITLES and "_" in label
-        else label
-    )
+    section, _, field = label.partition("_")
+    return f"{TITLES[section]}: {TITLES[label]}" if field and label in TITLES else label
 
 
-def values_of(result: Mapping[str, Any]) -> list[dict[str, Any]]:
+def values_of(result: dict[str, Any]) -> list[Value]:
     return [one for fields in result["record"].values() for some in fields.values() for one in some]
 
 
-def quoted(sentences: list[dict[str, Any]]) -> str:
+def quoted(sentences: list[Value]) -> str:
     return " ".join(f"“{' '.join(sentence['text'].split())}”" for sentence in sentences)
 
 
-def evidence(value: Mapping[str, Any]) -> str:
-    """The sentences that every output shows with a value."""
-    is_shown = value["label"].endswith(_WITH_EVIDENCE) or value["negated"] or value["check"]
-    return quoted(value.get("sentences", [])) if is_shown else ""
+def evidence(value: Value) -> str:
+    """The note's words for a value. Plain text has no highlighter, so its cues follow."""
+    cues = ", ".join(dict.fromkeys(cue["text"] for cue in value.get("cues", ())))
+    said = quoted(value.get("sentences", [])) if value["mentions"] else TYPED_IN
+    return f"{said} [cues: {cues}]" if cues else said
 
 
-def quotations(result: Mapping[str, Any]) -> list[str]:
-    """Each value that has evidence, followed by it."""
-    said = ((value["shown"], evidence(value)) for value in (*values_of(result), *result["review"]))
-    return [f"{shown}: {sentences}" for shown, sentences in said if sentences]
+def answer(value: Value) -> str:
+    """For a field's own cell, where a value in doubt never stands alone."""
+    return f"{value['shown']}: {evidence(value)}" if value["check"] else value["shown"]
+
+
+def with_its_field(value: Value) -> str:
+    return f"{full_title(value['label'])}: {answer(value)}"
+
+
+def quotations(result: dict[str, Any]) -> list[str]:
+    """Every value, followed by its evidence. Those that have the same share it."""
+    shown: dict[str, list[str]] = {}
+    for value in (*values_of(result), *result["review"]):
+        shown.setdefault(evidence(value), []).append(value["shown"])
+    return [f"{', '.join(values)}: {said}" for said, values in shown.items()]

@@ -2,40 +2,49 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import Any
+from itertools import groupby
 
-Value = dict[str, Any]
-MEDICINE, DOSE, STATUS = (f"Medication_{field}" for field in ("Medicine", "Dosage", "Status"))
-_SENTENCE_END = re.compile(r"[.;!?](?!\d)|\n\s*(?:\n|[-*•A-Z])")
+from elcrf_allennlp.handover.cues import COMMON
+from elcrf_allennlp.handover.evidence import Note
+from elcrf_allennlp.handover.form import DOSE, MEDICINE, STATUS, Value
+
 _OF = re.compile(r"(?i)\s*(of\s+)?(?:(?:iv|oral|im|po|sc|the|her|his)\s+)*")
-_AND = re.compile(r"(?i)\s*(?:,|,?\s*\b(?:and|or|plus)\b)\s*")
-_APART = re.compile(r"(?i),|\b(?:and|or|but|plus)\b")
-# Any other word between a medicine and a dose may be a medicine that the model missed.
-_JOINING = """a an the at to of is was has been be now dose dosage doses iv im po sc oral orally prn
-    daily twice bd tds qid mane nocte increased reduced decreased changed given not still which up
-    down infusion tablet tablets"""
-_JOINING_WORDS = frozenset(_JOINING.split())
+_OF_A_DOSE = {
+    "dosage",
+    "increased",
+    "reduced",
+    "decreased",
+    "changed",
+    "not",
+    "which",
+    "up",
+    "down",
+}
+_JOINING = (COMMON | _OF_A_DOSE) - {"and", "or", "but", "then", "also", "with", "for", "from"}
 _ENDS_ITS_PHRASE = re.compile(r"(?i)\s*(?:[^\w\s]|$|(?:daily|twice|bd|tds|prn|at|for|every)\b)")
 
 
-def pairs(values: Sequence[Value], text: str) -> Iterator[tuple[Value, Value]]:
+def pairs(values: Sequence[Value], note: Note) -> Iterator[tuple[Value, Value]]:
     """A dose or status, and its medicine. `values` are in the note's order."""
     some = [value for value in values if value["label"] in (MEDICINE, DOSE, STATUS)]
-    sentences = [some[:1]]
-    for before, value in pairwise(some):
-        if _SENTENCE_END.search(text, before["end"], value["start"] + 1):
-            sentences.append([])
-        sentences[-1].append(value)
-    for sentence in sentences:
+    for _, group in groupby(some, lambda one: note.around(one["start"], one["end"]).start):
+        sentence = list(group)
         for i, value in enumerate(sentence):
             find = {DOSE: _of_dose, STATUS: _of_status}.get(value["label"])
-            if find and (medicine := find(sentence, i, text)):
+            if find and (medicine := find(sentence, i, note.text)):
                 yield value, medicine
 
 
-def _gap(left: Value, right: Value, text: str) -> str:
-    return text[left["end"] : right["start"]]
+def _gap(left: Value, right: Value, text: str, without: Sequence[Value] = ()) -> str:
+    gap = text[left["end"] : right["start"]]
+    for value in (value for value in without if left["end"] <= value["start"] < right["start"]):
+        gap = gap.replace(value["text"], " ")
+    return gap
+
+
+def _joins(gap: str) -> bool:
+    """Any other word between a medicine and a dose may be a medicine that the model missed."""
+    return _JOINING.issuperset(re.findall(r"\w+|[,;]", gap.lower()))
 
 
 def _of_dose(sentence: list[Value], i: int, text: str) -> Value | None:
@@ -58,23 +67,15 @@ def _of_dose(sentence: list[Value], i: int, text: str) -> Value | None:
 
 
 def _follows(medicine: Value, dose: Value, sentence: list[Value], text: str) -> bool:
-    gap = _gap(medicine, dose, text)
-    for value in sentence:
-        gap = gap.replace(value["text"], " ") if value["label"] == STATUS else gap
-    is_joined = _JOINING_WORDS.issuperset(re.findall(r"\w+", gap.lower()))
-    return is_joined and ("," not in gap or bool(_ENDS_ITS_PHRASE.match(text, dose["end"])))
+    gap = _gap(medicine, dose, text, [value for value in sentence if value["label"] == STATUS])
+    is_closed = "," not in gap or bool(_ENDS_ITS_PHRASE.match(text, dose["end"]))
+    return _joins(gap.replace(",", " ")) and is_closed
 
 
 def _of_status(sentence: list[Value], i: int, text: str) -> Value | None:
-    status = sentence[i]
-    before, after = (
-        [v for v in side if v["label"] == MEDICINE] for side in (sentence[:i], sentence[i:])
-    )
-    if before and not _APART.search(_gap(before[-1], status, text)):
-        # In "aspirin and warfarin given", the status may be of both.
-        is_shared = len(before) > 1 and _AND.fullmatch(_gap(before[-2], before[-1], text))
-        return None if is_shared else before[-1]
-    if after and not _APART.search(_gap(status, after[0], text)):
-        is_shared = len(after) > 1 and _AND.fullmatch(_gap(after[0], after[1], text))
-        return None if is_shared else after[0]
-    return None
+    """Only a sentence's one medicine. In "given aspirin warfarin withheld", either may be meant."""
+    found = [value for value in sentence if value["label"] == MEDICINE]
+    if len(found) != 1:
+        return None
+    left, right = sorted((found[0], sentence[i]), key=lambda value: value["start"])
+    return found[0] if _joins(_gap(left, right, text, sentence)) else None

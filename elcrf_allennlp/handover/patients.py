@@ -1,108 +1,97 @@
-"""Where the note on another patient begins."""
+"""Where the note on another patient begins, by the names, ages and beds that the tagger found."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.handover.roles import words_of
-from elcrf_allennlp.handover.sentences import Sentence, starts_of_sentences
-from elcrf_allennlp.handover.values import NUMBER, place
-from elcrf_allennlp.sources.layouts import as_one
+from elcrf_allennlp.errors import MAX_TOKENS, InputError
+from elcrf_allennlp.handover.cues import RELATIVES
+from elcrf_allennlp.handover.form import AGE, BED, GIVEN, LAST, REASON, ROOM, TITLE, Value
+from elcrf_allennlp.handover.sentences import sentences_of
+from elcrf_allennlp.handover.values import meaning, typed
 
-_AGE = rf"\b{NUMBER}[ -]*(?:years?|yrs?)[ .-]*(?:old|of age)|\b\d+ ?(?:yo|y/o)\b|\baged? {NUMBER}"
-_BED = rf"\b(?:bed|room) (?:number |no\.? ?)?{NUMBER}[a-d]?\b"
-_DOCTOR = r"\bunder (?:the care of )?(?:dr|doctor|prof)"
-_ARRIVAL = r"\b(?:came in|admitted|presented)\b|\b(?:next|new|another) patient\b"
-_SIGNS = [re.compile(sign, re.IGNORECASE) for sign in (_AGE, _BED, _DOCTOR, _ARRIVAL)]
-
-_LEAD = r"\W*(?:\d ?\. ?)?(?:(?:and|ok|okay|so|now|then|next|also|lastly|finally|over|up)\b\W*)*"
-_WE_HAVE = r"we (?:also )?(?:have|'ve got)|we've got"
-_PRESENTING = rf"(?:(?:there|this|that|next|up) ?(?:is|'s)|is|{_WE_HAVE}|(?:moving )?on to) "
-_NO_NAME = r"(?!(?:Dr|Doctor|Prof|Nurse|Sister|The|Her|His|She|He)\b)"
-_TITLED = r"(?:Mr|Mrs|Ms|Miss|Mx)\.? [A-Z][\w'-]+"
-_IN_FULL = rf"{_NO_NAME}[A-Z][a-z]+(?: [A-Z][a-z'][\w'-]+){{1,2}}"
-_NAME = rf"(?P<name>(?-i:{_TITLED}(?: [A-Z][\w'-]+)?|{_IN_FULL}))"
-_BARE_AGE = rf"\s*(?:[,(]|is|who is)\s*(?:an? )?{NUMBER}(?:\s*(?:[,.)]|with\b|and\b|[MF]\b))"
-_PARTICULARS = (
-    rf"{_BARE_AGE}|.{{0,25}}?(?:{_AGE}|{_BED}|{_ARRIVAL}|{_DOCTOR}|is (?:in|here) (?:with|for))"
-)
-_ANOTHER = re.compile(
-    rf"(?i){_LEAD}(?:{_PRESENTING})?(?:the |our |my |your )?"
-    r"(?:next|new|another|second|third|last) (?:patient|lady|gentleman|man|woman)\b"
-)
-_IN_A_BED = re.compile(
-    rf"(?i){_LEAD}(?:{_PRESENTING})?(?:in )?(?P<bed>{_BED})(?! is (?:free|empty))"
-)
-_BY_NAME = re.compile(rf"(?i){_LEAD}(?:{_PRESENTING})?{_NAME}(?:{_PARTICULARS})")
-_PRESENTED = re.compile(rf"(?i){_LEAD}(?:{_PRESENTING}|(?<=next)\W+){_NAME}")
-
-_CONTINUES = re.compile(r"(?i)\W*(?:he|she|his|her|they|this is a|and|who|under|came|admitted)\b")
-_CLOSING_WORDS = r"that was|s?he(?: has| is in|'s in)"
-_SIGNS_OFF = re.compile(rf"(?is).{{0,20}}\b(?:{_CLOSING_WORDS}) bed \w+\W*(?:\d\.\s*)?")
-_NAME_ALONE = re.compile(r"(?:[A-Z][\w'-]+\.? ?){2,3}\W*")
-_OPENING = 140  # characters in which an introduction shows itself
-_SHORTEST_NOTE = 40  # characters
-_LONGEST_NOTE = 5000  # characters that are searched for what was said before
+Result = Prediction | InputError
+Fact = tuple[str, str]  # a label and a value
+_SIGNS = (TITLE, GIVEN, LAST, AGE, BED, ROOM, REASON)
+_NEXT = re.compile(r"(?i)\b(?:next|another|second) (?:patient|pt)\b")
+_NEAR = 40  # characters between the parts of an introduction
 
 
-def by_patient(lines: Iterable[Line]) -> Iterator[Passage]:
-    for whole in as_one(lines):
-        line = whole.line
-        for start, end in pairwise([0, *introductions(whole.text), len(whole.text)]):
-            yield whole._replace(line=line, text=whole.text[start:end])
-            line += len(re.findall(r"\r\n?|\n", whole.text[start:end]))
+def by_patient(
+    passage: Passage, result: Result, tag: Callable[[Passage], Result]
+) -> Iterator[tuple[Passage, Result]]:
+    """Each patient's part is tagged again by itself. A text that is too long for the model is
+    divided from its start."""
+    head = passage._replace(text=passage.text[:MAX_TOKENS])
+    read = tag(head) if isinstance(result, InputError) else result
+    cuts = [] if isinstance(read, InputError) else starts(read["spans"], read["text"])
+    if not cuts:
+        yield passage, result
+        return
+    line = passage.line
+    for start, end in pairwise([0, *cuts, len(passage.text)]):
+        part = passage._replace(line=line, text=passage.text[start:end])
+        yield from by_patient(part, tag(part), tag)
+        line += len(re.findall(r"\r\n?|\n", part.text))
 
 
-def introductions(text: str) -> list[int]:
-    """Where each patient after the first starts."""
-    starts, found = starts_of_sentences(text), [0]
-    for before, start, end in zip(starts, starts[1:], [*starts[2:], len(text)], strict=False):
-        so_far, sentence = text[found[-1] : start][:_LONGEST_NOTE], text[start:end]
-        if len(so_far) < _SHORTEST_NOTE or _SIGNS_OFF.fullmatch(sentence):
+def starts(spans: Sequence[Value], text: str) -> list[int]:
+    """Of each patient after the first: another name, with another age, bed or reason for coming."""
+    breaks = [one.start for one in sentences_of(text)]
+    breaks += [end.end() for end in re.finditer(r"[\r\n](?=\S)", text)]
+    found: list[int] = []
+    known: set[Fact] = set()  # of the patient in hand
+    for group in _introductions(spans, text, breaks):
+        first, facts = group[0]["start"], _facts(group)
+        opening = max(at for at in breaks if at <= first)
+        is_amid = any(opening < span["end"] <= first for span in spans)
+        lead = text[opening:first][-_NEAR:]
+        signs = {label for label, _ in facts - known} - {LAST}
+        if is_amid or all(span["label"] != LAST for span in group):  # a doctor, or a nickname?
+            signs &= {label for label, _ in known} - {REASON}
+        old, new = ({word for label, word in some if label == LAST} for some in (known, facts))
+        if old - new and new - old and (signs or _NEXT.search(lead)) and not RELATIVES.search(lead):
+            found.append(first if is_amid else opening)
+            known = set()
+        known |= facts
+    return found
+
+
+def _introductions(spans: Sequence[Value], text: str, breaks: list[int]) -> list[list[Value]]:
+    """Runs of names, ages and beds that stand close together, with the reason that follows."""
+    groups: list[list[Value]] = []
+    for span in spans:
+        if span["label"] not in _SIGNS or not (typed(span["label"]) or str)(span["text"]):
             continue
-        if _names_another(so_far, " ".join(sentence[:_OPENING].split())):
-            found.append(start)
-        elif _repeats_signs(so_far, sentence, text[start : start + _OPENING]):
-            after_a_name = start - before < _OPENING and _NAME_ALONE.fullmatch(text, before, start)
-            first = before if after_a_name or _CONTINUES.match(sentence) else start
-            found += [first] * (first - found[-1] >= _SHORTEST_NOTE)
-    return found[1:]
+        group = groups[-1] if groups else [span]
+        labels, gap = [one["label"] for one in group], text[group[-1]["end"] : span["start"]]
+        is_again = span["label"] in labels and (span["label"] != labels[-1] or gap.strip())
+        # "That was bed 4." closes a note, unless its patient was in another.
+        is_apart = any(group[-1]["end"] <= at <= span["start"] for at in breaks)
+        is_lone = is_apart and labels[-1] not in (GIVEN, LAST) and len(labels) == 1
+        beds = {meaning(one) for some in groups[-2:] for one in some if one["label"] == BED}
+        is_signed_off = is_lone and group[0]["start"] not in breaks and len(beds) < 2
+        if groups and not (is_again or is_signed_off or REASON in labels or len(gap) > _NEAR):
+            group.append(span)
+        elif span["label"] != REASON:
+            groups.append([span])
+    return groups
 
 
-def _opens_with_a_relative(sentence: str) -> bool:
-    words = words_of(Sentence(sentence[:_OPENING], 0, _OPENING))
-    return any(word.role == "K" and "patient" not in word.text for word in words[:6])
+def _facts(spans: Sequence[Value]) -> set[Fact]:
+    """A name gives each of its words, whichever part it was taken for."""
+    names = " ".join(meaning(span) for span in spans if span["label"] in (GIVEN, LAST))
+    others = (span for span in spans if span["label"] not in (TITLE, GIVEN, LAST))
+    return {(one["label"], meaning(one)) for one in others} | {(LAST, one) for one in names.split()}
 
 
-def _names_another(so_far: str, sentence: str) -> bool:
-    """Whether a sentence opens with a new bed or name, once somebody has been introduced."""
-    if not (any(sign.search(so_far) for sign in _SIGNS) or re.search(_NAME, so_far)):
-        return False
-    if _ANOTHER.match(sentence):
-        return True
-    if in_a_bed := _IN_A_BED.match(sentence):
-        beds = {place(bed) for bed in _SIGNS[1].findall(so_far)}
-        if beds and place(in_a_bed["bed"]) not in beds:
-            return True
-        sentence = sentence[in_a_bed.end() :]
-    named = _BY_NAME.match(sentence) or _PRESENTED.match(sentence)
-    if not named or _opens_with_a_relative(sentence):
-        return False
-    is_new = named["name"].lower() not in so_far.lower()
-    is_new &= (
-        not re.fullmatch(_TITLED, named["name"])
-        or named["name"].split()[-1].lower() not in so_far.lower()
-    )
-    return is_new and bool(_SIGNS[0].search(so_far) or re.search(_NAME, so_far))
-
-
-def _repeats_signs(so_far: str, sentence: str, opening: str) -> bool:
-    """Whether a sentence, with its next few words, gives an age or a bed, and a second sign of an
-    introduction. One of them must be a repeat within the note."""
-    if not any(sign.search(sentence) for sign in _SIGNS) or _opens_with_a_relative(sentence):
-        return False
-    here = [sign for sign in _SIGNS if sign.search(opening)]
-    is_repeat = any(sign.search(so_far) for sign in here)
-    return len(here) >= 2 and here[0].pattern in (_AGE, _BED) and is_repeat
+def warning(spans: Sequence[Value], text: str) -> str:
+    """Quotes any lesser sign of a second patient."""
+    signs = _NEXT.findall(text, spans[0]["end"] if spans else _NEAR)[:1]
+    for label in (GIVEN, LAST, AGE, BED, ROOM):
+        each = {meaning(span): span["text"] for span in spans if span["label"] == label}
+        signs += list(each.values())[:3] if len(each) > 1 else []
+    quotes = ", ".join(f"“{' '.join(sign.split())}”" for sign in signs)
+    return quotes and f"this may be about more than one patient, since it has {quotes}"

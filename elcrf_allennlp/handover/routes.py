@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from elcrf_allennlp.engine.labels.schemes import Span
 from elcrf_allennlp.engine.tagging.predictions import Model
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover import fhir
 from elcrf_allennlp.handover.filling import filled
 from elcrf_allennlp.handover.form import MARKS
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 class Note(BaseModel):
     text: str
     spans: list[dict[str, Any]] = Field(description="Each may have a person's `edits`.")
+    added: list[dict[str, Any]] = Field([], description="Values that a person typed in.")
     threshold: float | None = Field(None, description="A value that is less sure goes to `review`.")
 
 
@@ -40,6 +42,10 @@ def routes(engine: "Engine") -> APIRouter:
 def _refilled(model: Model, note: Note) -> dict[str, Any]:
     text = note.text
     spans = [{key: one[key] for key in one if key not in MARKS} for one in note.spans]
+    if not all(one["edits"]["wording"].strip() for one in note.added):
+        raise InputError("an added value needs a `wording` that is not empty")
+    added = [{"label": one["label"], "edits": one["edits"]} for one in note.added]
+    form = filled(spans, text, note.threshold, added)
     offsets = list(model.tokenize(text))
     starts = [start for start, _ in offsets]
     placed = (
@@ -47,5 +53,4 @@ def _refilled(model: Model, note: Note) -> dict[str, Any]:
         for one in spans
     )
     tokens, tags = [text[a:b] for a, b in offsets], model.space.scheme.tags(placed, len(starts))
-    found = {"text": text, "tokens": tokens, "tags": tags, "spans": spans}
-    return found | filled(spans, text, note.threshold)
+    return {"text": text, "tokens": tokens, "tags": tags, "spans": spans} | form

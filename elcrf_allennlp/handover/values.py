@@ -1,7 +1,8 @@
 """The typed value of a field that has one. None means that the text gives none."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 _WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
@@ -15,9 +16,12 @@ _DIGIT = "|".join(_UNITS[1:10])
 _FROM_TWENTY = f"(?:{'|'.join(_TENS)})(?:[ -](?:{_DIGIT}))?"
 _UNDER_100 = f"(?:{_FROM_TWENTY}|{'|'.join(reversed(_UNITS))})"
 _HUNDREDS = rf"(?:(?:{_DIGIT}|a)[ -])?hundred(?:(?:[ -]and)?[ -]{_UNDER_100}\b)?"
-NUMBER = rf"(?:\d{{1,4}}(?!\d)|(?:{_HUNDREDS}|{_UNDER_100})\b(?![ -]thousand))"
+_NUMERAL = rf"(?:\d{{1,4}}(?!\d)|(?:{_HUNDREDS}|{_UNDER_100})\b(?![ -]thousand))"
 _OLDEST = 125  # years
-_NUMBER = re.compile(rf"(?i)(?<![a-z\d]){NUMBER}")
+_NUMBER = re.compile(rf"(?i)(?<![a-z\d]){_NUMERAL}")
+_YEARS = re.compile(
+    rf"(?i)(?:aged? )?{_NUMERAL}[ -]?(?:years?|yrs?|y|y[/.]?o)?\.?(?:[ -]old)? ?[fm]?"
+)
 _GENDERED = {
     "female": "she her hers herself female woman lady girl mrs ms miss f",
     "male": "he him his himself male man gentleman gent boy mr m",
@@ -49,6 +53,7 @@ def age(text: str) -> int | None:
 
 def place(text: str) -> int | str | None:
     """4 for `bed four`, and `12B` for `room 12b`."""
+    text = re.sub(r"(?i)^(?:bed|room|rm)", " ", text)
     if lettered := re.search(r"(?i)\b(?:[a-z]\d+|\d+[a-z])\b", text):
         return lettered[0].upper()
     found = _NUMBER.findall(text)
@@ -69,16 +74,29 @@ def name(text: str) -> str | None:
     return " ".join(word[0].upper() + word[1:] for word in bare.split()) or None
 
 
-# By the end of a label.
-TYPED: dict[str, Callable[[str], int | str | None]] = {
-    "Ageinyears": age,
-    "CurrentRoom": place,
-    "CurrentBed": place,
-    "Gender": gender,
-    "Lastname": name,
-    "GivenNames/Initials": name,
+Read = Callable[[str], int | str | None]
+# By the end of a label: how the note's words are read, and how what a person typed is.
+_TYPED: dict[str, tuple[Read, Read]] = {
+    "Ageinyears": (age, lambda text: age(text) if _YEARS.fullmatch(text) else text),
+    "Gender": (gender, lambda text: _GENDERS.get(text.lower().strip("."), text)),
+    "CurrentRoom": (place, lambda text: place(text) if text.isdecimal() else text),
+    "CurrentBed": (place, lambda text: place(text) if text.isdecimal() else text),
+    "Lastname": (name, str),
+    "GivenNames/Initials": (name, str),
+    "_Title": (str, str),
 }
 
 
-def typed(label: str) -> Callable[[str], int | str | None] | None:
-    return next((read for end, read in TYPED.items() if label.endswith(end)), None)
+def typed(label: str, is_by_hand: bool = False) -> Read | None:
+    return next((read[is_by_hand] for end, read in _TYPED.items() if label.endswith(end)), None)
+
+
+def wording(one: Mapping[str, Any]) -> str:
+    """Of a value or a span, on one line."""
+    found = one["value"] if "value" in one else (typed(one["label"]) or str)(one["text"])
+    return " ".join(str(one["text"] if found is None else found).split())
+
+
+def meaning(one: Mapping[str, Any]) -> str:
+    """The same for two that say the same, as "B7" and "bed seven" do."""
+    return re.sub(r"^b(?=\d+$)", "", wording(one).lower())

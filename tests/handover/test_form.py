@@ -6,10 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from elcrf_allennlp.engine.text.lines import lines_of
-from elcrf_allennlp.handover import fhir
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.errors import MAX_TOKENS, InputError
+from elcrf_allennlp.handover import fhir, patients
 from elcrf_allennlp.handover.filling import filled
-from elcrf_allennlp.handover.form import LABELS
+from elcrf_allennlp.handover.form import LABELS, MARKS, values_of
 from elcrf_allennlp.handover.task import HANDOVER
 from elcrf_allennlp.parser import Parser
 
@@ -23,7 +24,7 @@ NOTE = (
 def result(marked, threshold=None):
     """`[text|the end of a label]`, with a confidence after that if it is not 0.9."""
     text, spans = "", []
-    for plain, inner in re.findall(r"([^\[]+)|\[(.*?)\]", marked):
+    for plain, inner in re.findall(r"([^\[]+)|\[([^]]*)\]", marked):
         value, *rest = (plain or inner).split("|")
         if inner:
             label = next(label for label in LABELS if label.endswith(rest[0]))
@@ -71,6 +72,7 @@ def test_values_are_typed_and_repeats_merged():
         ("[6 months old|years]", None),
         ("[room 12b|Room]", "12B"),
         ("[bed fourteen|Bed]", 14),
+        ("[bed1|Bed]", 1),
         ("[his|Gender]", "male"),
         ("[Mrs. O'Neil|n_Lastname]", "O'Neil"),
     ],
@@ -84,146 +86,102 @@ def test_conflicts_are_flagged():
         "male (CONFLICT)",
         "female (CONFLICT)",
     ]
-    assert all(v["conflict"] for v in values("Has [pain|Observation]. Denies [pain|Observation]."))
+    assert not any(v["conflict"] for v in values("[B7|Bed], that was [bed seven|Bed]"))
+
+
+def said(value):
+    return [sentence["text"] for sentence in value["sentences"]]
 
 
 @pytest.mark.parametrize(
-    ("marked", "expected"),
+    ("marked", "cues"),
     [
-        ("She is not [allergic to penicillin|Allergy].", [True]),
-        ("She isn't allergic to [penicillin|Allergy] or [codeine|Allergy].", [True, True]),
-        ("Denies [pain|Observation], [nausea|Observation] and [cough|Observation].", [True] * 3),
-        ("No [pain|Observation], [nausea|Observation] or [cough|Observation].", [True] * 3),
-        ("No history of [diabetes|History] but has [asthma|History].", [True, False]),
-        ("No [pain|Observation], [obs stable|t_Status].", [True, False]),
-        ("Nil [pain|Observation] and is [walking|Living].", [True, False]),
-        ("No visitors. [Walking|Living].", [False]),
-        ("[Nil pain|Observation] today.", [False]),
-        ("[Pneumonia|Diagnosis] was ruled out.", [True]),
-        ("[Warfarin|Medicine] [5 mg|Dosage] not given.", [True, True]),
-        ("Do not give [penicillin|Allergy], she came out in a rash.", [False]),
-        ("Do not remove the [drain|Contraption].", [False]),
-        ("No change in her [cough|Observation].", [False]),
-        ("Not eating, [she|Gender] has a [drain|Contraption].", [False, False]),
+        ("Denies smoking, [allergic to penicillin|Allergy].", ["Denies"]),
+        ("She is [allergic to penicillin|Allergy]. Obs stable.", []),
+        ("She is allergic to [penicillin|Medicine].", ["allergic"]),
+        ("Given [paracetamol|Medicine], morphine refused.", ["refused"]),
+        ("She was given [morphine for pain|Medicine]. Up. No pain now.", []),
+        ("She isn’t on [warfarin|Medicine].", ["isn’t"]),
+        ("At home she used\nto take [warfarin|Medicine].", ["used\nto"]),
+        ("[Warfarin|Medicine] W/H", ["W/H"]),
+        ("On [digoxin|Medicine]. HR 48 so dose withheld.", ["withheld"]),
+        ("On [regular digoxin|Medicine]. Slept. Ate. DIGOXIN ceased.", ["ceased"]),
+        ("On [digoxin|Medicine]. Slept. All her meds are on hold.", ["hold"]),
+        ("Has an [IV line|Contraption]. Slept. The line was removed.", ["removed"]),
+        ("Has a [drain|Contraption]. No pain.", []),
+        ("? [pneumonia|Diagnosis]", ["?"]),
+        ("[MRSA|AbnormalResult] -ve", ["-ve"]),
+        ("Notably, [another|Observation] nod.", []),
+        ("Her son [Tom|Initials] rang.", ["son"]),
+        ("[Gout|Gender] was ruled out.", ["ruled"]),
+        ("[81|years], with query sepsis.", []),
     ],
 )
-def test_negation(marked, expected):
-    assert [value["negated"] for value in values(marked)] == expected
+def test_a_cue_gives_check_and_never_negated(marked, cues):
+    one = result(marked)
+    (value,) = values_of(one)
+    assert [one["text"][cue["start"] : cue["end"]] for cue in value["cues"]] == cues
+    assert (value["check"], value["negated"]) == (bool(cues), False)
 
 
-ORDERS = """
-    Do not stop [+].
-    Don't ever cease her [+].
-    [+] must not be stopped.
-    [+] was not withheld.
-    There is no need to stop [+].
-    She refused to stop [+].
-    Don't forget to give [+].
-    Never miss a dose of [+].
-    No pain on [+].
-    No nausea since the [+].
-    Denies pain with [+].
-    No pain, [+] given.
-    Nil pain and is on [+].
-    No change to her [+].
-    She stopped vomiting after [?].
-    [?] is not helping.
-    Not eating, on [+] and [+].
-    No allergies. [+] continues.
-    Stopped [-] and started [+].
-    Do not give [-], give [+].
-    [-] ceased, [+] commenced.
-    [+] given, [-] withheld.
-    Give [+] instead of [?].
-    Do not give [-].
-    Do not give [-] as she is allergic.
-    Do not give [-] or [-].
-    Do not give her any more [-] and [-].
-    Please never administer IV [-] to this patient.
-    Do not under any circumstances give [?].
-    She must not be given [-].
-    [-] must not be given.
-    [-] is not to be given.
-    [-] is contraindicated.
-    Not for [-].
-    Avoid [-].
-    Hold [-] until the review.
-    [-] is on hold.
-    She is no longer on [-].
-    No [-] given.
-    No [-], [-] or [-].
-    [-] and [-] were stopped.
-    She refused her [-].
-    Has not needed [-] overnight.
-    Hold [?] if the pulse is under 50.
-    [?] may be stopped.
-    She can't sleep without [?].
-    She is allergic to [?].
-    Do not crush [?].
-    [?] stopped the pain.
-    No [-], [?] daily.
-    [-] remains on hold.
-    [?] was reversed this morning.
-    We dropped the [?].
-    [?] DC.
-    She was switched from [?] to [?].
-    She used to take [?].
-    She was on [?] last year.
-    Her brother takes [?].
-    Give [?] unless she is drowsy.
-    She was charted for [?] but refused.
-    She is on [?], which has been withheld.
-    She is on [?]. Warfarin is on hold tonight.
-    She is on [?]. We have stopped it.
-    She is on [?]. Ceased today.
-    She is on [?]. All her medications are withheld.
-    She is on [+]. It is due tonight.
-    She is on [+]. This morning she did not eat.
-    She takes [+] twice daily with meals.
-    She was treated with [+] with no side effects.
-    Her pain stopped with [?].
-"""
-
-
-@pytest.mark.parametrize("order", ORDERS.strip().split("\n    "))
-def test_a_medicine_is_stated_denied_or_to_be_checked(order):
-    names = iter(("warfarin", "aspirin", "heparin"))
-    found = values(re.sub(r"\[.\]", lambda _: f"[{next(names)}|Medicine]", order))
-    marks = ["?" if v["check"] else "-" if v["negated"] else "+" for v in found]
-    assert marks == re.findall(r"\[(.)\]", order)
-
-
-def test_a_word_that_was_taken_for_a_dose_still_denies_or_hedges():
-    assert values("Hold [warfarin|Medicine] [if she|Dosage] bleeds.")[0]["check"]
-    assert values("[Do not|Dosage] give [warfarin|Medicine].")[1]["negated"]
-    assert values("Do not [stop warfarin|ExpectedOutcome].")[0]["check"]
-    assert values("[Do not give penicillin|ExpectedOutcome].")[0]["check"]
-
-
-def test_a_denied_dose_leaves_its_medicine():
-    found = values("[Warfarin|Medicine] [5 mg|Dosage], not [10 mg|Dosage].")
-    assert [value["negated"] for value in found] == [False, False, True]
-
-
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    ("marked", "mark"),
+    ("lines", "headings"),
     [
-        ("No problems with her [IV line|Contraption].", "+"),
-        ("She has had no relief from her [chest pain|Observation].", "+"),
-        ("She is non compliant with her [diabetes|Condition].", "?"),
-        ("Her [chest pain|Diagnosis] stopped with morphine.", "?"),
-        ("Her wife has [asthma|Observation].", "?"),
-        ("[Diabetes|Condition] runs in the family.", "?"),
-        ("Came in with [pneumonia|Diagnosis]. Pneumonia is now unlikely.", "?"),
-        ("Came in with [pneumonia|Diagnosis]. It has been ruled out.", "?"),
-        ("Her [asthma|Condition] is well controlled.", "+"),
-        ("[No known allergies|Allergy].", "+"),
-        ("Her son [Tom|Initials] rang.", "?"),
+        ("Withheld this morning:/Metformin 500 mg/@", ["Withheld this morning:"]),
+        ("withheld:/metformin/@", ["withheld:"]),
+        ("WITHHELD/Metformin/@", ["WITHHELD"]),
+        ("Stopped by the team/- Metformin/- @", ["Stopped by the team"]),
+        ("The following were held./Metformin/@", ["The following were held."]),
+        ("Held: metformin/@", ["Held:"]),
+        ("Held://1. Metformin//2. @", ["Held:"]),
+        ("Held://Metformin//@", ["Held:"]),
+        ("Held:/Metformin//@", []),
+        ("Held:/Metformin/Given:/@", ["Given:"]),
+        ("Held/Metformin/Given/@", ["Given"]),
+        ("Held:/Morning:/Metformin/Evening:/@", ["Held:", "Evening:"]),
+        ("Held:/- Metformin/Sugars low/- @", ["Held:", "Sugars low"]),
+        ("Held:/Metformin (last given: Monday)/@", ["Held:", "Metformin (last given:"]),
+        ("Given:/@/Held:/Metformin", ["Given:"]),
+        ("Allergy: sulfa. On @.", []),
+        ("No pain/@", []),
     ],
 )
-def test_a_finding_is_stated_denied_or_to_be_checked(marked, mark):
-    (value,) = values(marked)
-    assert ("?" if value["check"] else "-" if value["negated"] else "+") == mark
+def test_a_value_stands_under_its_heading(lines, headings, ending):
+    (value,) = values(lines.replace("/", ending).replace("@", "[Ramipril|Medicine]"))
+    assert said(value)[:-1] == headings and "Ramipril" in said(value)[-1]
+    assert value["check"] == (headings not in ([], ["Given"], ["Given:"]))
+
+
+@pytest.mark.parametrize("start", ["She is not to go home on", "The night team have stopped"])
+def test_a_wrapped_sentence_is_whole(start):
+    (value,) = values(f"{start}\n[Warfarin|Medicine] today.")
+    assert said(value) == [f"{start}\nWarfarin today."] and value["check"]
+
+
+def test_values_that_the_labels_run_together_are_parted():
+    one = result("[82F|years]\nAllergies:\n[Penicillin\nLatex|Allergy]")
+    assert [value["shown"] for value in values_of(one)] == ["82", "female", "Penicillin", "Latex"]
+    assert [span["text"] for span in one["spans"]] == ["82", "F", "Penicillin", "Latex"]
+
+
+def edited(marked, *edits, added=()):
+    one = result(marked)
+    spans = [{key: span[key] for key in span if key not in MARKS} for span in one["spans"]]
+    for span, own in zip(spans, edits, strict=False):
+        span["edits"] = own
+    return one | {"spans": spans} | filled(spans, one["text"], added=added)
+
+
+def test_a_person_settles_a_medicine_and_its_dose_for_the_sentences_that_they_saw():
+    def shown(text, negated):
+        one = edited(text, {"negated": negated, "seen": ["Hold X 5 mg if low."]})
+        return [value["shown"] for value in values_of(one)]
+
+    order = "Hold [X|Medicine] [5 mg|Dosage] if low."
+    assert shown(order, False) == ["X", "5 mg (for X)"]
+    assert shown(order, True) == ["NEGATED: X", "NEGATED: 5 mg (for X)"]
+    assert shown(f"{order} It was ceased.", False) == ["X (CHECK)", "5 mg (for X) (CHECK)"]
 
 
 EVIDENCE = "On [warfarin|Medicine] [5 mg|Dosage]. [Walking|Living] with Dr. Li. Warfarin was withheld. It is toxic. [She|Gender] slept. [Eating|Diet], but give no milk."
@@ -232,16 +190,27 @@ EVIDENCE = "On [warfarin|Medicine] [5 mg|Dosage]. [Walking|Living] with Dr. Li. 
 def test_a_value_has_its_sentences_and_the_rest_are_unplaced():
     one = result(EVIDENCE)
     for value in values(EVIDENCE)[:2]:
-        said = [one["text"][each["start"] : each["end"]] for each in value["sentences"]]
-        assert said == ["On warfarin 5 mg.", "Warfarin was withheld.", "It is toxic."]
+        assert said(value) == [
+            "On warfarin 5 mg.",
+            "Walking with Dr. Li.",
+            "Warfarin was withheld.",
+            "It is toxic.",
+        ]
         assert value["check"]
-    assert [each["text"] for each in one["unplaced"]] == ["She slept.", "Eating, but give no milk."]
+    assert [each["text"] for each in one["unplaced"]] == ["She slept."]
+    again = result("Under [Dr Li|Dr_Lastname]. [Dr Li|Dr_Lastname] knows of the potassium.")
+    assert [each["text"] for each in again["unplaced"]] == ["Dr Li knows of the potassium."]
 
 
 @pytest.mark.parametrize("format", ["jsonl", "records", "csv", "wide-csv", "fhir", "html"])
 def test_every_output_has_the_sentences_and_the_unplaced(format):
-    text = written_as(format, EVIDENCE)
-    assert text.count("Warfarin was withheld.") >= 1 + (format == "html") and "She slept." in text
+    text = written_as(
+        format, f"[Ann|Initials] is here.\nFrom home:\n[Aspirin|Medicine]\n\n{EVIDENCE}"
+    )
+    text = text.partition('<table class="form">')[2] or text  # the form itself, and not the note
+    held = "Warfarin was <mark>withheld</mark>." if format == "html" else "Warfarin was withheld."
+    assert all(words in text for words in ("Ann is here.", "From home:", held, "She slept."))
+    assert "stated" not in text.lower() and "NEGATED" not in text
 
 
 @pytest.mark.parametrize(
@@ -258,7 +227,7 @@ def test_what_a_person_typed_stands_as_typed(label, typed, format):
     one = result(f"[Xq 9|{label}], [up|Living]")
     one["spans"][0]["edits"] = {"wording": typed}
     text = HANDOVER.formats[format].entry(one | filled(one["spans"], one["text"]))
-    assert typed in text and (format == "html" or "Xq" not in text)
+    assert typed in text and (format == "html" or text.count("Xq") == text.count("“Xq"))
 
 
 def test_each_fhir_response_has_its_own_identifier():
@@ -266,25 +235,102 @@ def test_each_fhir_response_has_its_own_identifier():
     assert first != second
 
 
+def fhir_answers(one, field):
+    items = [item for part in fhir.response(one).get("item", ()) for item in part.get("item", ())]
+    return [answer for item in items if item["linkId"].endswith(field) for answer in item["answer"]]
+
+
 @pytest.mark.parametrize(
-    ("goes_on", "count"),
+    ("field", "typed", "answer"),
     [
-        ("Next is Ian Roe, who has gout.", 2),
-        ("Bed 9 has a new admission with gout.", 2),
-        ("Moving on to Mrs Roe in room 2.", 2),
-        ("Ian Roe, 40, with gout.", 2),
-        ("We also have Mr Roe with gout.", 2),
-        ("Our last patient has gout.", 2),
-        ("Mrs Larkspur is 67 and independent.", 1),
-        ("She will move to bed 9 tonight.", 1),
-        ("Her son Ian Roe, 40 years old, came in to visit.", 1),
-        ("Dr Ian Roe came in to see her.", 1),
-        ("Bed four is by the window.", 1),
+        *(("Gender", typed, "female") for typed in ("Female", "F", "f.", " woman ")),
+        *(("Ageinyears", typed, 82) for typed in ("82 years", "82", "82yo", "eighty-two", "82F")),
+        *(("Ageinyears", typed, None) for typed in ("about 80", "6 months", "80-85", "999")),
+        ("Gender", "not female", None),
     ],
 )
-def test_another_patient_is_another_form(goes_on, count):
-    text = f"{result(NOTE)['text']} {goes_on}"
-    assert len(list(HANDOVER.layouts["auto"](lines_of([text], "f")))) == count
+def test_what_is_typed_answers_its_fhir_question(field, typed, answer):
+    edits = {"wording": typed}
+    added = [{"label": f"PatientIntroduction_{field}", "edits": edits}]
+    for one in (edited(f"Her son, [Xq|{field}].", edits), edited("Quiet.", added=added)):
+        found = [
+            a.get("valueInteger") or a["valueCoding"]["code"] for a in fhir_answers(one, field)
+        ]
+        assert found == [answer] * bool(answer) and typed.strip() in json.dumps(fhir.response(one))
+
+
+def test_fhir_has_one_age_at_most_and_no_empty_string():
+    ages, settled = "[67|years] or [68|years], [up|Living]", {"conflict": False}
+    one = edited(ages, settled, settled, {"wording": " "})
+    assert fhir_answers(one, "years") == [] and fhir_answers(one, "Living") == [
+        {"valueString": "up"}
+    ]
+    added = [{"label": "PatientIntroduction_Ageinyears", "edits": {"wording": "67 years"}}]
+    assert fhir_answers(edited("[67|years]", added=added), "years") == [{"valueInteger": 67}]
+
+
+@pytest.mark.parametrize("format", ["records", "csv", "wide-csv", "fhir", "html"])
+def test_every_output_has_a_value_that_was_typed_in(format):
+    added = [
+        {"label": "PatientIntroduction_Allergy", "edits": {"wording": "kiwi", "negated": True}}
+    ]
+    assert "NEGATED: kiwi" in HANDOVER.formats[format].entry(edited("Quiet.", added=added))
+
+
+FIRST = (
+    "[Ann|Initials] [Lee|n_Lastname], [67|years], [bed 4|Bed], with [gout|Diagnosis]. [Up|Living]. "
+)
+ROE = "[Ian|Initials] [Roe|n_Lastname]"
+
+
+@pytest.mark.parametrize(
+    ("goes_on", "outcome"),
+    [
+        (f"^Then {ROE}, [40|years].", "cut"),
+        (f"^In [bed 9|Bed] we have {ROE}.", "cut"),
+        (f"^[Bed 9|Bed]. {ROE}.", "cut"),
+        (f"^This is [bed 9|Bed]. {ROE}, [40|years].", "cut"),
+        (f"That was [bed 4|Bed]. ^{ROE}, [bed 9|Bed].", "cut"),
+        (f"That was [bed 4|Bed]. ^Now for {ROE}, [40|years].", "cut"),
+        (f"^Next is {ROE}, with [asthma|Diagnosis].", "cut"),
+        (f"^Next patient is {ROE}.", "cut"),
+        ("^[Ian|Initials] [Lee|n_Lastname], [70|years].", "cut"),
+        (f"[eats|Diet] then ^{ROE} [40|years]", "cut"),
+        (f"{ROE} came in.", "warning"),
+        (f"Her son {ROE}, [40|years], rang.", "warning"),
+        ("Moved to [bed 9|Bed].", "warning"),
+        ("The next patient has gout.", "warning"),
+        ("Mrs [Lee|n_Lastname] is [67|years], in [B4|Bed].", ""),
+        ("[Heart Rate is 88|Observation].", ""),
+    ],
+)
+def test_another_patient_is_a_cut_and_a_lesser_sign_is_a_warning(goes_on, outcome):
+    one = result(FIRST + goes_on.replace("^", ""))
+    cuts = [result(FIRST + goes_on)["text"].index("^")] if outcome == "cut" else []
+    assert patients.starts(one["spans"], one["text"]) == cuts
+    assert ("more than one patient" in one.get("warning", "")) == bool(outcome)
+
+
+def test_a_file_that_is_too_long_for_the_model_is_divided_with_its_lines():
+    def tag(passage):
+        if len(passage.text) > MAX_TOKENS:
+            return InputError("too long")
+        found = re.finditer(r"(?P<CurrentBed>B\d+)|(?P<Lastname>N\d+)", passage.text)
+        spans = [
+            {
+                "label": f"PatientIntroduction_{m.lastgroup}",
+                "text": m[0],
+                "start": m.start(),
+                "end": m.end(),
+            }
+            for m in found
+        ]
+        return {"text": passage.text, "spans": spans}
+
+    notes = [f"B{n} N{n}\r\n{'Slept well. ' * 100}\r\n" for n in range(50)]
+    whole = Passage("f", 1, "".join(notes))
+    parts = [(part.line, one["text"]) for part, one in patients.by_patient(whole, tag(whole), tag)]
+    assert parts == [(1 + 2 * n, note) for n, note in enumerate(notes)]
 
 
 @pytest.mark.parametrize(
@@ -302,10 +348,12 @@ def test_another_patient_is_another_form(goes_on, count):
         ("[A|Medicine] continues and Endone [ceased|n_Status]", [None]),
         (
             "[A|Medicine] [1 g|Dosage] [given|n_Status] and [B|Medicine] [2 g|Dosage]",
-            ["A", "A", "B"],
+            ["A", None, "B"],
         ),
         ("[1 g|Dosage] of [A|Medicine] and [2 g|Dosage] of [B|Medicine]", ["A", "B"]),
         ("[A|Medicine] and [B|Medicine] [given|n_Status]", [None]),
+        ("[A|Medicine] given Endone [refused|n_Status]", [None]),
+        ("[A|Medicine] [1 g|Dosage] [given|n_Status]", ["A", "A"]),
         ("On [A|Medicine]. Gave [2 g|Dosage].", [None]),
     ],
 )
@@ -320,17 +368,6 @@ def test_doubtful_values_go_to_review():
     )
 
 
-def test_two_patients_get_a_warning_and_can_be_divided():
-    first, second = (
-        result(NOTE)["text"] + " That was bed 4.\n",
-        "Ian Roe. He is 40 years old, in bed 9. Obs stable.",
-    )
-    assert "warning" not in result(NOTE + " That was bed 4.")
-    assert "more than one patient" in result(f"{NOTE} {second}")["warning"]
-    found = HANDOVER.layouts["patients"](lines_of([first + second], "f"))
-    assert [(passage.line, passage.text) for passage in found] == [(1, first), (2, second)]
-
-
 def written_as(format, marked=NOTE):
     file = io.StringIO(newline="")
     Parser(SimpleNamespace(task_name=HANDOVER.name)).write([result(marked)], file, format)
@@ -338,9 +375,18 @@ def written_as(format, marked=NOTE):
 
 
 @pytest.mark.parametrize("format", ["jsonl", "json", "records", "csv", "wide-csv", "fhir", "html"])
-def test_every_output_has_the_negation_the_doubt_and_the_caution(format):
+def test_every_output_has_the_cue_the_doubt_and_the_caution(format):
     text = written_as(format)
-    assert ("True" if format == "csv" else "NEGATED: allergic to penicillin") in text
+    cue = {
+        "html": "<mark>not</mark>",
+        "csv": "[cues: not]",
+        "wide-csv": "[cues: not]",
+        "fhir": "[cues: not]",
+    }
+    assert (
+        "allergic to penicillin (CHECK)" in text
+        and cue.get(format, '"cues": [{"text": "not"') in text
+    )
     assert "=2+2" in text and "clinician must review" in text
 
 
@@ -352,7 +398,7 @@ def test_the_wide_table_and_the_page_have_every_field():
     )
     assert row["My shift: Status"] == "" and len(row) == len(LABELS) + 6
     page = written_as("html")
-    assert page.count('<th scope="row">') == len(LABELS) - 1 and "<b>" not in page
+    assert page.count('<th scope="row">') == len(LABELS) and "<b>" not in page  # one is for review
 
 
 def test_json_is_one_document(tmp_path):
@@ -381,9 +427,11 @@ def test_fhir_is_valid_and_answers_its_questionnaire(marked):
         assert len(item["answer"]) == 1 or question["repeats"]
 
 
-def test_the_csv_marks_negation_conflict_and_review():
-    marked = "Has [pain|Observation]. No [pain|Observation]. Hold [x|Medicine] if low. [a|Diet|0.1]"
-    rows = list(csv.DictReader(io.StringIO(written_as("csv", marked))))
-    marks = [[m for m in ("negated", "conflict", "check", "review") if row[m]] for row in rows]
-    assert marks == [["conflict", "check"], ["negated", "conflict"], ["check"], ["review"]]
-    assert rows[1]["shown"] == "NEGATED: pain (CONFLICT)"
+def test_the_csv_marks_negation_conflict_check_and_review():
+    marked = "No [pain|Observation]. [He|Gender], [she|Gender]. Hold [x|Medicine]. [a|Diet|0.1]"
+    table = HANDOVER.formats["csv"]
+    text = table.head() + table.entry(edited(marked, {"negated": True}))
+    rows = list(csv.DictReader(io.StringIO(text)))
+    marks = [[m for m in ("negated", "conflict", "check", "review") if row[m]] for row in rows[:5]]
+    assert marks == [["negated"], ["conflict"], ["conflict"], ["check"], ["review"]]
+    assert rows[0]["shown"] == "NEGATED: pain"
