@@ -18,15 +18,12 @@ def section(
     one: Prediction,
     short_name: Callable[[str], str] = str,
     form: Sequence[Any] = (),
-    review: Sequence[Any] = (),
     remarks: Sequence[tuple[str, bool]] = (),
 ) -> str:
-    """`form` is a table to set beside the text, in titled parts, and `review` one to set below.
-    Each of the `remarks` is a sentence, and whether it needs attention."""
+    """`form` is a table to set beside the text, in titled parts. Each of the `remarks` is
+    a sentence, and whether it needs attention."""
     pieces = page.pieces(one["text"], [_mark(span, short_name) for span in one["spans"]])
-    return page.render(
-        "section.html", one=one, pieces=pieces, form=form, review=review, remarks=remarks
-    )
+    return page.render("section.html", one=one, pieces=pieces, form=form, remarks=remarks)
 
 
 def percent(confidence: float) -> str:

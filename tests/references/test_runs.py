@@ -51,4 +51,4 @@ def test_a_run_in_a_note(mark):
     text = f"Ann Lee, 80 years old, in bed 3. No aspirin{mark * LENGTH}. Bed 4, under Dr Wu."
     span = {"label": "Medication_Medicine", "text": "aspirin", "start": 36, "end": 43}
     (value,) = filled([{**span, "confidence": 1.0}], text)["record"]["Medication"]["Medicine"]
-    assert value["negated"] or value["check"]
+    assert value["check"]
