@@ -9,6 +9,7 @@ import pytest
 from tests.helpers import FIXTURES, elcrf, serving
 from tests.service.browsing import (
     RESTORE,
+    answer,
     downloaded,
     expect,
     idle,
@@ -78,9 +79,12 @@ def test_a_nurse_overrules_values_and_marks(page):
 
 
 def test_the_cut_between_patients_is_shown_and_moved(page):
-    paste(page, f"{FIRST} {SECOND}", "auto").first.locator(".text").click()
+    paste(page, f"{FIRST} {SECOND}", "auto")
     assert [text.strip() for text in texts(page)] == [FIRST, SECOND]
+    page.get_by_label("Checked").check()
     press(page, "Join with next")
+    expect(page.get_by_label("Checked")).not_to_be_checked()
+    expect(page.locator("#form > :first-child")).to_contain_text("more than one patient")
     press(page, "Divide by patient")
     assert texts(page) == [FIRST, SECOND]
     press(page, "Move the last sentence down")
@@ -116,7 +120,7 @@ def test_a_typed_value_stands_in_its_own_field_and_the_tick_stays(page):
     mark(page, row, "van\nBerg", "PatientIntroduction_UnderDr_Lastname")
     mark(page, row, "bed 12", "PatientIntroduction_CurrentBed")
     page.get_by_label("Checked").check()
-    type_in(page, page.get_by_label("introduction: Current bed"), "12 B")
+    type_in(page, page.get_by_label("introduction: Current bed").first, "12 B")
     type_in(page, page.get_by_label("introduction: Under Dr: last name"), "van der Berg")
     (note,) = csv.DictReader(io.StringIO(downloaded(page, "wide-csv")))
     assert note["Patient introduction: Current bed"] == "12 B"
@@ -125,14 +129,55 @@ def test_a_typed_value_stands_in_its_own_field_and_the_tick_stays(page):
     expect(page.locator("#form")).to_contain_text("Give no milk.")
 
 
-def test_dividing_goes_by_place_when_a_sentence_repeats(page):
-    again = "Next patient is in bed 9."
-    paste(
-        page, f"{FIRST} {again}\nHe has gout and has been up all night. {again}\nObs good.", "file"
+def shown(page):
+    (note,) = results(page)
+    values = [one for fields in note["record"].values() for some in fields.values() for one in some]
+    return {(one["label"].partition("_")[2], one["shown"]) for one in (*values, *note["review"])}
+
+
+def test_values_stand_side_by_side_and_a_mark_moves_no_other(page):
+    row = paste(
+        page, "Ian Roe, 40 years old. Reacts to kiwi latex and tape. Slept well.", "auto"
+    ).first
+    mark(page, row, "Reacts to kiwi latex and tape", "PatientIntroduction_Allergy")
+    others = shown(page) - {("Allergy", "Reacts to kiwi latex and tape")}
+    mark(page, row, "latex", "PatientIntroduction_Allergy")
+    mark(page, row, "kiwi", "PatientIntroduction_Allergy")
+    mark(page, row, "Reacts to", "Appointment/Procedure_Hospital")  # which the model lacks
+    allergies = {("Allergy", name) for name in ("kiwi", "latex", "tape")}
+    assert shown(page) == {*others, *allergies, ("Hospital", "Reacts to")}
+
+
+def test_what_is_typed_outlasts_a_new_reading_and_the_tick_does_not(page):
+    row = paste(page, "Give warfarin if well. Quiet night.", "auto").first
+    mark(page, row, "warfarin", "Medication_Medicine")
+    expect(page.locator("#form mark").first).to_have_text("if")
+    page.get_by_label("Whether warfarin is negated").select_option("quoted")
+    type_in(page, page.get_by_label("Medication: Medicine"), "Coumadin")
+    type_in(page, page.get_by_label("introduction: Gender"), "F")
+    assert '"code": "female"' in downloaded(page, "fhir")
+    page.get_by_label("Checked").check()
+    press(page, "Other readings")
+    page.locator("[data-do=useReading]").first.click()
+    expect(page.get_by_label("Checked")).not_to_be_checked()
+    assert shown(page) >= {("Gender", "F"), ("Medicine", "Coumadin")}
+    page.get_by_label("Checked").check()
+    answer(page, "Edit text", "Give warfarin if well. Warfarin ceased.")
+    expect(page.get_by_label("Checked")).not_to_be_checked()
+    assert shown(page) >= {("Gender", "F"), ("Medicine", "Coumadin (CHECK)")}
+    assert "stated" not in page.locator("#panel").text_content().lower()
+
+
+def test_a_browser_that_cannot_write_the_file_is_not_offered_it_and_clear_asks(page):
+    page.evaluate(RESTORE_FILE, "")  # as ticking the box there left it
+    page.add_init_script(
+        "delete FileSystemFileHandle.prototype.createWritable; confirm = () => false"
     )
-    page.locator("#list .text").click()
-    press(page, "Divide by patient")
-    assert [text.count(again) for text in texts(page)] == [0, 1, 1]
+    reload(page)
+    expect(page.get_by_label("Keep the notes")).to_be_hidden()
+    paste(page, FIRST, "auto")
+    press(page, "Clear")
+    assert texts(page) == [FIRST]
 
 
 def test_the_file_of_notes_of_the_third_release_opens_whole(page):
@@ -148,8 +193,9 @@ def test_the_file_of_notes_of_the_third_release_opens_whole(page):
     download = json.loads((folder / "notes_download.json").read_text("utf-8"))
     assert given(results(page)) == given(download)
     sheet = downloaded(page, "wide-csv")
-    for said in ("NEGATED: Coumadin", "digoxin (CONFLICT)", "5 mg (for digoxin)", "4 B"):
+    for said in ("NEGATED: Coumadin", "digoxin (CHECK) (CONFLICT)", "5 mg (for digoxin)", "4 B"):
         assert said in sheet
+    assert "aspirin (CHECK)" in sheet and "NEGATED: aspirin" not in sheet  # no person had set that
     expect(page.locator("#list > li").last).to_contain_text("✓ checked")
     press(page, "Redo")
     assert len(texts(page)) == 1

@@ -4,9 +4,12 @@
 import { $, askForText, askToChoose, save } from "./dom.js";
 import { valuesOf } from "./doubt.js";
 import * as edits from "./edits.js";
+import { keyOf } from "./form.js";
 import * as lists from "./lists.js";
+import { withReading } from "./marks.js";
+import { unmarked } from "./reading.js";
 import { BAD_DATE } from "./record.js";
-import { tokenBounds } from "./selection.js";
+import { forgetReleased } from "./released.js";
 import * as server from "./server.js";
 import { counted, noun } from "./words.js";
 
@@ -22,7 +25,7 @@ async function written(screen, format, choose = (entries) => entries) {
   return server.write(choose(screen.entries).map(asWritten), format);
 }
 const progress = (text) => Object.assign($("notice"), { textContent: text });
-const formValue = ({ result }, start) => [...valuesOf(result), ...result.review].find((value) => value.start === start);
+const formValue = ({ result }, key) => [...valuesOf(result), ...result.review].find((value) => keyOf(value) === key);
 
 async function travel(screen, direction) {
   const restored = (await screen.space[direction]()).map((id) => screen.space.get(id)).find((item) => item.result);
@@ -43,6 +46,7 @@ async function add(screen, inputs) {
   const entries = found.length ? await lists.add(space, found, $("layout").value !== "auto") : [];
   const barren = found.filter(({ name }) => !entries.some((entry) => entry.result.file === name));
   errors.push(...barren.map(({ name }) => `${name}: no ${noun(model)} was found. Any of its lines can be put back.`));
+  if (entries.length && model.form) screen.activate(entries[0].id);
   if (entries.length) screen.rows.textOf(entries[0].id)?.scrollIntoView({ block: "nearest" });
   if (entries.length) $("layout").value = "auto";
   if (entries.length) $("column").value = "";
@@ -92,7 +96,9 @@ export const ACTIONS = {
   keep: ({ space }, { isOn }) => (isOn ? space.keep() : space.stopKeeping()),
   async clear({ space, model }) {
     if (!model.form) return space.change([...space.entries, ...space.sources], []);
+    if (!confirm("Clear every note, in every tab? This can't be undone.")) return;
     await space.wipe();
+    forgetReleased(model);
     return "Nothing of the notes is left in this browser.";
   },
   undo: (screen) => travel(screen, "undo"),
@@ -167,16 +173,15 @@ export const ACTIONS = {
   byPatient: ({ space }, { item }) => edits.divideByPatient(space, item),
   check: ({ space }, { item, isOn = !item.checked }) => edits.check(space, item, isOn),
   async readings(screen, { item }) {
-    const [{ nbest = [] }] = await server.parseEntries([item], { nbest: READINGS + 1 });
-    const others = nbest.filter((one) => one.tags.join() !== item.result.tags.join());
+    const { model } = screen;
+    const [{ nbest = [] }] = await server.parseEntries([model.form ? unmarked(item) : item], { nbest: READINGS + 1 });
+    const others = model.form
+      ? nbest.filter((one) => withReading(model, item, one) !== item.fixed)
+      : nbest.filter((one) => one.tags.join() !== item.result.tags.join());
     if (screen.activeId === item.id) screen.show({ readings: others.slice(0, READINGS) });
   },
   async useReading(screen, { item, control }) {
-    const { spans } = screen.view.readings[control.value];
-    const free = tokenBounds(item).filter(
-      (token) => !spans.some((span) => span.start < token.end && token.start < span.end),
-    );
-    await edits.pin(screen.space, item, spans, free);
+    await edits.pin(screen.space, item, screen.view.readings[control.value]);
     screen.show({ readings: null });
   },
 
@@ -209,7 +214,16 @@ export const ACTIONS = {
       literal ? { family: literal } : { literal: [given, family].filter(Boolean).join(" ") },
     ),
 
-  setMarks: ({ space }, { item, start, marks }) => edits.setMarks(space, item, formValue(item, start), marks),
+  setMarks: ({ space }, { item, key, marks }) => edits.setMarks(space, item, formValue(item, key), marks),
+  addValue(screen, { control }) {
+    screen.show({ growing: control.name });
+    $("form").querySelector(`[data-new][name="${control.name}"]`).focus();
+  },
+  async typeIn(screen, { item, control }) {
+    const wording = control.value.replace(/\s+/g, " ").trim();
+    if (wording) await edits.typeIn(screen.space, item, control.name, wording);
+    if (screen.view.growing === control.name) screen.show({ growing: null });
+  },
   accept: (screen, asked) => ACTIONS.setMarks(screen, { ...asked, marks: { accepted: true } }),
   dropValue: (screen, asked) => ACTIONS.setMarks(screen, { ...asked, marks: null }),
 };

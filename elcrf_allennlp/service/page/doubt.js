@@ -7,6 +7,8 @@ const MINOR = ["type", "note", "genre", "citation-number", "year-suffix", "acces
 
 export const valuesOf = ({ record = {} }) => Object.values(record).flatMap((fields) => Object.values(fields).flat());
 
+export const isCorrected = ({ fixed, edited, typedIn = [] }) => fixed.length + edited.length + typedIn.length > 0;
+
 // Why it must be looked at, whatever its confidences; or nothing.
 function trouble({ result, refused, unread }) {
   const { error, warning, match, review } = result;

@@ -1,8 +1,11 @@
 // What a person can do to one entry, or to two neighbours. Each is one step of the history.
 
+import { valuesOf } from "./doubt.js";
+import { laidOver, withReading } from "./marks.js";
 import { clash, read, refilled, same, unread, withValue } from "./reading.js";
+import { tokenBounds } from "./selection.js";
 import * as server from "./server.js";
-import { divided, joined, length, retyped, sentenceStarts, withCorrection } from "./texts.js";
+import { divided, joined, length, overlap, retyped, sentenceStarts, withCorrection } from "./texts.js";
 import { VARIABLES } from "./words.js";
 import { newId } from "./workspace.js";
 
@@ -64,7 +67,9 @@ async function replace(space, old, drafts) {
 }
 
 export const correct = (space, entry, span) =>
-  replace(space, [entry], [{ ...entry, fixed: withCorrection(entry, span) }]);
+  space.model.form
+    ? refill(space, entry, { fixed: laidOver(entry.text, entry.fixed, span) })
+    : replace(space, [entry], [{ ...entry, fixed: withCorrection(entry, span) }]);
 export const retype = (space, entry, text) => replace(space, [entry], [{ ...entry, ...retyped(entry, text) }]);
 
 // Reads the entries that were changed while the server was away. That is no step of the history.
@@ -76,8 +81,20 @@ export async function catchUp(space) {
   }
 }
 
-// Takes a whole reading: its spans, and the `free` words outside them. Of two spans the later correction counts.
-export function pin(space, entry, spans, free) {
+// A form that an earlier release filled has marks that no person set, and no cues. Its values stay as they are.
+export async function renewForms(space) {
+  const isOld = ({ result, unread }) =>
+    !unread && [...valuesOf(result), ...(result.review ?? [])].some((one) => !one.cues);
+  for (const entry of space.model.form ? space.entries.filter(isOld) : [])
+    await space.amend(entry, await refilled(space.model, entry));
+}
+
+// Takes a whole reading: its spans, and the words outside them. Of two spans the later correction counts.
+export function pin(space, entry, reading) {
+  if (space.model.form)
+    return refill(space, entry, { fixed: withReading(space.model, entry, reading), checked: false });
+  const { spans } = reading;
+  const free = tokenBounds(entry).filter((token) => !spans.some((span) => overlap(span, token)));
   const outside = space.model.outside ? free.map((token) => ({ ...token, label: space.model.outside })) : [];
   const fixed = [...outside, ...spans.map(({ label, start, end }) => ({ label, start, end })).reverse()];
   return replace(space, [entry], [{ ...entry, fixed }]);
@@ -91,11 +108,12 @@ function recut(space, old, whole, cuts) {
   const drafts = parts.map(({ linesAbove, ...part }, i) => {
     const { file, page, line, cited_in, ocr } = old[0].result;
     const result = i ? { file, page, line: line + linesAbove, cited_in, ocr } : old[0].result;
-    const checked = parts.length < old.length ? old.some((one) => one.checked) : homes[i].checked;
+    const own = parts.length < old.length ? old : old.slice(i, i + 1);
     return {
       ...homes[i],
       ...part,
-      checked,
+      checked: homes[i].checked && own.every((one) => one.checked),
+      typedIn: own.flatMap((one) => one.typedIn ?? []),
       mentions: i ? undefined : old[0].mentions,
       next: homes[i + 1]?.id ?? old.at(-1).next,
       result,
@@ -144,7 +162,7 @@ export async function moveCut(space, entry, direction) {
 export async function divideByPatient(space, entry) {
   const { results } = await server.parseText(entry.text, "patients");
   if (results.length < 2)
-    throw new Error("No place to divide it was found. Select the next patient's first word, and split there.");
+    throw new Error("The model found no place to divide it. Select the next patient's first word, and split there.");
   let done = 0;
   const starts = results.map(({ text }) => {
     const start = entry.text.indexOf(text.trim(), done);
@@ -164,16 +182,17 @@ export async function inserted(space, above, text, source, place) {
   )[0];
 }
 
-// The entry with its form filled again, or while the server is away, as it is.
-const filledAgain = (entry, old, spans) =>
-  refilled(entry, spans).catch((error) =>
-    error instanceof server.Unreachable ? unread(entry, old) : Promise.reject(error),
+// Changes a note, and fills its form again. The model reads nothing again, unless the server has been away.
+export async function refill(space, entry, changes) {
+  const changed = { ...entry, ...changes };
+  const fresh = await refilled(space.model, changed).catch((error) =>
+    error instanceof server.Unreachable ? unread(changed, entry) : Promise.reject(error),
   );
-
-export async function check(space, entry, checked) {
-  const marked = { ...entry, checked };
-  await space.change([entry], [space.model.form ? await filledAgain(marked, entry) : marked]);
+  await space.change([entry], [fresh]);
 }
+
+export const check = (space, entry, checked) =>
+  space.model.form ? refill(space, entry, { checked }) : space.change([entry], [{ ...entry, checked }]);
 
 // Of a reference's record. Undefined takes the variable out. Text that is `refused` as a value stays in its box.
 export function setValue(space, entry, name, { value, refused, isShortened = entry.result.et_al?.includes(name) }) {
@@ -196,16 +215,17 @@ export function untype(space, entry, name) {
   return replace(space, [{ ...old, refused: { ...entry.refused, [name]: undefined } }], [entry]);
 }
 
-// Of a handover form's value, in all its mentions. Null takes it out. No other value is read again.
-export async function setMarks(space, entry, value, edits) {
-  const isMention = (span) => value.mentions.some(([start]) => start === span.start);
-  let { fixed } = entry;
-  for (const { start, end, edits: old } of value.mentions.map(
-    ([start, end]) => fixed.find((one) => one.start === start) ?? { start, end },
-  )) {
-    const said = edits ? { label: value.label, edits: { ...old, ...edits } } : { label: space.model.outside };
-    fixed = withCorrection({ ...entry, fixed }, { start, end, ...said });
+// Of a handover form's value, in all its mentions. Null takes it out. A doubt is settled for the sentences `seen`.
+export function setMarks(space, entry, value, said) {
+  const edits = said && "negated" in said ? { ...said, seen: value.sentences.map(({ text }) => text) } : said;
+  if (!value.mentions.length) {
+    const kept = edits ? [{ label: value.label, edits: { ...entry.typedIn[value.added].edits, ...edits } }] : [];
+    return refill(space, entry, { typedIn: entry.typedIn.toSpliced(value.added, 1, ...kept) });
   }
-  const spans = entry.result.spans.filter((span) => edits || !isMention(span));
-  await space.change([entry], [await filledAgain({ ...entry, fixed }, entry, spans)]);
+  const mark = edits ? { label: value.label, edits } : { label: space.model.outside };
+  const marked = (marks, [start, end]) => laidOver(entry.text, marks, { ...mark, start, end });
+  return refill(space, entry, { fixed: value.mentions.reduce(marked, entry.fixed) });
 }
+
+export const typeIn = (space, entry, label, wording) =>
+  refill(space, entry, { typedIn: [...(entry.typedIn ?? []), { label, edits: { wording } }] });

@@ -1,32 +1,47 @@
-// A handover note's form, in which every value and mark can be changed.
+// A handover note's form, in which each value stands in the note's own words, and can be changed.
 
 import { button, element, options } from "./dom.js";
-import { percent } from "./words.js";
+import { slice } from "./texts.js";
+import { fullName, percent } from "./words.js";
 
 const PAIRED = ["Medication_Dosage", "Medication_Status"];
-const WITH_EVIDENCE = /(?:_Medicine|_Dosage|_Allergy|Diagnosis|Condition|ProblemHistory)$/;
+const LINE = 34; // characters of a box, for a browser that can't size one to its text
 
-const hasEvidence = (value) => value.negated || value.check || WITH_EVIDENCE.test(value.label);
-const quoted = (sentences = []) =>
-  sentences.map(({ text }) => element("p", { class: "where" }, element("q", {}, text)));
+// A value's own words are bold, and its cues are highlighted.
+function quoted(sentences = [], { mentions = [], cues = [] } = {}) {
+  const places = [...cues.map(({ start, end }) => ["mark", start, end]), ...mentions.map((one) => ["b", ...one])];
+  const quote = ({ text, start, end }) => {
+    const inner = places.flatMap(([, ...ends]) => ends).filter((at) => start < at && at < end);
+    const cuts = [...new Set([start, ...inner, end])].sort((a, b) => a - b);
+    const piece = (to, i) => {
+      const [tag] = places.find(([, first, past]) => first <= cuts[i] && cuts[i] < past) ?? ["span"];
+      return element(tag, {}, slice(text, cuts[i] - start, to - start));
+    };
+    return element("p", { class: "quote" }, element("q", {}, cuts.slice(1).map(piece)));
+  };
+  return sentences.map(quote);
+}
 
-function valueRow(value, model, isUnderReview) {
-  const title = model.form[value.label] ?? value.label;
-  const name = `${model.form[value.label.split("_")[0]] ?? "Other"}: ${title}`;
-  const mark = value.negated ? "negated" : value.check ? "check" : "stated";
+const box = (text, about) => element("textarea", { rows: Math.ceil(text.length / LINE) || 1, ...about }, text);
+
+// What tells a value from the others of its form.
+export const keyOf = (value) => `${value.label} ${value.start ?? `added ${value.added}`}`;
+
+function valueBox(value, model, isUnderReview) {
+  const mark = value.check ? "check" : value.negated ? "negated" : "quoted";
   const marks = [
-    ["stated", "Stated"],
+    ...(value.check ? [["check", "CHECK: does it apply?"]] : []),
+    ["quoted", value.check ? "It applies" : "As quoted"],
     ["negated", "NEGATED"],
-    ...(value.check ? [["check", "CHECK: stated or negated?"]] : []),
   ];
   const conflict = element("input", { type: "checkbox", name: "conflict", checked: value.conflict });
   const controls = element(
     "div",
     { class: "bar" },
-    (!("value" in value) || value.check) &&
+    (!("value" in value) || mark !== "quoted") &&
       element(
         "select",
-        { name: "negated", class: mark !== "stated" && "flag", "aria-label": `Whether ${value.text} is negated` },
+        { name: "negated", class: mark !== "quoted" && "flag", "aria-label": `Whether ${value.text} is negated` },
         options(marks, mark),
       ),
     element("label", { class: value.conflict && "flag" }, conflict, " Conflict"),
@@ -35,41 +50,50 @@ function valueRow(value, model, isUnderReview) {
   );
   const medicine =
     PAIRED.includes(value.label) &&
-    element("input", {
+    box(value.medicine ?? "", {
       name: "medicine",
-      value: value.medicine ?? "",
       placeholder: "of which medicine?",
       "aria-label": `The medicine of ${value.text}`,
     });
-  const wording = element("input", {
-    name: "wording",
-    value: value.value ?? value.text.replace(/\s+/g, " "),
-    "aria-label": name,
-  });
   return element(
     "div",
-    { class: "row value", "data-start": value.start, "data-key": `${value.label} ${value.start}` },
-    element("span", {}, isUnderReview ? name : title),
-    element("div", {}, wording, medicine, controls, hasEvidence(value) && quoted(value.sentences)),
+    { class: "value", "data-value": keyOf(value), "data-key": keyOf(value) },
+    box(String(value.value ?? value.text).replace(/\s+/g, " "), {
+      name: "wording",
+      "aria-label": fullName(value.label, model),
+    }),
+    medicine,
+    value.mentions.length ? quoted(value.sentences, value) : element("p", { class: "where" }, "Typed in"),
+    controls,
   );
 }
 
-export function noteForm({ id, result }, model) {
-  const section = ([name, fields]) => {
-    const values = Object.values(fields).flat();
-    return values.length
-      ? [element("h2", {}, model.form[name] ?? name), ...values.map((value) => valueRow(value, model))]
-      : [];
+// `growing` is the label of a field that has an empty box below its values.
+export function noteForm({ id, result }, { growing }, model) {
+  const row = (key, title, ...boxes) =>
+    element("div", { class: "row", "data-key": key }, element("span", {}, title), element("div", {}, boxes));
+  const field = (label, values) => {
+    const name = fullName(label, model);
+    const more =
+      !values.length || growing === label
+        ? box("", { name: label, "data-new": true, "aria-label": name })
+        : button("addValue", "+ another", { class: "quiet", name: label, title: `Add to ${name}` });
+    return row(label, model.form[label] ?? label, ...values.map((value) => valueBox(value, model)), more);
   };
-  const { review = [], record = {}, unplaced = [] } = result;
+  const section = ([name, fields]) => [
+    element("h2", {}, model.form[name] ?? name),
+    ...Object.entries(fields).map(([own, values]) => field(values[0]?.label ?? `${name}_${own}`, values)),
+  ];
+  const { warning, review = [], record = {}, unplaced = [] } = result;
   return element(
     "div",
     { id: "form", "data-id": id, "data-key": id },
+    warning && element("p", { class: "caution", "data-key": "warning" }, `Warning: ${warning}.`),
     unplaced.length &&
       element("div", { "data-key": "unplaced" }, element("h2", { class: "flag" }, "Not on the form"), quoted(unplaced)),
     review.length && [
       element("h2", { class: "flag" }, "For review: not yet in the form"),
-      ...review.map((value) => valueRow(value, model, true)),
+      ...review.map((value) => row(keyOf(value), fullName(value.label, model), valueBox(value, model, true))),
     ],
     Object.entries(record).map(section),
   );
@@ -79,6 +103,6 @@ export function noteForm({ id, result }, model) {
 export function typedMarks(input) {
   if (input.name === "conflict") return { conflict: input.checked };
   if (input.name === "negated") return { negated: input.value === "negated" };
-  const text = input.value.trim();
+  const text = input.value.replace(/\s+/g, " ").trim();
   return input.name === "wording" && !text ? null : { [input.name]: text };
 }

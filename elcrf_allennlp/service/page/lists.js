@@ -1,5 +1,6 @@
 // What a person can do to the whole list. Each is one step of the history.
 
+import { isCorrected } from "./doubt.js";
 import { inserted } from "./edits.js";
 import { clash, ofTheSource, same, withTyped } from "./reading.js";
 import * as server from "./server.js";
@@ -8,8 +9,7 @@ import { newId } from "./workspace.js";
 
 const AT_A_TIME = 10; // references sent to Crossref between two reports of progress
 
-export const isTouched = (entry) =>
-  entry.checked || entry.fixed.length > 0 || entry.edited.length > 0 || Boolean(entry.mentions?.some(isTouched));
+export const isTouched = (entry) => entry.checked || isCorrected(entry) || Boolean(entry.mentions?.some(isTouched));
 
 // `found` holds the server's reply for each paste or file, with its `name`. Gives the new entries.
 // What is no reference goes with the lines that were left out, unless the user said how to divide the text.

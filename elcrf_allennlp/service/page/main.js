@@ -2,8 +2,9 @@
 
 import { ACTIONS } from "./actions.js";
 import { $, button, options } from "./dom.js";
-import { catchUp } from "./edits.js";
+import { catchUp, renewForms } from "./edits.js";
 import { typedMarks } from "./form.js";
+import { canKeepNotes } from "./notes_file.js";
 import { FEW_FIELDS } from "./panel.js";
 import { typedValue } from "./record.js";
 import { takeOver } from "./released.js";
@@ -32,6 +33,7 @@ function enqueue(work) {
     $("error").textContent = $("notice").textContent = "";
     try {
       const notice = await work();
+      await renewForms(screen.space);
       if (screen.space.entries.some((entry) => entry.unread)) {
         $("error").textContent = "The server can't be reached. Your change is kept, and will be read when it is back.";
         clearTimeout(retrying);
@@ -51,8 +53,8 @@ function enqueue(work) {
 // It acts on the item that the control was showing, as that is once the earlier actions are done.
 function perform(name, control, more = {}) {
   const id = control.closest("[data-id]")?.dataset.id;
-  const start = Number(control.closest("[data-start]")?.dataset.start);
-  const asked = { control: { name: control.name, value: control.value }, stretch: screen?.stretch, start, ...more };
+  const key = control.closest("[data-value]")?.dataset.value;
+  const asked = { control: { name: control.name, value: control.value }, stretch: screen?.stretch, key, ...more };
   enqueue(() => (!id || screen.space.get(id)) && ACTIONS[name](screen, { ...asked, item: screen.space.get(id) }));
 }
 
@@ -97,6 +99,7 @@ function onChange({ target }) {
   else if (id === "field") screen.show({ field: target.value });
   // Each arrow or letter changes a list's value, so from the keyboard it takes Enter.
   else if (id === "spare") target.isKeyed ? screen.show({ spare: target.value }) : ACTIONS.addField(screen);
+  else if (target.matches("[data-new]")) perform("typeIn", target);
   else if (target.closest("#form")) perform("setMarks", target, { marks: typedMarks(target) });
   else if (target.closest("#record")) setValue(typing(target));
 }
@@ -159,7 +162,7 @@ function onKey(event) {
   else if (isCommand && /^[zy]$/i.test(key) && !isTyping)
     perform(event.shiftKey || key === "y" ? "redo" : "undo", document.body);
   else if (key === "Enter" && target.id === "field") perform("mark", target, { label: target.value });
-  else if ((key === "Escape" && target.closest("#panel")) || (key === "Enter" && target.matches("#record textarea")))
+  else if ((key === "Escape" && target.closest("#panel")) || (key === "Enter" && target.matches("#panel textarea")))
     screen.goTo(screen.active);
   else return;
   event.preventDefault();
@@ -191,7 +194,7 @@ function setUp(model) {
     ),
   );
   $("format").append(...options(Object.entries(FORMATS).filter(([name]) => name in model.formats)));
-  $("keeping").hidden = !(model.form && navigator.storage);
+  $("keeping").hidden = !(model.form && canKeepNotes);
   $("of-tables").hidden = Boolean(model.form);
   for (const one of document.querySelectorAll("[data-for]")) one.hidden = one.dataset.for !== model.task;
   document.querySelector("[data-do=crossref]").hidden = !model.crossref;
@@ -226,6 +229,7 @@ enqueue(async () => {
   await takeOver(screen.space);
   const offer = ({ name, fields }) =>
     button("bringIn", `Bring in the work that was labelled ${fields.join(", ")}`, { value: name });
+  if (screen.model.form) screen.activate(screen.entries[0]?.id ?? null);
   $("offers").append(...(await screen.space.otherWork()).map(offer));
   if (sessionStorage.getItem(TYPING)) setValue(JSON.parse(sessionStorage.getItem(TYPING)));
 });

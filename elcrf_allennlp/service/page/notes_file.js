@@ -8,6 +8,8 @@ const folder = () => navigator.storage.getDirectory();
 const exclusively = (work) => navigator.locks.request(NAME, work);
 const file = async (options) => (await folder()).getFileHandle(NAME, options).catch(() => null);
 
+// Safari before 26 can make such a file, but can't write to it.
+export const canKeepNotes = Boolean(navigator.storage && globalThis.FileSystemFileHandle?.prototype.createWritable);
 export const hasNotesFile = async () => Boolean(navigator.storage && (await file().catch(() => null)));
 export const eraseNotesFile = async () =>
   (await hasNotesFile()) && exclusively(async () => (await folder()).removeEntry(NAME));

@@ -2,6 +2,7 @@
 
 import { button, element, morph, options } from "./dom.js";
 import { noteForm } from "./form.js";
+import { underMarks } from "./marks.js";
 import { recordForm } from "./record.js";
 import { coloured } from "./rows.js";
 import { slice } from "./texts.js";
@@ -11,7 +12,8 @@ export const FEW_FIELDS = 9; // so few get a button and a digit each
 
 function marking(entry, view, model) {
   const { stretch, field } = view;
-  const fields = model.order;
+  const ofTheForm = Object.keys(model.form ?? {}).filter((label) => label.includes("_"));
+  const fields = [...new Set([...model.order, ...ofTheForm])]; // a model may never have learned some of those
   const none = model.outside ? [[model.outside, "no field"]] : [];
   const hint = stretch
     ? `Selected: “${slice(entry.text, stretch.start, stretch.end)}”`
@@ -60,7 +62,11 @@ function readings(entry, { readings: found }, model) {
       "li",
       { class: "reading" },
       button("useReading", `Use (${percent(probability)})`, { value: i }),
-      element("p", { class: "text" }, coloured(entry.text, spans, model)),
+      element(
+        "p",
+        { class: "text" },
+        coloured(entry.text, model.form ? underMarks(model, entry, spans) : spans, model),
+      ),
     );
   return element(
     "ol",
@@ -70,7 +76,7 @@ function readings(entry, { readings: found }, model) {
 }
 
 function fieldsOf(entry, view, model) {
-  if (model.form) return noteForm(entry, model);
+  if (model.form) return noteForm(entry, view, model);
   if (model.task === "citation") return recordForm(entry, view);
   const row = (span) =>
     element("div", { class: "row" }, element("span", {}, shortName(span.label, model)), element("span", {}, span.text));

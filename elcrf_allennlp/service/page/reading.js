@@ -1,6 +1,7 @@
 // An entry is its text, the person's marks (`fixed`), the variables that they typed (`edited`) and their tick.
 // Its result is the model's reading of the text under the marks, with the typed values laid over that.
 
+import { underMarks } from "./marks.js";
 import * as server from "./server.js";
 import { slice } from "./texts.js";
 
@@ -9,6 +10,8 @@ const OF_THE_SOURCE = [
   ...["match", "added", "refers_to", "locator", "embedded", "imported"],
 ];
 export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+export const unmarked = ({ text }) => ({ text, fixed: [] });
 
 export const ofTheSource = (result) =>
   Object.fromEntries(Object.entries(result).filter(([key]) => OF_THE_SOURCE.includes(key)));
@@ -47,14 +50,13 @@ export const clash = (entries) =>
       return rest.some((one) => !same(one.result.record[name], first.result.record[name]));
     });
 
-// The form of a note, with what a person said of its values. Checking it accepts those under review.
-export async function refilled(entry, spans = entry.result.spans) {
-  const editsOf = (span) =>
-    entry.fixed.find((one) => one.label === span.label && one.start < span.end && span.start < one.end)?.edits;
-  const edited = spans.map((span) => ({ ...span, edits: editsOf(span) }));
-  const form = await server.fillForm(entry.text, edited, entry.checked ? 0 : null);
-  const { warning: _, ...rest } = entry.result;
-  return { ...entry, result: { ...rest, ...form } };
+// The form of a note, with a person's marks and the values that they typed in. Checking it accepts those under review.
+export async function refilled(model, entry) {
+  const { text, typedIn: added, checked } = entry;
+  const { warning: _, ...result } = entry.result;
+  const spans = underMarks(model, entry, result.spans);
+  const form = await server.fillForm({ text, spans, added, threshold: checked ? 0 : null });
+  return { ...entry, result: { ...result, ...form } };
 }
 
 // A value that the old text alone wouldn't give came from elsewhere: a library, an export, another mention,
@@ -76,7 +78,7 @@ function inherited(old, plain, made) {
 
 async function readNow(model, drafts, old) {
   const earlier = model.task === "citation" ? old.map((entry) => ({ ...entry, ...entry.unread })) : [];
-  const results = await server.parseEntries([...drafts, ...earlier]);
+  const results = await server.parseEntries([...drafts.map((one) => (model.form ? unmarked(one) : one)), ...earlier]);
   const failed = results.slice(0, drafts.length).find((result) => result.error);
   if (failed)
     throw new Error(`That can't be done: ${failed.error}. Undo an earlier correction, or select other words.`);
@@ -85,7 +87,8 @@ async function readNow(model, drafts, old) {
     result: { ...ofTheSource(draft.result), ...results[i] },
   }));
   for (const [i, entry] of [...earlier.entries()].reverse()) inherited(entry, results[drafts.length + i], made);
-  return model.form ? Promise.all(made.map((entry) => refilled(entry))) : made;
+  // Nobody has seen the values of a note that was read again, so it loses its tick.
+  return model.form ? Promise.all(made.map((entry) => refilled(model, { ...entry, checked: false }))) : made;
 }
 
 // While the server is away, an entry shows its marks alone. `unread` holds what its record was read from.
@@ -103,7 +106,7 @@ export async function read(model, drafts, old = []) {
   const bare = drafts.map((draft) => ({ ...draft, edited: [], refused: {} }));
   const [first, ...rest] = await readNow(model, bare, old).catch((error) => {
     if (!(error instanceof server.Unreachable)) throw error;
-    return bare.map((draft, i) => unread(draft, i ? draft : old[0]));
+    return bare.map((draft, i) => unread({ ...draft, checked: draft.checked && !model.form }, i ? draft : old[0]));
   });
   return [withTyped(first, old), ...rest];
 }

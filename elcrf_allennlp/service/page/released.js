@@ -1,6 +1,7 @@
 // Version 1 of the page's storage: in localStorage, under the model's fields, `[{ text, fixed, checked, place }]`.
 
 import { blank } from "./lists.js";
+import { canKeepNotes } from "./notes_file.js";
 import { refilled } from "./reading.js";
 import * as server from "./server.js";
 import { isAkin } from "./storage.js";
@@ -8,12 +9,20 @@ import { newId } from "./workspace.js";
 
 const NAME = "Earlier work";
 
+function releasedKeys(model) {
+  const fields = Object.keys(model.fields).join(" ").split(" ");
+  return Object.keys(localStorage).filter((key) => key.startsWith("elcrf ") && isAkin(fields, key.split(" ").slice(1)));
+}
+
+export function forgetReleased(model) {
+  for (const key of releasedKeys(model)) localStorage.removeItem(key);
+}
+
 // Moves such work into the workspace. The old copy goes only once the new one is stored.
 export async function takeOver(space) {
   const { model } = space;
-  const isOurs = (key) =>
-    key.startsWith("elcrf ") && isAkin(Object.keys(model.fields).join(" ").split(" "), key.split(" ").slice(1));
-  for (const key of Object.keys(localStorage).filter(isOurs)) {
+  const canKeep = !model.form || canKeepNotes;
+  for (const key of releasedKeys(model)) {
     const stored = JSON.parse(localStorage.getItem(key));
     const results = await server.parseEntries(stored, { consecutive: true });
     const source = { id: newId(), name: NAME, warnings: [], leftOut: [] };
@@ -25,17 +34,17 @@ export async function takeOver(space) {
       if (results[i].error)
         source.warnings.push(`The corrections of ${place} don't suit this model: ${results[i].error}`);
       const entry = { ...blank(source.id, text), fixed, checked, result: { text, spans: [], ...result, ...where } };
-      items.push(model.form && checked ? await refilled(entry) : entry);
+      items.push(model.form ? await refilled(model, entry) : entry);
     }
     if (stored.length && localStorage.getItem(key) !== null) {
       // another tab may have moved it meanwhile
-      if (!space.isKept) await space.keep();
+      if (canKeep && !space.isKept) await space.keep();
       const orders = space.ordersAfter(undefined, items.length);
       await space.change(
         [],
         items.map((item, i) => ({ ...item, order: orders[i] })),
       );
     }
-    localStorage.removeItem(key);
+    if (canKeep) localStorage.removeItem(key);
   }
 }

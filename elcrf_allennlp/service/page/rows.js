@@ -1,7 +1,7 @@
 // Draws the list and its sources. A row gets its colours when it comes near the screen.
 
 import { button, element, morph } from "./dom.js";
-import { reason, UNSURE } from "./doubt.js";
+import { isCorrected, reason, UNSURE } from "./doubt.js";
 import { counted, inPageWords, MATCHES, percent, placeOf, shortName, TYPES } from "./words.js";
 
 const MARKS = ["negated", "check", "conflict"];
@@ -64,7 +64,7 @@ function heading(entry, model) {
     ["found", "not-found"].includes(match?.status) && MATCHES[match.status].toLowerCase(),
     !match && result.added && "changed since its check",
     result.ocr && "read by OCR",
-    (entry.fixed.length || entry.edited.length) && "corrected",
+    isCorrected(entry) && "corrected",
     entry.checked && "✓ checked",
   ];
   const why = reason(entry);

@@ -35,7 +35,7 @@ export async function describe() {
 
 export const parseText = async (text, layout) => (await post("parse", { text, layout })).json();
 export const parseFile = (file, layout, column) => upload("file", { file, layout, column });
-export const fillForm = async (text, spans, threshold) => (await post("form", { text, spans, threshold })).json();
+export const fillForm = async (note) => (await post("form", note)).json();
 export const merge = async (results) => (await post("merge", { results })).json();
 export const write = async (results, format) => (await post("write", { results, format })).blob();
 

@@ -4,7 +4,7 @@ export const length = (text) => Array.from(text).length;
 export const slice = (text, start, end) => Array.from(text).slice(start, end).join("");
 
 const shifted = (span, by) => ({ ...span, start: span.start + by, end: span.end + by });
-const overlap = (a, b) => a.start < b.end && b.start < a.end;
+export const overlap = (a, b) => a.start < b.end && b.start < a.end;
 const holds = (outer, inner) =>
   inner.label.startsWith(`${outer.label}/`) && outer.start <= inner.start && inner.end <= outer.end;
 

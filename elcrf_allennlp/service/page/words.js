@@ -120,7 +120,7 @@ export const placeOf = ({ file, page, line }) =>
   [file, page && `page ${page}`, line && `line ${line}`].filter(Boolean).join(", ");
 
 export function shortName(label, model) {
-  const name = model.fields[label] ?? label;
+  const name = model.fields[label] ?? model.form?.[label] ?? label;
   return model.task === "citation" ? (LABELS[name] ?? name) : name;
 }
 

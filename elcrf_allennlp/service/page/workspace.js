@@ -3,10 +3,11 @@
 //   { id, order, source, text, fixed, edited, checked, result }     the result is what every view shows
 //   { id, order, name, warnings, leftOut }
 //
-// An entry may also have its `mentions`, if it is merged; text that was `refused` as a value; and `unread`.
+// An entry may also have its `mentions`, if it is merged; text that was `refused` as a value; the values that
+// were `typedIn` to a note's form; and `unread`.
 // An item is replaced and never changed. A step of the history holds the items that it replaced.
 
-import { eraseNotesFile, hasNotesFile, openNotesFile } from "./notes_file.js";
+import { canKeepNotes, eraseNotesFile, hasNotesFile, openNotesFile } from "./notes_file.js";
 import { findDatabases, HEAD, openStorage } from "./storage.js";
 
 const STEPS = 200;
@@ -61,8 +62,8 @@ export class Workspace {
   // Patients' notes are stored only if they already were. Those in a database move to their file.
   async open() {
     const earlier =
-      this.model.form && navigator.storage ? (await findDatabases(this.model)).filter((one) => one.exists) : [];
-    if (!this.model.form || earlier.length || (await hasNotesFile())) await this.keep();
+      this.model.form && canKeepNotes ? (await findDatabases(this.model)).filter((one) => one.exists) : [];
+    if (!this.model.form || earlier.length || (canKeepNotes && (await hasNotesFile()))) await this.keep();
     for (const { name } of earlier) {
       await this.bringIn(name);
       await (await openStorage(name)).erase();
@@ -72,7 +73,7 @@ export class Workspace {
 
   // What was done under other labels, and is not here.
   async otherWork() {
-    const others = (await findDatabases(this.model)).slice(this.model.form && !navigator.storage ? 0 : 1);
+    const others = (await findDatabases(this.model)).slice(this.model.form && !canKeepNotes ? 0 : 1);
     const items = await Promise.all(others.map(({ name, exists }) => (exists ? this.#itemsOf(name) : [])));
     return others.filter((_, i) => items[i].length);
   }
