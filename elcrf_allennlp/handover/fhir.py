@@ -1,7 +1,6 @@
 """The handover form as a FHIR R4 Questionnaire, and a filled one as a QuestionnaireResponse."""
 
 import uuid
-from collections.abc import Mapping
 from html import escape
 from typing import Any
 
@@ -63,7 +62,7 @@ def _answers(values: list[Value]) -> list[dict[str, Any]]:
     return [{"valueCoding": {"system": _GENDERS, "code": found}}] * (found in ("female", "male"))
 
 
-def response(one: Mapping[str, Any]) -> dict[str, Any]:
+def response(one: dict[str, Any]) -> dict[str, Any]:
     items, doubts = [], list(one["review"])
     for section, fields in one["record"].items():
         answered = []

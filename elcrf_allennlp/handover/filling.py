@@ -26,7 +26,7 @@ def filled(
     note, lines = Note(text), starts_of_lines(text)
     spans[:] = [part for span in spans for part in _parts(span, text, lines)]
     values = _merged(spans, note)
-    blank = {"text": "", "start": None, "end": None, "mentions": [], "sentences": []}
+    blank: Value = {"text": "", "start": None, "end": None, "mentions": [], "sentences": []}
     values += [_value(blank | one | {"added": number}) for number, one in enumerate(added)]
     least = THRESHOLD if threshold is None else threshold
     sure = [value for value in values if value["confidence"] >= least]
@@ -69,7 +69,7 @@ def _value(given: Value) -> Value:
     """What a person typed stands as typed, and is sure."""
     edits = given.get("edits") or {}
     own = edits.get("wording", "").strip()
-    value = given | {"edits": edits, "text": own or given["text"]}
+    value: Value = given | {"edits": edits, "text": own or given["text"]}
     if read := typed(value["label"], is_by_hand=bool(own)):
         value["value"] = read(value["text"])
     value |= {"medicine": edits["medicine"]} if edits.get("medicine") else {}
