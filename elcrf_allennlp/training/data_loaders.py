@@ -77,13 +77,13 @@ class FieldSwappingLoader(_AddingLoader):
 @DataLoader.register("with_extra")
 class WithExtraLoader(_AddingLoader):
     """AllenNLP's default loader, which also trains on `extra`, a data path that cross-validation
-    never holds out."""
+    never holds out. An epoch reads the main data so many `times`."""
 
     def __init__(
-        self, reader: DatasetReader, data_path: Any, extra: list[str], **kwargs: Any
+        self, reader: DatasetReader, data_path: Any, extra: list[str], times: int = 1, **kwargs: Any
     ) -> None:
-        self._extra = extra
+        self._extra, self._times = extra, times
         super().__init__(reader, data_path, **kwargs)
 
     def _with_more(self, data_path: Any) -> Any:
-        return [data_path, self._extra]
+        return [*[data_path] * self._times, self._extra]
