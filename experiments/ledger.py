@@ -1,10 +1,11 @@
-"""results.json: every published score, under the keys of the runs that gave it.
+"""results.json: every published score, with the commit that measured it.
 
-A score that runs/ lacks is taken from here, but only while its config and data are unchanged.
+A score stays until a run of the same experiment replaces it, so publishing needs no corpus.
 """
 
+import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,54 +13,51 @@ from elcrf_allennlp.evaluation import predictions
 from elcrf_allennlp.evaluation.comparison import paired_bootstrap
 from elcrf_allennlp.sources.files import replacing
 from experiments.plan import Pair
-from experiments.protocols import Experiment
+from experiments.protocols import NO_COMMIT, Experiment
 
 Scores = dict[str, Any]
 
 
-def key_of(experiments: Sequence[Experiment]) -> str:
-    return " ".join(f"{e.key}/{e.stored(e.scored_on).stem}" for e in experiments)
+def name_of(*experiments: Experiment) -> str:
+    """From what the plan says of them, and from nothing that is on this machine."""
+    return hashlib.sha256(json.dumps(experiments).encode()).hexdigest()[:16]
+
+
+def commits_of(scores: Iterable[Scores | None]) -> str:
+    return ", ".join(dict.fromkeys(one.get("commit", NO_COMMIT) for one in scores if one))
 
 
 class Ledger:
     def __init__(self, path: Path) -> None:
-        self._path, self._saved = path, json.loads(path.read_text("utf-8"))
-        self.used: dict[str, Scores] = {kind: {} for kind in ("runs", "pairs")}
-
-    def _get(self, kind: str, experiments: Sequence[Experiment], make: Callable[[], Any]) -> Any:
-        if not experiments or any(e.lacking for e in experiments):
-            return None
-        key = key_of(experiments)
-        if key not in self.used[kind]:
-            here = all(e.result for e in experiments)
-            if found := make() if here else self._saved.get(kind, {}).get(key):
-                self.used[kind][key] = json.loads(json.dumps(found), parse_float=_rounded)
-        return self.used[kind].get(key)
+        self._path = path
+        self._scores = {"runs": {}, "pairs": {}, **json.loads(path.read_text("utf-8"))}
 
     def run(self, experiment: Experiment) -> Scores | None:
-        return self._get(
-            "runs", [experiment], lambda: {**experiment._asdict(), **experiment.result}
-        )
+        name = name_of(experiment)
+        if result := experiment.result:
+            self._scores["runs"][name] = _rounded({**experiment._asdict(), **result})
+        return self._scores["runs"].get(name)
 
     def pair(self, pair: Pair) -> Scores | None:
-        """B minus A by a paired bootstrap."""
-
-        def compared() -> Scores:
+        """B minus A by a paired bootstrap, which takes the predictions of every run."""
+        runs = [*pair.a, *pair.b]
+        name, results = name_of(*runs), [run.result for run in runs]
+        if all(pair) and all(results):
             a, b = ([predictions.load(e.stored(e.scored_on)) for e in side] for side in pair)
-            return {"all": paired_bootstrap(a, b, 10_000)}
-
-        return self._get("pairs", [*pair.a, *pair.b] if all(pair) else [], compared)
+            found = {"commit": commits_of(results), "all": paired_bootstrap(a, b, 10_000)}
+            self._scores["pairs"][name] = _rounded(found)
+        return self._scores["pairs"].get(name)
 
     def save(self) -> None:
         with replacing(self._path) as file:
             lines = (
                 f'"{kind}": {{\n'
-                + ",\n".join(f'"{key}": {json.dumps(one)}' for key, one in found.items())
+                + ",\n".join(f'"{name}": {json.dumps(one)}' for name, one in found.items())
                 + "\n}"
-                for kind, found in self.used.items()
+                for kind, found in self._scores.items()
             )
             file.write("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def _rounded(number: str) -> float:
-    return round(float(number), 7)
+def _rounded(scores: Scores) -> Scores:
+    return json.loads(json.dumps(scores), parse_float=lambda number: round(float(number), 7))

@@ -33,11 +33,7 @@ def _changed(experiment: Experiment, changes: str) -> Experiment:
 
 def _continued(trained: Experiment, corpus: str, settings: str) -> Experiment:
     """A run that starts from another's weights."""
-    start = f"""+ {{
-        local archive = R + '/{trained.key}/model.tar.gz',
-        vocabulary: {{type: 'from_files', directory: archive}},
-        model+: {{pretrained_file: archive}}}}"""
-    return _changed(trained, start + settings)._replace(corpus=corpus)
+    return _changed(trained, settings)._replace(corpus=corpus, start=trained)
 
 
 def _pooled(config: str, changes: str, folds: int) -> list[Experiment]:
@@ -68,7 +64,7 @@ def umass() -> Rows:
     for added, change in {"the open corpora": "", "the open corpora and GloVe": _GLOVE}.items():
         first = rows[f"Our EL-CRF, with {added}"] = _seeded(_changed(WITH_OPEN, change))
         rows[f"With {added}, then UMass alone"] = [
-            _continued(run, "umass", _UMASS_ALONE) for run in first if not run.lacking
+            _continued(run, "umass", _UMASS_ALONE) for run in first
         ]
     return rows
 

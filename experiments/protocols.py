@@ -7,6 +7,7 @@ change to either is a new run, and experiments that differ only in name share on
 import hashlib
 import json
 import shutil
+import subprocess
 import time
 from contextlib import redirect_stderr
 from functools import cache
@@ -27,16 +28,20 @@ from experiments import crfsuite
 from experiments.corpora import BUILT, CORPORA, RUNS
 from experiments.data import ROOT, data_folder, digest
 
+NO_COMMIT = "an unknown commit"
+_MEASURED = ("elcrf_allennlp", "training_config", "fixtures", "experiments/*.py")
+
 
 class Experiment(NamedTuple):
     corpus: str  # a key of CORPORA
     config: str  # a file under training_config/ without its ending
-    changes: str = ""  # jsonnet laid over it, as in `+ {...}`. G is GloVe, and R the runs.
+    changes: str = ""  # jsonnet laid over it, as in `+ {...}`. G is GloVe.
     seed: int = 1  # 0 is AllenNLP's default seeds
     scored_on: str = "test"  # or "dev", or "folds"
     folds: int = 0
     peer: bool = False  # python-crfsuite, on this config's tokens
     added: str = ""  # rules that only scoring has, as JSON
+    start: "Experiment | None" = None  # the run whose weights it goes on from
 
     @property
     def key(self) -> str:
@@ -46,6 +51,10 @@ class Experiment(NamedTuple):
     @property
     def folder(self) -> Path:
         return RUNS / self.key
+
+    @property
+    def archive(self) -> Path:
+        return self.folder / "model.tar.gz"
 
     def stored(self, part: str) -> Path:
         """The predictions on some data, with their scores beside them as `.json`."""
@@ -62,11 +71,12 @@ class Experiment(NamedTuple):
     @property
     def ready(self) -> bool:
         """Whether its data is here, and the run that it starts from, if any."""
-        start = resolved(self)[0]["model"].get("pretrained_file")
-        return not self.lacking and (start is None or Path(start).exists())
+        return not self.lacking and (not self.start or self.start.archive.exists())
 
     @property
     def lacking(self) -> list[str]:
+        if self.start and self.start.lacking:
+            return self.start.lacking
         return [path for path in _paths(resolved(self)) if not Path(path).exists()]
 
 
@@ -76,10 +86,15 @@ def resolved(experiment: Experiment) -> list[Any]:
     corpus = CORPORA[experiment.corpus]
     seeded = ("random", "numpy", "pytorch") if experiment.seed else ()
     seeds = "".join(f"{name}_seed: {experiment.seed}," for name in seeded)
+    changes = experiment.changes
+    if experiment.start:
+        archive = json.dumps(str(experiment.start.archive))
+        changes += f"+ {{vocabulary: {{type: 'from_files', directory: {archive}}},"
+        changes += f"model+: {{pretrained_file: {archive}}}}}"
     snippet = (
         f"local D = {json.dumps(str(data_folder()))}, B = {json.dumps(str(BUILT))},"
-        f"R = {json.dumps(str(RUNS))}, G = D + '/glove/glove.100d.subset.txt.gz';"
-        f"[(import '{experiment.config}.jsonnet') {experiment.changes} + {{ {seeds}"
+        "G = D + '/glove/glove.100d.subset.txt.gz';"
+        f"[(import '{experiment.config}.jsonnet') {changes} + {{ {seeds}"
         f"train_data_path: {corpus.train}, validation_data_path: {corpus.dev} }}, {corpus.test}]"
     )
     return json.loads(_jsonnet.evaluate_snippet(str(ROOT / "training_config" / "_"), snippet))
@@ -108,10 +123,23 @@ def _by_content(value: Any) -> Any:
     return value.removeprefix(str(RUNS)) if isinstance(value, str) else value
 
 
+def current_commit() -> str:
+    """It ends in `+` if the code or the configs differ from that commit's."""
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=ROOT, text=True).strip()
+
+    try:
+        is_changed = bool(git("status", "--porcelain", "--", *_MEASURED))
+        return git("rev-parse", "--short", "HEAD") + "+" * is_changed
+    except (OSError, subprocess.CalledProcessError):
+        return NO_COMMIT
+
+
 def run(experiment: Experiment) -> None:
     folder, (config, test) = experiment.folder, resolved(experiment)
     folder.mkdir(parents=True, exist_ok=True)
-    began = time.process_time()
+    began, commit = time.process_time(), current_commit()
     with open(folder / "log.txt", "a", encoding="utf-8") as log, redirect_stderr(log):
         if experiment.scored_on == "folds":
             rows = {"folds": _pooled(experiment, config)}
@@ -124,7 +152,7 @@ def run(experiment: Experiment) -> None:
     for part, tagged in rows.items():
         if experiment._replace(scored_on=part).result:
             continue
-        result: dict[str, Any] = {"metrics": predictions.score(tagged).metrics()}
+        result: dict[str, Any] = {"commit": commit, "metrics": predictions.score(tagged).metrics()}
         result["seconds"] = round(time.process_time() - began) if part != "test" else 0
         if metrics:
             result.update(best_epoch=metrics["best_epoch"] + 1, epochs=metrics["epoch"] + 1)
@@ -149,17 +177,15 @@ def _held_out(
     if experiment.peer:
         peer = crfsuite.Baseline(reader.documents(config["train_data_path"]))
         return {part: peer.tagged(reader.documents(path)) for part, path in data.items()}
-    model = load_archive(
-        _trained(config, experiment.folder), json.loads(experiment.added or "[]")
-    ).model
+    model = load_archive(_trained(config, experiment), json.loads(experiment.added or "[]")).model
     return {
         part: predictions.predict(model, reader, reader.documents(path))
         for part, path in data.items()
     }
 
 
-def _trained(config: dict[str, Any], folder: Path) -> Path:
-    archive, training = folder / "model.tar.gz", folder / "training"
+def _trained(config: dict[str, Any], experiment: Experiment) -> Path:
+    archive, training = experiment.archive, experiment.folder / "training"
     if not archive.exists():
         resumable = any(training.glob("model_state_*"))
         params = Params(json.loads(json.dumps(config)))

@@ -18,10 +18,13 @@ from experiments.data import ROOT
 from experiments.publish import publish
 
 
+def chosen(pattern: str) -> list[protocols.Experiment]:
+    return [e for e in plan.everything() if re.search(pattern, " ".join(map(str, e)))]
+
+
 def waiting(pattern: str = "") -> list[protocols.Experiment]:
     """One experiment for each run that is unfinished, and whose data is here."""
-    chosen = (e for e in plan.everything() if re.search(pattern, " ".join(map(str, e))))
-    return list({e.key: e for e in chosen if e.ready and not e.result}.values())
+    return list({e.key: e for e in chosen(pattern) if e.ready and not e.result}.values())
 
 
 def main() -> None:
@@ -38,8 +41,11 @@ def main() -> None:
             for _ in tqdm(work(jobs), "experiments", len(ready)):
                 pass
     publish(ROOT)
-    if paths := sorted({path for e in plan.everything() for path in e.lacking}):
-        sys.exit(f"Some experiments were not run, for lack of {paths}; see docs/reference/data.md")
+    if paths := sorted({path for e in chosen(arguments.only) for path in e.lacking}):
+        sys.exit(
+            f"Some experiments were not run, and keep their published scores, for lack of {paths}; "
+            "see docs/reference/data.md"
+        )
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """The tables of docs/taggers/results.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import mean
 
 from elcrf_allennlp.outputs.tables import percent, text_table
 from experiments import plan
-from experiments.ledger import Ledger
+from experiments.ledger import Ledger, commits_of
 from experiments.plan import Pair
 from experiments.protocols import Experiment
 
@@ -34,7 +34,18 @@ def _difference(ledger: Ledger, pair: Pair) -> str:
     if not (found := ledger.pair(pair)):
         return NOT_RUN
     ends = (found["all"][_metric(pair.a)][key] for key in ("difference", "low", "high"))
-    return "{} ({} to {})".format(*(percent(value, True) for value in ends))
+    text = "{} ({} to {})".format(*(percent(value, True) for value in ends))
+    is_older = found["commit"] != _commits(ledger, *pair)  # only some of its runs were made again
+    return f"{text} at {found['commit']}" if is_older else text
+
+
+def _commits(ledger: Ledger, *groups: Iterable[Experiment]) -> str:
+    return commits_of(ledger.run(run) for runs in groups for run in runs)
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Each row ends in the commits that measured it."""
+    return text_table([*heads, "Commit"], rows)
 
 
 def _reach(ledger: Ledger) -> str:
@@ -44,18 +55,19 @@ def _reach(ledger: Ledger) -> str:
             reach,
             *(_mean(ledger, side, each=True) for side in pair),
             _difference(ledger, pair),
+            _commits(ledger, *pair),
         ]
         for (corpus, reach), pair in plan.reaches(ledger.run).items()
     ]
-    return text_table(["Corpus", "The encoder sees", *plan.MODELS, "EL-CRF minus CRF"], rows)
+    return _table(["Corpus", "The encoder sees", *plan.MODELS, "EL-CRF minus CRF"], rows)
 
 
 def _sweeps(ledger: Ledger) -> str:
     rows = (
-        [*shape, *(_mean(ledger, side, each=True) for side in pair)]
+        [*shape, *(_mean(ledger, side, each=True) for side in pair), _commits(ledger, *pair)]
         for shape, pair in plan.sweeps().items()
     )
-    return text_table(["States", "Rank", "1,000 references", "All references"], rows)
+    return _table(["States", "Rank", "1,000 references", "All references"], rows)
 
 
 def _umass(ledger: Ledger) -> str:
@@ -63,8 +75,8 @@ def _umass(ledger: Ledger) -> str:
     for title, runs in plan.umass().items():
         dev = [run._replace(scored_on="dev") for run in runs]
         found = _mean(ledger, runs, each=True), _mean(ledger, runs, "leaf_f1")
-        rows.append([title, *found, _mean(ledger, dev)])
-    return text_table(["Model", "span_f1", "leaf_f1", "Dev span_f1"], rows)
+        rows.append([title, *found, _mean(ledger, dev), _commits(ledger, runs, dev)])
+    return _table(["Model", "span_f1", "leaf_f1", "Dev span_f1"], rows)
 
 
 def _handover(ledger: Ledger) -> str:
@@ -74,10 +86,11 @@ def _handover(ledger: Ledger) -> str:
             title,
             runs[0].folds,
             *(_mean(ledger, runs, metric) for metric in metrics),
+            _commits(ledger, runs),
         ]
         for title, runs in plan.HANDOVER.items()
     )
-    return text_table(["Model", "Folds", *metrics], rows)
+    return _table(["Model", "Folds", *metrics], rows)
 
 
 def _pairs() -> dict[str, Pair]:
@@ -90,8 +103,11 @@ def _pairs() -> dict[str, Pair]:
 
 
 def _differences(ledger: Ledger) -> str:
-    rows = ([title, _difference(ledger, pair)] for title, pair in _pairs().items())
-    return text_table(["Recipe", "EL-CRF minus CRF"], rows)
+    rows = (
+        [title, _difference(ledger, pair), _commits(ledger, *pair)]
+        for title, pair in _pairs().items()
+    )
+    return _table(["Recipe", "EL-CRF minus CRF"], rows)
 
 
 def _ruled(ledger: Ledger) -> str:
@@ -101,17 +117,21 @@ def _ruled(ledger: Ledger) -> str:
             title,
             _mean(ledger, runs, each=True),
             _difference(ledger, Pair(variants["No rules"], runs)),
+            _commits(ledger, runs),
         ]
         for corpus, variants in plan.ruled(ledger.run).items()
         for title, runs in variants.items()
         if title != "No rules"
     ]
-    return text_table(["", "", "span_f1", "Gain"], rows)
+    return _table(["", "", "span_f1", "Gain"], rows)
 
 
 def _ladder(ledger: Ledger) -> str:
-    rows = ([title, *(_mean(ledger, [run]) for run in runs)] for title, runs in plan.LADDER.items())
-    return text_table(["Model", "UMass test span_f1", "Handover token_f1"], rows)
+    rows = (
+        [title, *(_mean(ledger, [run]) for run in runs), _commits(ledger, runs)]
+        for title, runs in plan.LADDER.items()
+    )
+    return _table(["Model", "UMass test span_f1", "Handover token_f1"], rows)
 
 
 def _heads(ledger: Ledger) -> str:
@@ -121,15 +141,19 @@ def _heads(ledger: Ledger) -> str:
             *(_mean(ledger, [run]) for run in (softmax, crf, latent)),
             _difference(ledger, Pair([softmax], [crf])),
             _difference(ledger, Pair([crf], [latent])),
+            _commits(ledger, [softmax, crf, latent]),
         ]
         for title, (softmax, crf, latent) in plan.UNDER_ONE_ENCODER.items()
     ]
-    return text_table(["Corpus", *plan.HEADS, "CRF minus softmax", "EL-CRF minus CRF"], rows)
+    return _table(["Corpus", *plan.HEADS, "CRF minus softmax", "EL-CRF minus CRF"], rows)
 
 
 def _larger(ledger: Ledger) -> str:
-    rows = ([title, _mean(ledger, [run])] for title, run in plan.LARGER_ENCODERS.items())
-    return text_table(["Corpus and encoder", "EL-CRF"], rows)
+    rows = (
+        [title, _mean(ledger, [run]), _commits(ledger, [run])]
+        for title, run in plan.LARGER_ENCODERS.items()
+    )
+    return _table(["Corpus and encoder", "EL-CRF"], rows)
 
 
 TABLES = {

@@ -5,8 +5,9 @@ import pytest
 
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from experiments import data, open_corpora, plan, protocols
-from experiments.ledger import Ledger
+from experiments.ledger import Ledger, commits_of, name_of
 from experiments.protocols import Experiment
+from experiments.publish import publish
 from experiments.tables import TABLES
 from tests.helpers import FIXTURES, TINY, written
 
@@ -37,6 +38,7 @@ def test_a_score_belongs_to_its_resolved_config_and_its_data(use_data):
     tested = RUN._replace(scored_on="test")
     protocols.run(RUN)
     assert RUN.result and not tested.result
+    assert RUN.result["commit"] == protocols.current_commit()
     protocols.run(tested)
     scores = RUN.result, tested.result
     assert RUN._replace(changes=RUN.changes + "+ {reach:: 3}").result == scores[0]
@@ -69,6 +71,30 @@ def test_published_scores_outlive_their_runs(use_data, tmp_path, monkeypatch):
         assert "75.00 (75.00, 75.00, 75.00)" in TABLES["reach"](ledger)
         ledger.save()
         shutil.rmtree(tmp_path / "runs", ignore_errors=True)
+
+
+def test_publishing_without_the_corpora_changes_nothing(use_data, tmp_path, monkeypatch):
+    use_data("here")
+    monkeypatch.setattr(Experiment, "lacking", ["a corpus"])
+    names = "experiments/results.json", "docs/taggers/results.md"
+    published = [(data.ROOT / name).read_text("utf-8") for name in names]
+    copies = [written(tmp_path / name, text) for name, text in zip(names, published, strict=True)]
+    publish(tmp_path)
+    assert [copy.read_text("utf-8") for copy in copies] == published
+    assert "not run" not in published[1]
+    assert all(one["commit"] for kind in json.loads(published[0]).values() for one in kind.values())
+
+
+def test_a_run_replaces_its_own_score_and_no_other(use_data, tmp_path):
+    use_data("here")
+    other = RUN._replace(corpus="handover")
+    old = {name_of(run): {"commit": "old"} for run in (RUN, other)}
+    path = written(tmp_path / "results.json", json.dumps({"runs": old}))
+    written(RUN.stored("dev").with_suffix(".json"), json.dumps({"commit": "new"}))
+    ledger = Ledger(path)
+    ledger.run(RUN)
+    ledger.save()
+    assert other.lacking and commits_of(map(Ledger(path).run, (RUN, other))) == "new, old"
 
 
 def test_extra_data_of_the_project_counts_by_its_contents(use_data, tmp_path, monkeypatch):
