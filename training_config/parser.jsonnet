@@ -2,7 +2,7 @@
 (import 'common.libsonnet') + (import 'window.libsonnet') + {
   parts:: ['train', 'dev'],  // of the open corpora. Settings were chosen with 'train' alone.
   copies:: 3,  // of each real reference, damaged or refilled
-  invented:: 90000,
+  invented:: 100000,
   latent:: false,  // under this BiLSTM, 128 states gained nothing on the development sets
   reach:: null,
   hidden_size:: 80,

@@ -25,6 +25,7 @@ _LANGUAGES = {
     "ru": (2, "ru_RU"),
     "zh": (2, "zh_CN"),
 }
+_SHARED_GRAMMARS = ("words", "fields", "en", "kinds", "sciences", "prose")
 _FOREIGN = "it_IT nl_NL pl_PL pt_BR sv_SE tr_TR en_IN cs_CZ de_DE en_US"  # for names in any list
 # The share of each CSL type. The rarer ones have grammars in a few languages alone.
 _KINDS = {
@@ -83,6 +84,8 @@ def _pools_of(text: str, label: str, is_part: bool) -> Iterator[str]:
         yield name
     if name == "journal" and "." in text:
         yield "abbreviation"
+    if name in ("journal", "abbreviation") and text.startswith("J. "):
+        yield "j_abbreviation"
     if name == "place" and "," not in text:
         yield "city"
     if name in ("title", "book"):
@@ -108,7 +111,7 @@ class Writer:
         shared |= self._foreign_names() if faker else {}
         self.grammars = {}
         for language in _LANGUAGES if faker else ["en"]:
-            files = list(dict.fromkeys(("words", "fields", "en", "kinds", "prose", language)))
+            files = list(dict.fromkeys((*_SHARED_GRAMMARS, language)))
             files += ["notes", *["notes_de"] * (language == "de")] if notes else []
             own = self._of_titles(language) | (self._of_faker(language) if faker else {})
             functions = {"page_range": self._page_range, **shared, **own}
@@ -127,6 +130,18 @@ class Writer:
         from_csl = styles and rng.random() < (_CSL_ENGLISH if language == "en" else _CSL_OTHER)
         template = rng.choice(styles) if from_csl else f"<{{marker}}||||>{{a_{kind}}}"
         return list(mended(self.grammars[language](template, afresh)))
+
+    def with_citing_pages(self, pieces: Pieces) -> Pieces:
+        """As LaTeX adds them. They are bare numbers only where they can't be the work's own."""
+        labels, end = [label for _, label in pieces if label], text_of(pieces).rstrip()[-1:]
+        is_whole = (
+            "pages" in labels or "journal" not in labels or (labels[-1], end) == ("date", ".")
+        )
+        is_bare = "title" in labels and is_whole and end in ".)" and self._rng.random() < 0.55
+        added = text_of(self.grammars["en"](" {citing_pages}" if is_bare else " {cited_on}"))
+        if added.endswith(").") and not pieces[-1].label:
+            pieces = [*pieces[:-1], Piece(pieces[-1].text.rstrip(". "))]
+        return [*pieces, Piece(added)]
 
     def other_text(self) -> Pieces:
         return [Piece(" ".join(text_of(self.grammars["en"]("{other}")).split()), NO_REFERENCE)]

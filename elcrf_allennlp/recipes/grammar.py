@@ -34,7 +34,7 @@ _FILTERS: dict[str, Callable[[str], str]] = {
     ),
 }
 ESCAPES = str.maketrans({"<": "{lt}", ">": "{gt}", "|": "{bar}", "{": "(", "}": ")"})
-_LITERALS = {"lt": "<", "gt": ">", "bar": "|", "space": " ", "nothing": ""}
+_LITERALS = dict(lt="<", gt=">", bar="|", open="{", close="}", space=" ", nothing="")
 _RULE = re.compile(r"(!?)([\w-]+) (=|\+=|~) ?(.*)")
 _WEIGHTED = re.compile(r"(?:(\d+)\*)?(.+)")
 _CALL = re.compile(r"\{(?:([\w-]+):)?([\w-]+)(?:\.(\w+))?\}")

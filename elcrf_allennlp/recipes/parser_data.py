@@ -11,7 +11,8 @@ from elcrf_allennlp.recipes.generator import Writer
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
 from elcrf_allennlp.recipes.values import values
 
-_OTHER_TEXT, _RUN_TOGETHER = 0.06, 0.012  # of the invented texts
+_OTHER_TEXT, _RUN_TOGETHER = 0.065, 0.012  # of the invented texts
+_CITING_PAGES = 0.04  # of the altered and the invented references
 
 
 def split(parts: Sequence[str]) -> tuple[list[Tagged], list[Tagged]]:
@@ -60,12 +61,16 @@ def mixed(parts: Sequence[str], copies: int, invented: int, seed: int) -> Iterat
     if not copies and not invented:
         return
     writer = writer_for(references, others, rng)
+
+    def printed(pieces: Pieces) -> Pieces:
+        return writer.with_citing_pages(pieces) if rng.random() < _CITING_PAGES else pieces
+
     for copy in range(copies):
         for pieces in references:
-            yield damaged(pieces if copy % 2 else writer.refilled(pieces), rng)
+            yield damaged(printed(pieces if copy % 2 else writer.refilled(pieces)), rng)
     for _ in range(invented):
         kind, language = rng.random(), writer.language()
-        pieces = writer.other_text() if kind < _OTHER_TEXT else writer.reference(language)
+        pieces = writer.other_text() if kind < _OTHER_TEXT else printed(writer.reference(language))
         if kind > 1 - _RUN_TOGETHER:
             pieces += Piece(" "), *writer.reference(language, afresh=False)
         yield damaged(pieces, rng)
