@@ -97,6 +97,8 @@ class _Document:
             found = self._around_a_list(0.15 if self._kind == "pasted" else 0.85)
             if self._kind != "typeset" and self._width < _UNWRAPPED and self._chance(0.45):
                 found = self._paged(found)
+            elif self._kind == "paper" and self._size and self._chance(0.45):
+                found = self._one_page(found)
         if self._kind == "typeset" and self._language != "zh":
             return read_back(found, self._width, self._text("running_head"), self._rng)
         if self._size and self._chance(0.3):  # a line in italics may measure differently
@@ -124,7 +126,16 @@ class _Document:
         found += self._paragraph(self._text("remark"), _EITHER) if chatty else []
         for _ in range(self._rng.choice([0, 1, 1, 2]) if self._kind != "pasted" else 0):
             found += self._paragraph(self._text("closing"), _EITHER, style.size)
+        if self._chance(chance_of_text * 0.2):
+            found += self._appendix()
         return found + (self._body() if self._chance(chance_of_text * 0.7) else [])
+
+    def _appendix(self) -> Rows:
+        """A table or a program, straight after the list."""
+        found = self._heading(self._text("appendix_title")) if self._chance(0.7) else []
+        size, space = self._size * self._rng.choice([1, 0.9, 0.8]), self._rng.choice("112")
+        texts = self._stock.data_rows() if self._chance(0.7) else self._stock.listing()
+        return found + [Row("\n" * int(space) + text, _EITHER, size) for text in texts]
 
     def _heading(self, text: str) -> Rows:
         space, size = "\n" * self._rng.randint(1, 2), self._size * self._rng.choice([1, 1.1, 1.3])
@@ -144,6 +155,13 @@ class _Document:
             0.3 if self._width == _UNWRAPPED else 0.06
         ):  # some that are only jotted down
             found = [self._jotted(text) if self._chance(0.2) else text for text in found]
+        if self._width == _UNWRAPPED and self._chance(0.2):  # a web page, by its address alone
+            found.insert(
+                rng.choice([len(found), rng.randint(0, len(found))]), self._text("address")
+            )
+        if self._chance(0.04):  # LaTeX adds the pages that cite each
+            rule = rng.choice(["citing_pages", "citing_pages", "cited_on"])
+            found = [f"{text} {self._text(rule)}" for text in found]
         if self._chance(0.03):  # as a spreadsheet quotes some
             found = [f'"{text}"' if self._chance(0.5) else text for text in found]
         if self._chance(0.08):
@@ -254,6 +272,7 @@ class _Document:
         number, form = rng.randint(1, 80), rng.choice(["{} "] * 5 + ["{}", "{}. ", "{}) ", "{}\n"])
         size, hang = self._size * rng.choice([0.75, 0.8, 0.85, 0.9, 1]), rng.choice([0, 0, 2, 4])
         at_the_end, apart = self._chance(0.2), rng.choice([0, 0, 0, 1])
+        rules = ["note_body"] + ["terse_note"] * rng.choice([0, 0, 0, 1, 3])
         for page in range(1 if at_the_end else rng.randint(2, 3)):
             body = self._body()
             if page and self._size:
@@ -264,13 +283,30 @@ class _Document:
             if at_the_end and not self._size and self._chance(0.6):  # the notes alone, pasted
                 found, self._width = [], rng.choice([self._width, _UNWRAPPED])
             for i in range(rng.randint(3, 16) if at_the_end else rng.randint(1, 5)):
-                text, number = form.format(number) + self._text("note_body"), number + 1
+                text, number = form.format(number) + self._text(rng.choice(rules)), number + 1
                 first, *rest = (n for part in text.split("\n") for n in self._wrapped(part, hang))
                 found.append(
                     Row("\n" * (1 + (apart or (not i and self._chance(0.8)))) + first, NOTE, size)
                 )
                 found += [Row("\n" + " " * hang + line, NOTE_MORE, size) for line in rest]
         return found
+
+    def _one_page(self, rows: Rows) -> Rows:
+        """As a scan gives it. With no other page to show it, its running head is still there."""
+        rng = self._rng
+        listed = [t for t, row in enumerate(rows) if row.label in (START, MORE)]
+        first = rng.choice([0, rng.choice(listed), rng.choice(listed)])
+        own = rows[first : first + rng.randint(25, 130)]
+        if own[0].label == MORE:  # the rest of an entry, and so all that there is of it
+            own[0] = own[0]._replace(label=f"{START}|{MORE}")
+
+        def margin(lead: str) -> Row:
+            text = " " * rng.choice([0, 0, 12, 40]) + self._text("page_head")
+            return Row(lead + text, FURNITURE, rng.choice([0.8, 0.9, 1, 1, 1.1]))
+
+        own[0] = own[0]._replace(text=rng.choice(["\n\n", "\n"]) + own[0].text.lstrip("\n"))
+        heads = [margin("\n") for _ in range(rng.choice([0, 1, 1, 1, 1, 2]))]
+        return [*heads, *own, *[margin("\n\n")] * self._chance(0.5)]
 
     def _paged(self, rows: Rows) -> Rows:
         rng = self._rng

@@ -92,7 +92,9 @@ class Stock:
     def look_alikes(self, language: str) -> list[str]:
         """Paragraphs that stand in a paper as a list does, and cite nothing."""
         rng, count = self.rng, self.rng.randint(2, 14)
-        kind = rng.choice(["table", "table", "contents", "front", *_LISTED])
+        kind = rng.choice(["table", "table", "data", "data", "code", "contents", "front", *_LISTED])
+        if kind in ("data", "code"):
+            return self.data_rows() if kind == "data" else self.listing()
         if kind == "table":
             cells, form = (
                 ["row_name", *["table_cell"] * rng.randint(1, 7)],
@@ -111,6 +113,28 @@ class Stock:
             return [self.text("front_line") for _ in range(count // 2)]
         form = rng.choice(_LISTED[kind])
         return [form.format(i + 1) + self.text(kind, language) for i in range(1 + count // 3)]
+
+    def data_rows(self) -> list[str]:
+        """A long table, whose rows may be numbered as a list is, and whose columns keep a form."""
+        rng, first = self.rng, self.rng.choice([1, 1, self.rng.randint(1, 200)])
+        head = rng.choice(["city", "city", "row_head", "row_head", "one_family", "row_name"])
+        kinds = ("class_mark", "class_mark", "measure", "measure", "measure", "table_cell", "city")
+        columns = [head, *rng.choices(kinds, k=rng.randint(0, 5)), rng.choice(kinds[:-1])]
+        form = rng.choice(["{} ", "{} ", "{} ", "{}. ", "{}) ", ""])
+        numbers = range(first, first + rng.randint(4, 50))
+        rows = [form.format(number) + " ".join(map(self.text, columns)) for number in numbers]
+        return sorted(rows, key=lambda row: row[len(form) :]) if not form else rows
+
+    def listing(self) -> list[str]:
+        """Lines of a program, with their indents and perhaps their numbers."""
+        rng, depth, found = self.rng, 0, []
+        form = rng.choice(["", "", "", "{} ", "{} ", "{}: ", "{}. "])
+        for number in range(1, rng.randint(3, 25)):
+            line = self.text("code_line")
+            depth = max(0, depth - line.startswith(("}", "end")))
+            found.append(form.format(number) + "  " * depth + line)
+            depth += line.endswith(("{", ":"))
+        return found
 
     def text(self, rule: str, language: str = "en") -> str:
         return text_of(self.drawn(rule, language)).strip()
