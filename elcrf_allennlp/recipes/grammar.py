@@ -34,7 +34,8 @@ _FILTERS: dict[str, Callable[[str], str]] = {
     ),
 }
 ESCAPES = str.maketrans({"<": "{lt}", ">": "{gt}", "|": "{bar}", "{": "(", "}": ")"})
-_LITERALS = dict(lt="<", gt=">", bar="|", open="{", close="}", space=" ", nothing="")
+_LITERALS = {"lt": "<", "gt": ">", "bar": "|", "open": "{", "close": "}"}
+_LITERALS |= {"space": " ", "nothing": ""}
 _RULE = re.compile(r"(!?)([\w-]+) (=|\+=|~) ?(.*)")
 _WEIGHTED = re.compile(r"(?:(\d+)\*)?(.+)")
 _CALL = re.compile(r"\{(?:([\w-]+):)?([\w-]+)(?:\.(\w+))?\}")

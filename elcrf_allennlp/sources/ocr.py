@@ -1,56 +1,84 @@
 """A picture of a page as runs of words, by Tesseract."""
 
 import io
+import logging
 import os
 import re
-import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from lxml import html
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image
 
-from elcrf_allennlp.errors import MAX_PAGES, InputError
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.pdf_words import Run
+from elcrf_allennlp.sources.pictures import levelled
 
-MISSING = "Reading it needs Tesseract: `apt install tesseract-ocr`, or `brew install tesseract`"
-MOST_PIXELS = 50_000_000  # of a page; A4 at 600 dots an inch has 35 million
+logger = logging.getLogger(__name__)
+
+_MISSING = "Reading it needs Tesseract: `apt install tesseract-ocr`, or `brew install tesseract`"
+_ORIENTATION = "osd"  # the data by which Tesseract tells which way up a page is
 _SECONDS = 120  # for a page
 _PAGE_WIDTH = 600  # points, for a picture that doesn't say how large it is
 _LINES = "//*[*[@class='ocrx_word']]"
 _TO_FULL_HEIGHT = 1.2  # a font's box, over the height of its letters
 _WIDEST_SPACE = 1.5  # in heights of the type
 _ALIKE = 0.15  # sizes within this share of their paragraph's are the same type
+_LEGIBLE = 65  # Tesseract's mean confidence is about 90 on print, and under 50 the wrong way up
 
 
-def is_installed() -> bool:
-    return bool(shutil.which("tesseract"))
+def _language() -> str:
+    return os.environ.get("ELCRF_OCR_LANGUAGE") or "eng"
 
 
-def pictures(source: str | bytes, name: str) -> Iterator[Any]:
-    """Each page of a picture file, upright."""
+def lack() -> str:
+    """What must be installed first, if anything. Tesseract would go on without a language."""
     try:
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as file:
-            if getattr(file, "n_frames", 1) > MAX_PAGES:
-                raise InputError(f"its pages are over the limit of {MAX_PAGES:,}", name)
-            for frame in ImageSequence.Iterator(file):
-                if frame.width * frame.height > MOST_PIXELS:
-                    raise InputError(f"a page has over {MOST_PIXELS:,} pixels; shrink it", name)
-                upright = ImageOps.exif_transpose(frame).convert("RGBA")
-                yield Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError("the picture is damaged, or too large", name) from error
+        listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True).stdout
+    except OSError:
+        return _MISSING
+    installed = listed.decode("utf-8", "replace").splitlines()
+    if missing := [one for one in (*_language().split("+"), _ORIENTATION) if one not in installed]:
+        return (
+            f"Tesseract lacks its data for {' and '.join(missing)}. Install that, as with "
+            f"`apt install tesseract-ocr-{missing[0]}`. ELCRF_OCR_LANGUAGE names the languages"
+        )
+    return ""
 
 
-def runs_of(picture: Any, name: str, width: float = _PAGE_WIDTH) -> list[Run]:
-    """In points, on a page of that `width`. `$ELCRF_OCR_LANGUAGE` is as in `deu+eng`."""
+def runs_of(page: Image.Image, where: str, scale: float = 0) -> list[Run]:
+    """In points, of which a pixel is `scale`, if that is known."""
+    page = levelled(page)
+    lines = _recognised(page, where, scale, find_orientation=True)
+    angles = Counter(_numbers(line, "textangle")[0] for line in lines for _ in line)
+    found = max(angles, key=angles.__getitem__, default=0)
+    if found:  # it has read the words, but gives their places on the page as it lay
+        page = page.rotate(-found, expand=True)
+        lines = _recognised(page, where, scale)
+    if lines and _confidence(lines) < _LEGIBLE:  # it needs several lines to tell the way up
+        turned = (page.rotate(angle, expand=True) for angle in (90, 180, 270))
+        readings = [(page, lines), *((one, _recognised(one, where, scale)) for one in turned)]
+        page, lines = max(readings, key=lambda reading: _confidence(reading[1]))
+        if _confidence(lines) < _LEGIBLE:
+            logger.warning(
+                "%s: the scan is hard to read, so references may be wrong or lost", where
+            )
+    return [run for line in lines for run in _runs(line, scale or _PAGE_WIDTH / page.width)]
+
+
+def _recognised(
+    page: Image.Image, where: str, scale: float, find_orientation: bool = False
+) -> list[Any]:
+    """The lines of Tesseract's hOCR."""
     file = io.BytesIO()
-    picture.convert("L").save(file, "PPM")
-    command = ["tesseract", "-", "-", "-l", os.environ.get("ELCRF_OCR_LANGUAGE", "eng")]
-    command += ["--dpi", str(max(round(72 * picture.width / width), 70)), "hocr"]
+    page.save(file, "PPM")
+    dots = max(round(72 / (scale or _PAGE_WIDTH / page.width)), 70)
+    command = ["tesseract", "-", "-", "-l", _language(), "--dpi", str(dots)]
+    command += ["--psm", "1" if find_orientation else "3", "-c", "tessedit_create_hocr=1"]
     try:
         done = subprocess.run(
             command,
@@ -60,12 +88,23 @@ def runs_of(picture: Any, name: str, width: float = _PAGE_WIDTH) -> list[Run]:
             env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # its threads only slow it
         )
     except subprocess.TimeoutExpired:
-        raise InputError(f"Tesseract took over {_SECONDS} seconds on one page", name) from None
-    if done.returncode:
+        raise InputError(f"Tesseract took over {_SECONDS} seconds", where) from None
+    if done.returncode or b"ocr_page" not in done.stdout or b"Failed loading" in done.stderr:
         said = " ".join(done.stderr.decode("utf-8", "replace").split())
-        raise InputError(f"Tesseract failed: {said[-300:]}", name)
-    lines = html.fromstring(done.stdout).xpath(_LINES)
-    return [run for line in lines for run in _runs(line, width / picture.width)]
+        raise InputError(f"Tesseract failed: {said[-300:] or 'it gave no page'}", where)
+    return html.fromstring(done.stdout).xpath(_LINES)
+
+
+def _confidence(lines: list[Any]) -> float:
+    """By letter, since specks and rules come out as short words. A line that runs another way
+    than the page is of no use."""
+    sure = [
+        0 if _numbers(line, "textangle")[0] else _numbers(word, "x_wconf")[0]
+        for line in lines
+        for word in line
+        for _ in word.text_content().strip()
+    ]
+    return mean(sure or [0])
 
 
 def _numbers(element: Any, key: str) -> list[float]:

@@ -14,12 +14,14 @@ from elcrf_allennlp.errors import MAX_DOCUMENT_LINES, MAX_PAGES, TOO_MANY_LINES,
 from elcrf_allennlp.sources.pdf_damage import damaged_pages
 from elcrf_allennlp.sources.pdf_furniture import Aside, set_aside
 from elcrf_allennlp.sources.pdf_layout import laid_out
+from elcrf_allennlp.sources.pdf_metadata import metadata
 from elcrf_allennlp.sources.pdf_words import Run, runs_of
 
 _PDFIUM = threading.Lock()  # the library is not safe across threads
 _LEAST_TEXT = 20  # characters a page; a scan may have a stamp or a page number
 _BESIDE_A_SCAN, _SCAN_SHARE = 200, 0.5  # the characters of a stamp; the share of its page
 _DOTS = 300  # an inch, for OCR
+_NO_MEMORY = "there is too little memory to read so large a page"
 T = TypeVar("T")
 _SAMPLED = 20  # one page in so many
 
@@ -35,22 +37,27 @@ class _Page(NamedTuple):
 def pdf_lines(source: str | bytes, name: str) -> list[Line]:
     """What stands around the text comes after each page's own lines, with an `aside`. The last
     lines, each with a `problem`, name any pages that are damaged, or are unread scans."""
-    pages, metadata = _pages(source, name)
-    first = Line(
-        name, 1, "", page=1, codes=tuple(f"{key}: {text}" for key, text in metadata.items())
-    )
-    return [first, *_all_lines(pages, name, "PDF")]
+    lines = _all_lines(_pages(source, name), name, "PDF")
+    return [Line(name, 1, "", page=1, codes=metadata(source)), *lines]
 
 
 def picture_lines(source: str | bytes, name: str) -> list[Line]:
-    from elcrf_allennlp.sources import ocr
+    from elcrf_allennlp.sources import ocr, pictures
 
-    if not ocr.is_installed():
-        raise InputError(f"this is a picture. {ocr.MISSING}", name)
-    pictures = _with_progress(ocr.pictures(source, name), name)
-    return _all_lines(
-        [_Page(ocr.runs_of(one, name), [], is_ocr=True) for one in pictures], name, "picture"
-    )
+    if lack := ocr.lack():
+        raise InputError(f"this is a picture. {lack}", name)
+    pages: list[_Page] = []
+    try:
+        for picture in _with_progress(pictures.pages(source, name), name):
+            runs = ocr.runs_of(picture, f"{name}, page {len(pages) + 1}")
+            pages.append(_Page(runs, [], is_ocr=True))
+    except (InputError, MemoryError) as error:
+        cause = error.cause if isinstance(error, InputError) else _NO_MEMORY
+        if not any(page.runs for page in pages):
+            raise InputError(cause, name) from error
+        cause = f"nothing after page {len(pages)} was read: {cause}"
+        return [*_all_lines(pages, name, "picture"), Line(name, 0, "", problem=cause)]
+    return _all_lines(pages, name, "picture")
 
 
 def _with_progress(pages: Iterable[T], name: str) -> Iterable[T]:
@@ -72,7 +79,8 @@ def _all_lines(pages: list[_Page], name: str, kind: str) -> list[Line]:
         raise InputError(f"the {kind} {cause}", name)
     usual = sizes.most_common(1)[0][0]
     lines: list[Line] = []
-    for index, (runs, aside) in enumerate(set_aside([page.runs for page in pages], usual)):
+    scans = {index for index, page in enumerate(pages) if page.is_ocr}
+    for index, (runs, aside) in enumerate(set_aside([page.runs for page in pages], usual, scans)):
         aside += [(text, "set sideways or aslant") for text in pages[index].aslant]
         lines += _lines(
             Line(name, 0, "", page=index + 1, is_ocr=pages[index].is_ocr), runs, aside, usual
@@ -89,10 +97,10 @@ def _all_lines(pages: list[_Page], name: str, kind: str) -> list[Line]:
 def _missing() -> str:
     from elcrf_allennlp.sources import ocr
 
-    return ocr.MISSING
+    return ocr.lack()
 
 
-def _pages(source: str | bytes, name: str) -> tuple[list[_Page], dict[str, str]]:
+def _pages(source: str | bytes, name: str) -> list[_Page]:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(source)) as document:
             if len(document) > MAX_PAGES:
@@ -104,24 +112,25 @@ def _pages(source: str | bytes, name: str) -> tuple[list[_Page], dict[str, str]]
             pages = [_page(document, i, i + 1 in damaged) for i in range(len(document))]
             if any(page.is_scanned for page in pages):
                 _read_scans(document, pages, name)
-            with suppress(UnicodeError):
-                return pages, document.get_metadata_dict(skip_empty=True)
-            return pages, {}
+            return pages
     except pypdfium2.PdfiumError as error:
         locked = "password" in str(error).lower()
         cause = "is encrypted; save a copy without its password" if locked else "is damaged"
         raise InputError(f"the PDF {cause}", name) from error
+    except MemoryError as error:
+        raise InputError(_NO_MEMORY, name) from error
 
 
 def _read_scans(document: Any, pages: list[_Page], name: str) -> None:
-    from elcrf_allennlp.sources import ocr
+    from elcrf_allennlp.sources import ocr, pictures
 
-    scans = [i for i, page in enumerate(pages) if page.is_scanned and ocr.is_installed()]
+    scans = [] if ocr.lack() else [i for i, page in enumerate(pages) if page.is_scanned]
     for index in _with_progress(scans, name):
         with closing(document[index]) as page:
             width, height = page.get_size()
-            scale = min(_DOTS / 72, (ocr.MOST_PIXELS / width / height) ** 0.5)
-            runs = ocr.runs_of(page.render(scale, grayscale=True).to_pil(), name, width)
+            scale = min(_DOTS / 72, (pictures.MOST_PIXELS / width / height) ** 0.5)
+            picture = page.render(scale, grayscale=True).to_pil().convert("L")
+            runs = ocr.runs_of(picture, f"{name}, page {index + 1}", 1 / scale)
         pages[index] = pages[index]._replace(runs=runs, is_scanned=False, is_ocr=True)
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
+
+from rapidfuzz.fuzz import ratio
 
 from elcrf_allennlp.sources.pdf_layout import grouped, joined
 from elcrf_allennlp.sources.pdf_words import Run
@@ -15,26 +17,33 @@ _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page |seite )?\d{1,4}(?: (?:of|von) \d+)?[
 _VARYING = re.compile(r"[\d\s]")
 _OUTERMOST = 3  # rows at each end of a page that may be furniture
 _BAND = 6  # points; heads within this of each other are at one height
+_PAGES_NEAR, _MISREAD = 4, 80  # a scan's head is this like one within so many pages, out of 100
+_LINK = re.compile(r"(?i)https?:|doi")  # the last lines of two references are as alike
 _APART = 1.45  # a head stands this many heights of its type from the text, or more
 _WATERMARK = 3  # times the size of the running text
 _LEADING_NUMBER = re.compile(r"(\d{1,5})(?: |$)")
 _NUMBERED_PAGES = 0.5  # line numbers run down more than this share of a manuscript's pages
 
 
-def set_aside(pages: list[Page], usual_size: float) -> list[tuple[Page, Aside]]:
+def set_aside(
+    pages: list[Page], usual_size: float, scans: Container[int] = ()
+) -> list[tuple[Page, Aside]]:
     found: list[tuple[Page, Aside]] = []
     for runs in pages:
         huge = [run for run in runs if run.size > _WATERMARK * usual_size and len(run.text) > 1]
         found.append((_without(runs, huge), [(run.text, "a watermark") for run in huge]))
-    return _without_heads(_without_line_numbers(found))
+    return _without_heads(_without_line_numbers(found), scans)
 
 
 def _without(runs: Page, gone: Page) -> Page:
     return [run for run in runs if run not in gone] if gone else runs
 
 
-def _without_heads(pages: list[tuple[Page, Aside]]) -> list[tuple[Page, Aside]]:
-    """From each end of a page, the rows that are a number, or that other pages have there too."""
+def _without_heads(
+    pages: list[tuple[Page, Aside]], scans: Container[int]
+) -> list[tuple[Page, Aside]]:
+    """From each end of a page, the rows that are a number, or that other pages have there too.
+    Of `scans`, no two lie at one height or are read quite alike."""
     rows = [grouped(runs) for runs, _ in pages]
 
     def key(row: Page, shift: int = 0) -> tuple[str, int]:
@@ -44,17 +53,25 @@ def _without_heads(pages: list[tuple[Page, Aside]]) -> list[tuple[Page, Aside]]:
     seen = Counter(k for page in rows for k in {*map(key, page[:_OUTERMOST] + page[-_OUTERMOST:])})
     least = 2 if len(pages) < 8 else 3
 
-    def is_furniture(row: Page) -> bool:
+    def is_read_again(row: Page, index: int) -> bool:
+        others = [*rows[max(0, index - _PAGES_NEAR) : index], *rows[index + 1 :][:_PAGES_NEAR]]
+        end = 0 if row in rows[index][:_OUTERMOST] else -1
+        text = key(row)[0]
+        is_alike = any(ratio(text, key(page[end])[0]) > _MISREAD for page in others if page)
+        return is_alike and not _LINK.match(text)
+
+    def is_furniture(row: Page, index: int) -> bool:
         repeats = sum(seen[key(row, shift)] for shift in (-1, 0, 1))
-        is_head = repeats >= least and len(key(row)[0]) > 3
+        is_repeated = repeats >= least or (index in scans and is_read_again(row, index))
+        is_head = is_repeated and len(key(row)[0]) > 3
         return is_head or bool(_PAGE_NUMBER.fullmatch(joined(row).text[:90]))
 
     found = []
-    for page, (runs, aside) in zip(rows, pages, strict=True):
+    for index, (page, (runs, aside)) in enumerate(zip(rows, pages, strict=True)):
         gone: list[Page] = []
         for inwards in (page, page[::-1]):
             for depth, row in enumerate(inwards[:_OUTERMOST]):
-                if not is_furniture(row):
+                if not is_furniture(row, index):
                     break
                 inner = inwards[depth + 1 : depth + 2]
                 if not inner or abs(inner[0][0].base - row[0].base) > _APART * row[0].size:
