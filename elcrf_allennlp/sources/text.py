@@ -25,8 +25,9 @@ _NOT_TEXT = {
     ZIP: re.compile(rb"PK\x03\x04"),
     "an RTF file": re.compile(rb"\{\\rtf"),
     "an old or encrypted Office file": re.compile(rb"\xd0\xcf\x11\xe0"),
-    PICTURE: re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL),
 }
+# Pillow is slow to import, and would take a text that starts with `BMJ` for a picture.
+_MAY_BE_A_PICTURE = re.compile(rb"\0|\A\x89|\A\xff\xd8|\AP[1-6]\s+(?:#|\d+\s+\d+\s)")
 
 
 def check_encoding(encoding: str | None) -> str | None:
@@ -39,7 +40,13 @@ def check_encoding(encoding: str | None) -> str | None:
 
 def binary_kind(start: bytes) -> str:
     """What a file that starts so is, or "" if it may be text."""
-    return next((kind for kind, magic in _NOT_TEXT.items() if magic.match(start[:OPENING])), "")
+    start = start[:OPENING]
+    kind = next((kind for kind, magic in _NOT_TEXT.items() if magic.match(start)), "")
+    if kind or not _MAY_BE_A_PICTURE.search(start):
+        return kind
+    from elcrf_allennlp.sources.pictures import is_a_picture
+
+    return PICTURE if is_a_picture(start) else ""
 
 
 def read_lines(
