@@ -104,7 +104,7 @@ _FORMATS = {
     "csv": CSV,
     "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
     "graphml": Format(
-        graphml.node,
+        graphml.element,
         _GRAPHML,
         (".graphml",),
         lambda: graphml.HEAD,

@@ -23,10 +23,11 @@ FOOT = "</graph>\n</graphml>\n"
 
 
 def network(results: Iterable[Prediction]) -> Iterator[dict[str, Any]]:
-    """The nodes, each with the numbers of those that cite it. A database cites nothing."""
+    """The nodes, and then the edges, since Cytoscape ignores an edge that comes before one of its
+    nodes. A database cites nothing, and what is no reference is no node."""
     from elcrf_allennlp.references.matching.merging import groups, merged
 
-    every = [one for one in results if "error" not in one]
+    every = [one for one in results if "error" not in one and one.get("is_reference", True)]
     works = every if all("sources" in one for one in every) else merged(every)
     citing = [[s for s in one["sources"] if not s.get("imported")] for one in works]
     papers = {
@@ -43,10 +44,12 @@ def network(results: Iterable[Prediction]) -> Iterator[dict[str, Any]]:
         # Works that the merge kept apart stay apart.
         nodes += [(cited[:1], given), *(([i], []) for i in cited[1:])]
     of_file = {paper["file"]: n for n, (_, given) in enumerate(nodes) for paper in given}
+    edges = []
     for number, (cited, given) in enumerate(nodes):
         found = [*given, *(works[i] for i in cited)]
         record = {key: value for one in found for key, value in one["record"].items()}
         by = sorted({of_file[source.get("file", "")] for i in cited for source in citing[i]})
+        edges += [{"source": source, "target": number} for source in by]
         files = "; ".join(paper["file"] for paper in given)
         label = record.get("title") or found[-1].get("text") or files
         yield {
@@ -55,16 +58,19 @@ def network(results: Iterable[Prediction]) -> Iterator[dict[str, Any]]:
             "label": label,
             "files": files,
             "given": bool(given),
-            "by": by,
+            "times_cited": len(by),
         }
+    yield from edges
 
 
-def node(one: dict[str, Any]) -> str:
+def element(one: dict[str, Any]) -> str:
+    if "target" in one:
+        return f'<edge source="n{one["source"]}" target="n{one["target"]}"/>\n'
     record, name = one["record"], f"n{one['number']}"
     data = {"label": one["label"], "file": one["files"], "given": str(one["given"]).lower()}
     data |= {key: flat(record[key]) for key in _OF_A_RECORD if key in record}
     data |= {"year": str(record["issued"]["date-parts"][0][0])} if "issued" in record else {}
     root = Element("node", id=name)
-    for key, text in (data | {"times_cited": str(len(one["by"]))}).items():
+    for key, text in (data | {"times_cited": str(one["times_cited"])}).items():
         add(root, "data", text or None, key=key)
-    return written(root) + "".join(f'<edge source="n{n}" target="{name}"/>\n' for n in one["by"])
+    return written(root)
