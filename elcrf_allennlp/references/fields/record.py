@@ -27,6 +27,7 @@ from elcrf_allennlp.references.fields.variables import (
     variable_of,
 )
 
+_ELLIPSIS = re.compile(r"…|(?<!\w)\. ?\. ?\.")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")
 _OTHERS_WORDS = frozenset(("al", "others", "u", "др", "等"))
 _OTHERS_REACH = len(", and others. ")  # how far past its list "et al." may end
@@ -183,8 +184,9 @@ class Draft:
         return late or len(found.get("title", ())) > 1
 
     def shortened_roles(self) -> list[str]:
-        """The roles whose list of people ends in "et al.", which CSL has no place for."""
-        if self.spare.isdisjoint(_OTHERS_WORDS):
+        """The roles whose list of people ends in "et al.", or has APA's ellipsis before its last
+        name. CSL has no place for either."""
+        if self.spare.isdisjoint(_OTHERS_WORDS) and not _ELLIPSIS.search(self.text):
             return []
         return [
             role
@@ -192,6 +194,7 @@ class Draft:
             if role in self.record
             and any(
                 _OTHERS.search(self.text, span["start"], span["end"] + _OTHERS_REACH)
+                or _ELLIPSIS.search(self.text, span["start"], span["end"] + len("., . . ."))
                 for span in self.found.get(role, ())
             )
         ]

@@ -15,6 +15,12 @@ _BY_LANGUAGE = {
         "cited": "op._cit op.cit loc._cit art._cit supra",
         "cue": "see cf. compare but_see also e.g. generally quoted_in cited_in",
         "note": "note n",
+        "pointer": "above below passim here esp especially chap chapter table fig sqq seq cit",
+        "published": "published published_online published_on available_online publication_date",
+        "history": "received accepted revised resubmitted submitted_on submitted: approved "
+        "downloaded accessed retrieved",
+        "subtitle": "an the of for from in on with to study analysis review trial report evidence "
+        "approach abstract introduction article paper version",
         "own citation": "cite_this_article how_to_cite_this_article to_cite_this_article "
         "please_cite_this_article cite_this_paper how_to_cite_this_paper suggested_citation "
         "recommended_citation",
@@ -28,7 +34,7 @@ _BY_LANGUAGE = {
         "status": "in_press in_the_press forthcoming to_appear submitted in_preparation accepted "
         "under_review in_review epub_ahead_of_print advance_online_publication",
         "aside": "available at from online on last of the by with url doi https http www dx org "
-        "internet n.d no_date ed eds version ver presented paper article inventor inventors "
+        "art internet n.d no_date ed eds version ver presented paper article inventor inventors "
         "assignee original work published abs preprint pmid pmcid isbn issn arxiv",
         "editor": "edited_by editors editor",
         "translator": "translated_by translators translator trans. transl. tr.",
@@ -55,6 +61,10 @@ _BY_LANGUAGE = {
         "cited": "a.a.o a._a._o",
         "cue": "vgl. siehe auch dazu hierzu",
         "note": "anm fn",
+        "pointer": "wie oben unten hier bes insb insbesondere kap kapitel tab abb",
+        "published": "veröffentlicht erschienen online_publiziert",
+        "history": "eingegangen angenommen eingereicht heruntergeladen",
+        "subtitle": "ein eine einer die das zur zum im für über zusammenfassung",
         "own citation": "zitationsvorschlag zitiervorschlag empfohlene_zitierung "
         "empfohlene_zitierweise",
         "part": "band bd teil teilband halbband",

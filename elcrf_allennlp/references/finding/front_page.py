@@ -1,17 +1,19 @@
-"""A paper's own title, DOI, year and first author. Its metadata counts only where its first page
-bears that out, and what the page leaves in doubt is left out."""
+"""A paper's own title, DOI, year and first author. Its first page outweighs its metadata, and what
+the page leaves in doubt is left out."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
-
-from anyascii import anyascii
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.fields import identifiers, names
+from elcrf_allennlp.references.fields import identifiers
 from elcrf_allennlp.references.fields.text import tidied
 from elcrf_allennlp.references.fields.variables import Record
+from elcrf_allennlp.references.finding.byline import first_author, letters
+from elcrf_allennlp.references.finding.own_citation import own_citation
+from elcrf_allennlp.references.finding.paper_year import paper_year
 from elcrf_allennlp.references.rejoining import rejoined
 
 _FEWEST_WORDS, _MOST_LINES = 4, 7  # of a title
@@ -20,52 +22,55 @@ _TOP = 60  # lines among which a title stands
 _OF_A_JOURNAL = r"(?i:\b(?:journal|issn|open access$|www\.|vol(?:ume)?\b\W*\d))|://"
 _OF_PEOPLE = r"^\w+ [A-Z]\. \w+|^[\w-]+, [\w. -]{1,25}; [\w-]+, "
 _NO_TITLE = re.compile(f"{_OF_A_JOURNAL}|{_OF_PEOPLE}|:$")
-_KIND = re.compile(r"(?i)\s*(?:\w+ ){1,2}(?:article|study|report|paper|communication)\s*")
+_KIND = re.compile(
+    r"(?i)\s*(?:\w+ ){1,2}(?:article|study|report|paper|communication)\s*|\s*www\.\S+"
+)
 _DOI_LINE = 110  # characters beside its DOI; a longer line is prose that cites something
 _OF_ANOTHER = re.compile(
     r"(?i)\b(?:original|see|data|dataset|preprint|deposited|refers?|comment\w*|reply|erratum|"
     r"correction|previous|related|linked|companion|supplement\w*|repository|version)\b"
 )
 _OF_A_REPOSITORY = ("10.5061/", "10.5281/", "10.6084/", "10.17605/", "10.13039/", "10.17632/")
-_YEAR = re.compile(r"(?<![\w./–-])(?:19|20)\d\d(?![\w/–-])")
-_DATED = [
-    re.compile(form)
-    for form in (
-        r"(?i)\bvol|\d ?[:;(] ?\d|\(\d{4}\)|\d{4}, \d",
-        r"[Pp]ublished(?: online| on)?:? +(?:\d|[A-Z][a-z]+ \d)",
-        "©|Copyright|The Authors?\\b",
-    )
-]
-_OF_ITS_HISTORY = re.compile(
-    r"(?i)\b(?:received|accepted|revised|submitted|downloaded)\W.{0,22}?\d{4}"
-)
-_MARKS = re.compile(r"[\d*†‡§¶]+|(?<=[a-z]{2}) [a-e](?=,|$)")
-_NEXT_PERSON = re.compile(r"[,;&·•|]| and | und ")
+_STAMP = re.compile(r"\s*(arXiv:\S+?)(?:v\d+)?\s+(?:\[[\w.-]+\]\s+)?\d\d? \w{3} (\d{4})")
+_STARS = "*∗⋆★†‡§¶ "
+_EARLY = 3  # pages, whose heads or imprint may give the year
 
 
 def citing_paper(lines: Sequence[Line], found: Sequence[Passage]) -> Record:
-    """`found` are its references, whose DOIs are not its own."""
-    front = [line for line in takewhile(lambda line: line.page <= 1, lines) if line.page]
-    stated = dict(code.partition(": ")[::2] for line in front for code in line.codes)
-    front = [line for line in front if line.text.strip()]
-    title, below = _title(front, tidied(stated.get("Title", "")))
-    cited = " ".join(one.text for one in found if not one.left_out).lower()
-    year = _year(front)
+    """`found` are its references, whose DOIs and years are not its own."""
+    early = [one for one in takewhile(lambda line: line.page <= _EARLY, lines) if one.page]
+    stated = defaultdict(list)
+    for name, _, value in (code.partition(": ") for line in early for code in line.codes):
+        stated[name].append(tidied(value))
+    front = [line for line in early if line.page == 1 and line.text.strip()]
+    later = [line for line in early if line.page > 1]
+    title, above, below = _title(front, stated["Title"])
+    cited = [one for one in found if not one.left_out]
+    doi = _doi(front, stated, _cited(cited, lines)) or _stated_doi(stated, title)
+    stamp = next(filter(None, (_STAMP.search(line.text) for line in front)), None)
+    box = own_citation([line for line in early if line.page == 1])
+    cited_as = (
+        int(stamp[2]) if stamp else box.get("issued", {"date-parts": [[0]]})["date-parts"][0][0]
+    )
+    others = " ".join([title, *(one.text for one in cited if one.page == 1)])
+    dated = [
+        line for line in front if line.text.strip() not in others or len(line.text.split()) < 3
+    ]
+    year = paper_year(dated, later, doi, cited_as, " ".join(stated["Date"] + stated["Subject"]))
     record = {
         "title": title,
-        "DOI": _doi(front, " ".join(stated.values()).lower(), cited),
+        "DOI": doi,
+        "number": stamp and stamp[1],
         "issued": year and {"date-parts": [[year]]},
-        "author": _first_author(front, below, stated.get("Author", "")),
+        "author": first_author(above, below, stated["Author"]) or box.get("author", [])[:1],
     }
     return {name: value for name, value in record.items() if value}
 
 
-def _letters(text: str) -> str:
-    return re.sub("[^a-z0-9]", "", anyascii(text).lower())
-
-
-def _title(front: Sequence[Line], stated: str) -> tuple[str, Sequence[Line]]:
-    """With the lines below it."""
+def _title(
+    front: Sequence[Line], stated: Sequence[str]
+) -> tuple[str, Sequence[Line], Sequence[Line]]:
+    """With the lines above it, and those below."""
     own = [line for line in front if not line.aside and not _KIND.fullmatch(line.text)][:_TOP]
     blocks, start = [], 0
     for end in range(1, len(own) + 1):
@@ -73,14 +78,23 @@ def _title(front: Sequence[Line], stated: str) -> tuple[str, Sequence[Line]]:
             text = tidied(rejoined(line.text.strip() for line in own[start:end][:_MOST_LINES]))
             is_long_enough = len(text.split()) >= _FEWEST_WORDS and end - start <= _MOST_LINES
             if is_long_enough and own[start].size > _LARGE and not _NO_TITLE.search(text):
-                blocks.append((round(own[start].size, 1), -end, text))
+                blocks.append((round(own[start].size, 1), -end, start, text.rstrip(_STARS)))
             start = end
-    _, end, largest = max(blocks, default=(0, -len(own), ""))
-    is_shown = _letters(stated) in _letters("".join(line.text for line in front))
-    if is_shown and len(stated.split()) >= _FEWEST_WORDS and not _NO_TITLE.search(stated):
-        is_cut_short = _letters(largest)[:-3].startswith(_letters(stated))
-        largest = largest if is_cut_short else stated
-    return largest, own[-end:]
+    _, end, start, largest = max(blocks, default=(0, -len(own), len(own), ""))
+    page = letters("".join(line.text for line in front))
+    for text in stated:
+        is_a_title = len(text.split()) >= _FEWEST_WORDS and not _NO_TITLE.search(text)
+        is_cut_short = letters(largest)[:-3].startswith(letters(text))
+        if is_a_title and letters(text) in page and not is_cut_short:
+            shown = [i for i, line in enumerate(own) if _is_a_part(line.text, text)]
+            if shown and not largest:  # its type is no larger than the rest
+                start, end = shown[0], -shown[:_MOST_LINES][-1] - 1
+            return text, own[:start], own[-end:]
+    return largest, own[:start], own[-end:]
+
+
+def _is_a_part(line: str, title: str) -> bool:
+    return len(line.strip()) > 3 and letters(line) in letters(title)
 
 
 def _goes_on(first: Line, line: Line) -> bool:
@@ -89,7 +103,8 @@ def _goes_on(first: Line, line: Line) -> bool:
     return is_larger or abs(line.size - first.size) <= _ALIKE * first.size
 
 
-def _doi(front: Sequence[Line], stated: str, cited: str) -> str:
+def _doi(front: Sequence[Line], stated: Mapping[str, list[str]], cited: str) -> str:
+    said = " ".join(value for values in stated.values() for value in values).lower()
     shown: dict[str, bool] = {}
     for above, line in zip([front[0], *front], front, strict=False) if front else ():
         doi = identifiers.identifiers(line.text.replace(" |", "|").replace("|", " ")).get("DOI", "")
@@ -102,31 +117,27 @@ def _doi(front: Sequence[Line], stated: str, cited: str) -> str:
             )
             around = f"{above.text if goes_on else ''} {line.text}"
             shown[doi] = shown.get(doi, False) or (is_bare and not _OF_ANOTHER.search(around))
-    borne_out = [
-        doi for doi in shown if re.search(rf"{re.escape(doi.lower())}(?![\w./-]\w)", stated)
-    ]
+    borne_out = [doi for doi in shown if re.search(rf"{re.escape(doi.lower())}(?![\w./-]\w)", said)]
     whole = [doi for doi in shown if shown[doi] and doi[-1].isalnum()]
     likely = borne_out or whole
     return likely[0] if len({doi.lower() for doi in likely}) == 1 else ""
 
 
-def _year(front: Sequence[Line]) -> int:
-    """Of the line that places it in a volume, or else of its appearing, or of its copyright."""
-    edges = [line for line in front if line.aside] + [line for line in front if not line.aside][:3]
-    for form, lines in zip(_DATED, (edges, front, front), strict=True):
-        for line in lines:
-            text = _OF_ITS_HISTORY.sub("", line.text)
-            if form.search(text) and (year := _YEAR.search(text)):
-                return int(year[0])
-    return 0
+def _cited(cited: Sequence[Passage], lines: Sequence[Line]) -> str:
+    """The text of the references. Of the last on a page only the first line counts, since the
+    paper's own DOI may stand below it."""
+    last = {one.page: one for one in cited}
+    texts = {(line.page, line.number): line.text for line in lines if line.page in last}
+    return " ".join(
+        texts.get((one.page, one.line), "") if one is last[one.page] and one.page > 1 else one.text
+        for one in cited
+    ).lower()
 
 
-def _first_author(front: Sequence[Line], below: Sequence[Line], stated: str) -> list[names.Name]:
-    page = _letters("".join(line.text for line in front))
-    for text in (stated, *(line.text for line in below[:1])):
-        first = " ".join(_MARKS.sub(",", tidied(text)).split())
-        words = _NEXT_PERSON.split(first)[0].split()
-        is_a_name = 2 <= len(words) <= 4 and words[0][0].isupper() and words[-1][0].isupper()
-        if is_a_name and _letters(words[-1]) in page and not names.is_organisation(" ".join(words)):
-            return names.split_names(" ".join(words))[:1]
-    return []
+def _stated_doi(stated: Mapping[str, list[str]], title: str) -> str:
+    """Of a key that is meant for it, unless the metadata is that of another paper."""
+    dois = [identifiers.identifiers(text).get("DOI", "") for text in stated["DOI"]]
+    dois = [doi for doi in dois if doi]
+    titles = [letters(text) for text in stated["Title"] if len(text.split()) >= _FEWEST_WORDS]
+    is_stale = title and titles and not any(one[:20] in letters(title) for one in titles)
+    return dois[0] if len({doi.lower() for doi in dois}) == 1 and not is_stale else ""

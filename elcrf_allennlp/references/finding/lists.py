@@ -10,25 +10,28 @@ from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.finding import cutting
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
+from elcrf_allennlp.references.finding.disowned import without_disowned
 from elcrf_allennlp.references.finding.embedded import with_embedded_records
 from elcrf_allennlp.references.finding.front_page import citing_paper
 from elcrf_allennlp.references.finding.isolated_finds import without_strays
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, SHORT, START, WORK
 from elcrf_allennlp.references.finding.loss_warnings import (
     MAY_BE_A_REFERENCE,
+    OTHER_TEXT,
     Notes,
     Numbers,
     audited,
 )
 from elcrf_allennlp.references.finding.lost_notes import with_lost_notes
 from elcrf_allennlp.references.finding.margins import without_margins
-from elcrf_allennlp.references.finding.own_citation import without_own_citation
+from elcrf_allennlp.references.finding.own_citation import without_own_citation, without_own_doi
 from elcrf_allennlp.references.finding.splitting import Part, parts_of
 from elcrf_allennlp.references.rejoining import Words, rejoined
 
 NO_REFERENCES = "no references were found. To tag every line, give --layout lines"
-_REASONS = {BODY: "other text", FURNITURE: "a heading, a running head or a page number"}
+_REASONS = {BODY: OTHER_TEXT, FURNITURE: "a heading, a running head or a page number"}
 _DOUBTFUL, _TELLING = 0.2, 30  # a left-out line this likely to be listed, and this long, is flagged
+_SURE = 0.999  # the chance of an entry in a text, from which the parser is not asked too
 _FEW_CHARACTERS = 1000  # so short a text is what the user wants parsed, whatever it looks like
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -44,7 +47,7 @@ def cut(lines: Iterable[Line]) -> Iterator[Passage]:
     is_short = sum(len(one.line.text) for one in head) < _FEW_CHARACTERS
     if is_short and all(one.label in _REASONS for one in head):
         head = [one if one.line.aside else one._replace(label=START) for one in head]
-    return _some(audited(_passages(itertools.chain(head, found), None)))
+    return _some(audited(_passages(itertools.chain(head, found), None, is_short)))
 
 
 def in_document(given: Iterable[Line]) -> Iterator[Passage]:
@@ -53,6 +56,7 @@ def in_document(given: Iterable[Line]) -> Iterator[Passage]:
     tagged = with_lost_notes(list(cutting.tagged(without_own_citation(without_margins(lines)))))
     found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
     if paper := citing_paper(lines, found):
+        found = list(without_own_doi(found, lines, paper))
         found = [one if one.left_out else one.with_keys(cited_in=paper) for one in found]
     return _some(audited(with_embedded_records(lines, found)))
 
@@ -66,31 +70,45 @@ def _some(passages: Iterable[Passage]) -> Iterator[Passage]:
         raise InputError(NO_REFERENCES, name)
 
 
-def _passages(found: Iterable[Tagged], known: Container[str] | None) -> Iterator[Passage]:
+def _passages(
+    found: Iterable[Tagged], known: Container[str] | None, is_short: bool = False
+) -> Iterator[Passage]:
     """`known` holds the document's words. A stream has only those of the lines in hand."""
-    waiting, numbers, name = cutting.entries(found), Numbers(), ""
-    notes = Notes()
+    waiting, numbers, notes, name = cutting.entries(found), Numbers(), Notes(), ""
     while batch := list(itertools.islice(waiting, cutting.CHUNK)):
-        entries = [one for one in batch if isinstance(one, Entry) and not one.lines[0].problem]
-        words = known or Words(line.text for entry in entries for line in entry.lines)
-        texts = [rejoined((line.text for line in entry.lines), words) for entry in entries]
-        parts = iter(parts_of(texts, entries) if entries else ())
-        for one in batch:
-            if isinstance(one, Tagged):
-                yield left_out(one.line, _reason(one))
-            elif (first := one.lines[0]).problem:
-                yield Passage(first.path, first.number, "", first.problem, page=first.page)
-            else:
-                placed = list(_placed(one, next(parts)))
-                if one.is_note and placed:
+        groups = list(_divided(batch, known))
+        every = [passage for group in groups for passage in group]
+        chances = (one.chance for one, group in zip(batch, groups, strict=True) for _ in group)
+        sure = {i for i, chance in enumerate(chances) if chance > _SURE and known is None}
+        checked = without_disowned(every, sure)
+        rest = iter(every if is_short and all(one.left_out for one in checked) else checked)
+        for one, group in zip(batch, groups, strict=True):
+            placed = list(itertools.islice(rest, len(group)))
+            if isinstance(one, Entry) and placed and not placed[0].problem:
+                name = placed[0].file
+                if one.is_note:
                     notes.add_note(placed)
                 for passage in placed:
                     if not one.is_note and not passage.left_out:
                         numbers.add(passage)
-                    name = passage.file
-                    yield passage
+            yield from placed
     numbers.report(name)
     notes.report(name)
+
+
+def _divided(batch: list[Entry | Tagged], known: Container[str] | None) -> Iterator[list[Passage]]:
+    """The passages of each."""
+    entries = [one for one in batch if isinstance(one, Entry) and not one.lines[0].problem]
+    words = known or Words(line.text for entry in entries for line in entry.lines)
+    texts = [rejoined((line.text for line in entry.lines), words) for entry in entries]
+    parts = iter(parts_of(texts, entries) if entries else ())
+    for one in batch:
+        if isinstance(one, Tagged):
+            yield [left_out(one.line, _reason(one))]
+        elif (first := one.lines[0]).problem:
+            yield [Passage(first.path, first.number, "", first.problem, page=first.page)]
+        else:
+            yield list(_placed(one, next(parts)))
 
 
 def _reason(one: Tagged) -> str:

@@ -8,7 +8,7 @@ from elcrf_allennlp.references.finding.line_features import marked_number, note_
 
 logger = logging.getLogger(__name__)
 
-MAY_BE_A_REFERENCE = "other text, which may be a reference"
+OTHER_TEXT, MAY_BE_A_REFERENCE = "other text", "other text, which may be a reference"
 _SHOWN = 3  # examples in a warning
 _CITING = 3  # notes with a work, from which a document counts as citing in its notes
 

@@ -1,10 +1,16 @@
-"""Sets aside the box in which a paper says how to cite it, which often follows its list."""
+"""Sets aside the box in which a paper says how to cite it, which often follows its list, and the
+paper's own DOI wherever a reference has taken it in."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.fields.variables import Record
+from elcrf_allennlp.references.finding.byline import letters
+from elcrf_allennlp.references.finding.parsed import record_of
+from elcrf_allennlp.references.rejoining import rejoined
 
 _OPENS = re.compile(rf"\s*{words.pattern('own citation')}")
 _BARE_DOI = re.compile(r"(?i)\s*(?:doi:? ?|\S*doi\.org/)10\.\d{4,9}/\S+\s*")
@@ -46,3 +52,34 @@ def _rest_of_the_box(line: Line, rest: Iterator[Line]) -> Iterator[Line]:
 
 def _set_aside(line: Line) -> Line:
     return line if line.is_blank or line.aside or line.problem else line._replace(aside=_REASON)
+
+
+def own_citation(front: Sequence[Line]) -> Record:
+    """What the box says, if the first page has one."""
+    for i, line in enumerate(front):
+        if opens := _OPENS.search(line.text):
+            box = [line.text[opens.end() :].partition(":")[2]]
+            box += [one.text for one in _rest_of_the_box(line, iter(front[i + 1 :]))]
+            return record_of(rejoined(box))
+    return {}
+
+
+def without_own_doi(
+    passages: Iterable[Passage], lines: Sequence[Line], paper: Record
+) -> Iterator[Passage]:
+    """A footer that has it goes whole. A find that has the paper's title too is its citation."""
+    doi = re.escape(paper.get("DOI", "")) or "(?!)"
+    own = re.compile(rf"(?i)(?:doi:? ?)?(?:\S*doi\.org/)?{doi}(?![./-]?\w)\.?")
+    holding = [line.text.strip() for line in lines if own.search(line.text)]
+    title = letters(paper.get("title", ""))
+    for one in passages:
+        if one.left_out or not (found := own.search(one.text)):
+            yield one
+            continue
+        footers = (text for text in holding if re.search(rf"[.\d] {re.escape(text)}", one.text))
+        gone = max(footers, key=len, default=found[0])
+        rest = " ".join(one.text.replace(gone, " ").split())
+        if not rest or (title and title in letters(one.text)):
+            yield one._replace(left_out=_REASON)
+        else:
+            yield from (one._replace(text=rest), one._replace(text=gone, left_out=_REASON))

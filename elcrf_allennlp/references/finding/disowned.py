@@ -1,0 +1,83 @@
+"""Leaves out the finds that the parser says are no references, and the like lines around them.
+
+The parser sees one row of a table at a time, and takes some for terse citations. The rows that it
+disowns, and those that the cutter left out, show what the rest are.
+"""
+
+import re
+from collections.abc import Container, Sequence
+from functools import cache
+
+from rapidfuzz.fuzz import ratio
+
+from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.finding.line_features import YEAR
+from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE, OTHER_TEXT
+from elcrf_allennlp.references.finding.parsed import parsed
+
+NO_LIST = "a table, code or other text that is no reference"
+_DATED = re.compile(rf"{YEAR.pattern}|://|www\.|\b10\.\d{{4}}|n\.d\.|{words.pattern('status')}")
+_WORDS, _DIGITS = re.compile(r"[^\W\d]+(?:[ -]+[^\W\d]+)*"), re.compile(r"\d+")
+_SOURCES = frozenset(("issued", "status", "publisher", "DOI", "URL", "ISBN"))
+_NEAR, _BESIDE = 40, 3  # passages each way, among which like shapes count, and undated finds
+_ALIKE = 80  # of 100, between two lines' orders of words, numbers and marks
+_IN_A_ROW = 0.1  # of the characters; prose has fewer digits
+_SHARE = 0.15  # of like lines. The parser disowns under 0.01 of a real list, and 0.3 of a table.
+
+
+def without_disowned(passages: Sequence[Passage], sure: Container[int] = ()) -> list[Passage]:
+    """A dated find at one of the places that are `sure` is read only if there is a sign against it,
+    so that a long list is not parsed twice."""
+    finds = [
+        i for i, one in enumerate(passages) if not (one.left_out or one.problem or one.is_repeat)
+    ]
+    undated = {i for i in finds if not _DATED.search(passages[i].text)}
+    read = [i for i in finds if i in undated or i not in sure]
+    results = dict(zip(read, parsed([passages[i].text for i in read]), strict=True))
+    disowned = {i for i in read if not results[i].get("is_reference", True)}
+    against = disowned | {i for i, one in enumerate(passages) if _is_a_row(one)}
+    shape = cache(lambda i: _DIGITS.sub("0", _WORDS.sub("w", passages[i].text[:300])))
+
+    def is_among_others(i: int) -> bool:
+        near = range(max(0, i - _NEAR), min(i + _NEAR + 1, len(passages)))
+        if against.isdisjoint(near) or (i in results and _is_full(results[i])):
+            return False
+        alike = {j for j in near if ratio(shape(i), shape(j), score_cutoff=_ALIKE)}
+        beside = {j for j in undated if abs(i - j) <= _BESIDE} if i in undated else set()
+        is_outvoted = len(alike & against) >= max(2, _SHARE * len(alike))
+        if not is_outvoted and disowned.isdisjoint(beside):
+            return False
+        return not _is_full(results.get(i) or parsed([passages[i].text])[0])
+
+    while more := {i for i in finds if i not in against and is_among_others(i)}:
+        against |= more
+
+    def reason(i: int) -> str:
+        return (
+            NO_LIST if i in undated and {i - 1, i + 1} & against & undated else MAY_BE_A_REFERENCE
+        )
+
+    def is_an_odd_entry(i: int) -> bool:
+        """One alone in a pasted list or a Word file is there on purpose, and has its warning."""
+        sides = {i - 1, i + 1}
+        return not passages[i].page and sides.isdisjoint(against) and not sides.isdisjoint(finds)
+
+    gone = {i for i in finds if i in against and not is_an_odd_entry(i)}
+    return [
+        one._replace(left_out=reason(i)) if i in gone else one for i, one in enumerate(passages)
+    ]
+
+
+def _is_a_row(one: Passage) -> bool:
+    """Of a table, which the cutter left out."""
+    digits = sum(map(len, _DIGITS.findall(one.text))) if one.left_out == OTHER_TEXT else 0
+    return digits > _IN_A_ROW * len(one.text)
+
+
+def _is_full(result: Prediction) -> bool:
+    """A title of some words, and a date or a source, stand whatever the lines around them are."""
+    record = result.get("record", {})
+    has_a_title = len(re.findall(r"[^\W\d]{3,}", record.get("title", ""))) > 1
+    return "error" in result or (has_a_title and not _SOURCES.isdisjoint(record))

@@ -1,0 +1,24 @@
+"""What the shipped parser makes of a text, where finding references depends on that."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from elcrf_allennlp.engine.runtime.model import shipped
+from elcrf_allennlp.engine.tagging.predictions import predict
+from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.references.fields.record import described
+from elcrf_allennlp.references.fields.variables import Record
+from elcrf_allennlp.references.shipped import PARSER
+
+
+def parsed(texts: Sequence[str]) -> list[Prediction]:
+    if not texts:
+        return []
+    return predict(
+        shipped(PARSER), texts, {}, lambda s, text, _, labels: described(s, text, labels)
+    )
+
+
+@lru_cache(maxsize=1024)
+def record_of(text: str) -> Record:
+    return parsed([text])[0].get("record", {})
