@@ -38,11 +38,13 @@ def pages(source: str | bytes, name: str) -> Iterator[Image.Image]:
     """An error comes after the pages that could be read."""
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of what the errors below say
+            warnings.simplefilter("ignore")  # of a size, or of a photograph's notes
             file = io.BytesIO(source) if isinstance(source, bytes) else source
             if _count(file) > MAX_PAGES:
                 raise InputError(f"its pages are over the limit of {MAX_PAGES:,}", name)
             with Image.open(file, formats=_formats()) as picture:
+                if picture.format == "TIFF":  # of a page that is cut, Pillow may give another's
+                    warnings.filterwarnings("error", ".*(?:Expecting to read|Truncated)")
                 for frame in _frames(picture):
                     if frame.width * frame.height > MOST_PIXELS:
                         raise InputError(_TOO_LARGE, name)

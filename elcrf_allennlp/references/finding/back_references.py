@@ -1,5 +1,6 @@
 """References that lean on an earlier one: a dash for its authors, or "Ibid." for the whole work."""
 
+import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,8 +15,18 @@ from elcrf_allennlp.references.finding.disowned import NO_LIST
 from elcrf_allennlp.references.finding.isolated_finds import LISTED
 from elcrf_allennlp.references.finding.line_features import marked_number, note_number
 from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
-from elcrf_allennlp.references.finding.short_forms import CITED, NAME, PAGES, PIN, Earlier, meant
+from elcrf_allennlp.references.finding.short_forms import (
+    CITED,
+    NAME,
+    PAGES,
+    PIN,
+    Earlier,
+    is_other_text,
+    meant,
+)
 from elcrf_allennlp.references.finding.splitting import NO_WORK, REMARK
+
+logger = logging.getLogger(__name__)
 
 _MARKER = r"\s*(?:(?:\[\w+\]|\d+[.)]?)\s*)?"
 _SAME_AUTHORS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
@@ -44,6 +55,9 @@ def linked(passages: Iterable[Passage]) -> Iterator[Passage]:
         elif passage.is_repeat or (len(text) < _SHORTEST_FORM and CITED.search(text)):
             last = meant(text, works)
             passage = passage._replace(above=last, is_repeat=True)
+            if passage.page and not last and is_other_text(text, works):
+                logger.warning("%s: left out, but may be a reference: %r", passage.where, text[:80])
+                passage = passage._replace(left_out=MAY_BE_A_REFERENCE)
         elif _SAME_AUTHORS.match(text):
             passage, last = passage._replace(above=authors), text
         else:

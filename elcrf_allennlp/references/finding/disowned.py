@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import ratio
 from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.finding.cutting import TERSE_NOTE
 from elcrf_allennlp.references.finding.line_features import YEAR
 from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE, OTHER_TEXT
 from elcrf_allennlp.references.finding.parsed import parsed
@@ -30,11 +31,10 @@ _SHARE = 0.15  # of like lines. The parser disowns under 0.01 of a real list, an
 def without_disowned(passages: Sequence[Passage], sure: Container[int] = ()) -> list[Passage]:
     """A dated find at one of the places that are `sure` is read only if there is a sign against it,
     so that a long list is not parsed twice."""
-    finds = [
-        i for i, one in enumerate(passages) if not (one.left_out or one.problem or one.is_repeat)
-    ]
-    undated = {i for i in finds if not _DATED.search(passages[i].text)}
-    read = [i for i in finds if i in undated or i not in sure]
+    finds = {i for i, one in enumerate(passages) if not (one.left_out or one.problem)}
+    whole = sorted(i for i in finds if not passages[i].is_repeat)  # it knows no short forms
+    undated = {i for i in whole if not _DATED.search(passages[i].text)}
+    read = [i for i in whole if i in undated or i not in sure]
     results = dict(zip(read, parsed([passages[i].text for i in read]), strict=True))
     disowned = {i for i in read if not results[i].get("is_reference", True)}
     against = disowned | {i for i, one in enumerate(passages) if _is_a_row(one)}
@@ -43,6 +43,8 @@ def without_disowned(passages: Sequence[Passage], sure: Container[int] = ()) -> 
     def is_among_others(i: int) -> bool:
         near = range(max(0, i - _NEAR), min(i + _NEAR + 1, len(passages)))
         if against.isdisjoint(near) or (i in results and _is_full(results[i])):
+            return False
+        if TERSE_NOTE.match(passages[i].text):
             return False
         alike = {j for j in near if ratio(shape(i), shape(j), score_cutoff=_ALIKE)}
         beside = {j for j in undated if abs(i - j) <= _BESIDE} if i in undated else set()

@@ -11,13 +11,13 @@ from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.unused import FILLERS
 from elcrf_allennlp.references.fields.variables import ROLES
 from elcrf_allennlp.references.finding.line_features import YEAR
-from elcrf_allennlp.references.finding.parsed import record_of
+from elcrf_allennlp.references.finding.parsed import parsed, record_of
 
 PIN = "at|pp?|S|Sp|ch|n|ff?|Rn|Rz|Rdnr|Nr|Anm|Fn|paras?"
 CITED = re.compile(words.pattern("cited"))
 PAGES = re.compile(r"(?:[,.:)] ?|\b(?:at|pp?\.|S\.) ?)(\d+(?: ?[-–] ?\d+)?) ?f*\W*$")
 NAME = re.compile(r"[^\W\d_]{2,}")
-_NOTE_NUMBER = re.compile(rf"{words.pattern('note')}\.? ?(\d{1, 4})")
+_NOTE_NUMBER = re.compile(rf"{words.pattern('note')}\.? ?(\d{{1,4}})")
 _YEAR = re.compile(rf"{YEAR.pattern}(?:[a-z]\b)?")
 _PAST_THE_TITLE = re.compile(rf"[,(] ?\d|\b(?:{PIN})\b\.? ?\d|\d+\W*$|{words.pattern('cited')}")
 _ROMAN = re.compile(r"[ivxl]+")
@@ -40,16 +40,9 @@ def meant(short: str, works: Sequence[Earlier]) -> str:
     several it is the one in the note that is named, or for "op. cit." the latest. Empty if there
     is none, or if it could be either of two."""
     year = "".join(_YEAR.findall(PAGES.sub("", short))[:1])
-    own = NAME.findall(_NOTE_NUMBER.sub("", CITED.sub("", short)))
-    name = next((word.lower() for word in own if word[0].isupper() and word.strip("IVX")), "")
-
-    def is_theirs(work: str) -> bool:
-        opening = work[:_NAMES_REACH].lower()
-        return year in work and name in opening and name in NAME.findall(opening)
-
-    opening = short[short.lower().find(name) :]
+    opening = short[short.lower().find(_name(short)) :]
     wanted = _telling(_PAST_THE_TITLE.split(opening)[0])
-    theirs = [work for work in reversed(works) if name and is_theirs(work.text)]
+    theirs = [work for work in _by_its_author(short, works) if year in work.text]
     note = _NOTE_NUMBER.search(short)
     there = [work for work in theirs if note and work.note == int(note[1])]
     fitting = [text for text, _ in (there or theirs)[:_MOST_READ] if _fits(wanted, text)]
@@ -57,6 +50,26 @@ def meant(short: str, works: Sequence[Earlier]) -> str:
     fitting = whole or [work for work in fitting if "issued" in record_of(work)] or fitting
     is_plain = fitting and all(_is_one_title(fitting[0], work) for work in fitting)
     return fitting[0] if is_plain or (fitting and CITED.search(short)) else ""
+
+
+def is_other_text(short: str, works: Sequence[Earlier]) -> bool:
+    """It was taken for a short form, but nothing in it points back, and the parser disowns it."""
+    points_back = CITED.search(short) or _NOTE_NUMBER.search(short) or _by_its_author(short, works)
+    return not points_back and not parsed([short])[0].get("is_reference")
+
+
+def _name(short: str) -> str:
+    own = NAME.findall(_NOTE_NUMBER.sub("", CITED.sub("", short)))
+    return next((word.lower() for word in own if word[0].isupper() and word.strip("IVX")), "")
+
+
+def _by_its_author(short: str, works: Sequence[Earlier]) -> list[Earlier]:
+    """The latest first."""
+    name, found = _name(short), []
+    for work in reversed(works) if name else ():
+        opening = work.text[:_NAMES_REACH].lower()
+        found += [work] if name in opening and name in NAME.findall(opening) else []
+    return found
 
 
 def _telling(text: str) -> list[str]:
