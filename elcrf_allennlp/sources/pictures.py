@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count
 
 import numpy as np
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageFilter, ImageOps, UnidentifiedImageError
 
 from elcrf_allennlp.errors import MAX_PAGES, InputError
 
@@ -54,7 +54,9 @@ def pages(source: str | bytes, name: str) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE, name) from error
     except Exception as error:  # Pillow's readers raise errors of every class
-        cause = "the picture is damaged or cut short, or is a HEIC; save it again as a PNG"
+        cause = "the picture is damaged, or cut short"
+        if isinstance(error, UnidentifiedImageError):
+            cause += ", or is of a kind that can't be read, such as HEIC; save it as a PNG"
         raise InputError(cause, name) from error
 
 

@@ -22,7 +22,11 @@ PORTS = "Li, B. (1999). Small ports. London: Sage."
 
 @pytest.mark.parametrize(
     "case",
-    cases("citations") + cases("reported") + cases("reported_more") + cases("reported_third"),
+    [
+        case
+        for name in ("citations", "reported", "reported_more", "reported_third", "reported_fourth")
+        for case in cases(name)
+    ],
     ids=lambda case: case["shape"],
 )
 def test_the_cases(case):
@@ -52,6 +56,8 @@ def test_the_cases(case):
         ("Иванов И.И. Анализ данных // Вопросы экономики. 2005. Т. 12, № 3. С. 45–52.", {"title": "Анализ данных", "container-title": "Вопросы экономики", "volume": "12", "issue": "3", "page": "45-52"}),
         ("Roth, K. (2001): Arbeit und Zeit. In: Ders. (Hrsg.): Neue Arbeit. Opladen: Leske, S. 3-19.", {"editor": [{"family": "Roth", "given": "K."}]}),
         ("Grimes, F. (2002). .NET in Action. Greenwich: Manning.", {"title": ".NET in Action"}),
+        ("A. Osk and B. Li. Kernel tricks. Journal of Machine Learning Research, 16(1805):1–44, 2016.", {"issued": {"date-parts": [[2016]]}, "issue": "1805"}),
+        ("B. Abi et al. (Muon Trap Collaboration), Phys. Rev. Lett. 126, 141801 (2021).", {"title": None, "author": [{"family": "Abi", "given": "B."}, {"literal": "Muon Trap Collaboration"}]}),
         ("Ode, P. Effects of vitamin D. Nutrients, 2010, 2, pp. i-v.", {"title": "Effects of vitamin D", "page": "i-v"}),
         ("Cole, M. (Ed.). (1991). Rivers of the north. Leeds: Fellside Press.", {"title": "Rivers of the north", "type": "book", "author": None}),
     ],
@@ -77,6 +83,16 @@ def test_other_text_is_flagged_and_kept(text):
     (result,) = parse(text)
     assert not result["is_reference"] and "not look like" in result["warning"]
     assert result["text"] == text
+
+
+@pytest.mark.parametrize("dots", ["…", ". . .", "...", "… &"])
+def test_an_ellipsis_marks_a_shortened_list(dots):
+    rest = "Roy, N. (2004). Salt … and after. Port Studies, 6, 249–267."
+    (short,), (whole,) = (
+        parse(f"Li, D., Berg, J. F., Ode, N., {one} {rest}") for one in (dots, "&")
+    )
+    assert short["et_al"] == ["author"] and "et_al" not in whole
+    assert short["record"]["author"] == whole["record"]["author"]
 
 
 def test_two_references_in_one_record_get_a_warning():

@@ -8,6 +8,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.finding.disowned import NO_LIST, without_disowned
 from elcrf_allennlp.references.finding.front_page import citing_paper
+from elcrf_allennlp.references.finding.scan_heads import without_scan_heads
 from tests.helpers import elcrf
 from tests.references.test_reviews import SOME, TITLE, paper
 
@@ -36,6 +37,21 @@ def test_an_appendix_is_left_out(tmp_path, others):
     )
     assert [one["text"] for one in found] == SOME[:5]
     assert {one["text"] for one in left} >= set(others)
+
+
+@pytest.mark.parametrize(
+    ("top", "is_a_head"),
+    [
+        ("J. Nan et al. Heliyon 10 (2024) e31208", True),
+        ("K. Aalson et al. / Journal of Trade History 41 (2013) 112-130", True),
+        ("312 Karin Aalson: Salt and credit", True),
+        ("Journal of Trade History 41 (2013) 112-130.", False),
+        ("[7] K. Aalson et al., Phys. Rev. D 41, 112 (2013)", False),
+    ],
+)
+def test_one_scanned_page_shows_its_running_head(top, is_a_head):
+    lines = [Line("a", i, text, page=1, is_ocr=True) for i, text in enumerate([top, "", *SOME])]
+    assert [one.text for one in without_scan_heads(lines) if one.aside] == [top] * is_a_head
 
 
 NOTES = [

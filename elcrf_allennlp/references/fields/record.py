@@ -119,8 +119,6 @@ class Draft:
         # A model may leave out the stop that ends `J. Joint Med.`
         has_a_stop = kind in _MAY_END_SHORT and self.text.startswith(".", span["end"])
         value = normalise(span["text"] + "." * has_a_stop)
-        if kind == "title" and self.text.endswith(" .", 0, span["start"]) and value[:3].isupper():
-            value = "." + value  # as in `.NET`
         if variable == "container-title" and not self._is_fine:
             value = titles.without_in(value, kind == "journal")
         self._put(variable, value, [span])

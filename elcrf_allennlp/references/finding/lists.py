@@ -25,6 +25,7 @@ from elcrf_allennlp.references.finding.loss_warnings import (
 from elcrf_allennlp.references.finding.lost_notes import with_lost_notes
 from elcrf_allennlp.references.finding.margins import without_margins
 from elcrf_allennlp.references.finding.own_citation import without_own_citation, without_own_doi
+from elcrf_allennlp.references.finding.scan_heads import without_scan_heads
 from elcrf_allennlp.references.finding.splitting import Part, parts_of
 from elcrf_allennlp.references.rejoining import Words, rejoined
 
@@ -52,7 +53,7 @@ def cut(lines: Iterable[Line]) -> Iterator[Passage]:
 
 def in_document(given: Iterable[Line]) -> Iterator[Passage]:
     """Of a PDF or a Word file, which is in memory."""
-    lines = list(given)
+    lines = list(without_scan_heads(list(given)))
     tagged = with_lost_notes(list(cutting.tagged(without_own_citation(without_margins(lines)))))
     found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
     if paper := citing_paper(lines, found):
