@@ -61,10 +61,15 @@ def without_disowned(passages: Sequence[Passage], sure: Container[int] = ()) -> 
             NO_LIST if i in undated and {i - 1, i + 1} & against & undated else MAY_BE_A_REFERENCE
         )
 
+    listed = finds - against
+
     def is_an_odd_entry(i: int) -> bool:
-        """One alone in a pasted list or a Word file is there on purpose, and has its warning."""
-        sides = {i - 1, i + 1}
-        return not passages[i].page and sides.isdisjoint(against) and not sides.isdisjoint(finds)
+        """In a pasted list or a Word file, a few amid the entries, or one beside them, are there on
+        purpose. They have their warning."""
+        sides = range(i - _BESIDE, i), range(i + 1, i + _BESIDE + 1)
+        is_amid = not any(map(listed.isdisjoint, sides))
+        is_alone = against.isdisjoint((i - 1, i + 1)) and not listed.isdisjoint((i - 1, i + 1))
+        return not passages[i].page and (is_amid or is_alone)
 
     gone = {i for i in finds if i in against and not is_an_odd_entry(i)}
     return [
