@@ -116,7 +116,7 @@ _FORMATS = {
     "audit": AUDIT,
     "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
     "graphml": Format(
-        graphml.node,
+        graphml.element,
         _GRAPHML,
         (".graphml",),
         lambda: graphml.HEAD,
