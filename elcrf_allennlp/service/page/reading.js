@@ -8,6 +8,7 @@ import { slice } from "./texts.js";
 const OF_THE_SOURCE = [
   ...["file", "page", "line", "id", "columns", "cited_in", "ocr", "sources"],
   ...["match", "added", "refers_to", "locator", "embedded", "imported"],
+  ...["entry", "original", "original_format", "reasons"],
 ];
 export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
