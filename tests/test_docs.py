@@ -34,7 +34,7 @@ def checkout(tmp_path, monkeypatch, citation_archive, handover_archive):
         monkeypatch.setenv("ELCRF_ARCHIVE", str(citation_archive))
         for name in re.findall(r"training_config/(\w+)\.jsonnet", text):
             same_size = "hidden_size:: 48" if "finetune" in name else ""
-            if name.startswith("pretrained"):
+            if name.startswith(("pretrained", "quick")):
                 same_size = f"model_name:: '{tiny_encoder(tmp_path)}'"
             written(
                 tmp_path / f"training_config/{name}.jsonnet", json.dumps(config(name, same_size))
