@@ -135,8 +135,8 @@ def test_ris_comes_out_with_every_tag(tmp_path):
 
 
 def test_bibtex_csl_and_a_table_come_out_with_every_field(tmp_path):
-    entry = "@article{k,\n  Author = {Obi, N. and others},\n  title = {{DNA} at $5\\%$},\n  month = dec,\n  Odd-(Field) = {x}\n}\n"
-    (one,) = parse.files(written(tmp_path / "a.bib", entry))
+    entry = "@article{k,\n  Author = {Obi, N. and others},\n  title = {{DNA} at $5\\%$},\n  month = dec,\n  Odd-Field_1 = {x}\n}\n"
+    (one,) = parse.files(written(tmp_path / "a.bib", entry.replace("_1", "\xa01")))
     assert (output([one], "bibtex").strip(), one["et_al"]) == (entry.strip(), ["author"])
     item = ITEM | {"id": "http://x.org/1", "citation-key": "k", "title": "<i>A</i>", "odd": [1]}
     results = parse.files(written(tmp_path / "a.json", json.dumps([item])))
@@ -147,6 +147,17 @@ def test_bibtex_csl_and_a_table_come_out_with_every_field(tmp_path):
         for path in (EXPORTS / "scopus.csv", tmp_path / "out.csv")
     )
     assert before.items() <= (after | {"DOI": after["DOI (2)"]}).items()
+
+
+def test_our_table_of_a_table_gives_the_same_record(tmp_path):
+    headings = (
+        "Item Type,Title,Authors,Year,Journal,Pages,Art. No.,Abstract,Keywords,Embase Accession ID"
+    )
+    cells = f"journalArticle,{TITLE},Obi N.,2014,Ward,1-9,77,Crews were ill.,ships;nausea,L63"
+    (one,) = parse.files(written(tmp_path / "a.csv", f"{headings}\n{cells}\n"))
+    assert (one["record"]["keyword"], one["record"]["archive_location"]) == ("ships; nausea", "L63")
+    parse.write([one], tmp_path / "out.csv")
+    assert [again["record"] for again in parse.files(tmp_path / "out.csv")] == [one["record"]]
 
 
 @pytest.mark.parametrize("format", ["ris", "bibtex", "csl"])

@@ -47,6 +47,16 @@ def rows(path):
         ({}, {"SP": "11033", "EP": ""}, "ask"),
         ({"TI": "TNF-α in the gut"}, {"TI": "TNF-a in the gut"}, "same"),
         ({}, {"SP": "91", "EP": "99"}, "ask"),
+        ({}, {"SP": "232", "EP": "240"}, "ask"),
+        ({}, {"TI": f"{TITLE}: study protocol for a trial", **NO_PLACE}, "ask"),
+        ({}, {"TI": f"{TITLE}: five-year follow-up", **NO_PLACE}, "ask"),
+        ({}, {"TI": f"{TITLE}: five-year follow-up"}, "same"),
+        ({}, {"TI": f"{TITLE} (Retraction of Vol 16, Pg 32, 2021)", **NO_PLACE}, "ask"),
+        ({"T2": "Maritime Health"}, {"T2": "medRxiv", **NO_PLACE}, "ask"),
+        ({"T2": "Nature"}, {"T2": "Neurology", **NO_PLACE}, "ask"),
+        (NO_PLACE, {"ET": "2nd ed.", **NO_PLACE}, "ask"),
+        (NO_PLACE, {"ET": "1st ed.", **NO_PLACE}, "same"),
+        (NO_PLACE, {"ET": "20210731", **NO_PLACE}, "same"),
         ({}, {"AU": "Adeyemi, K"}, "ask"),
         ({"AU": "Wang, L", "EP": ""}, {"AU": "Wang, K", "EP": ""}, "ask"),
         ({"DO": "10.5555/a"}, {"DO": "10.5555/b"}, "ask"),
@@ -108,6 +118,16 @@ def test_a_gap_is_filled_by_a_mention_that_agrees(tmp_path):
     found = [work["record"][name] for name in ("container-title", "issue", "page", "issued")]
     assert found == ["Transport and Work", "2", "32-40", {"date-parts": [[2021, 3]]}]
     assert sum("original" in source for source in work["sources"]) == 1
+
+
+def test_a_removed_copy_leaves_its_notes_abstract_and_retraction(tmp_path):
+    kept = ris(N1="Cited by 3|Export Date: May", AB="[No abstract available]", LA="eng", KW="bus")
+    other = ris(N1="Ann: include", M3="Retracted Publication", AB="It is short.", **NO_PLACE)
+    parse.write(parse.merge(imported(tmp_path, kept, other, kept)), tmp_path / "out.ris")
+    (again,) = parse.files(tmp_path / "out.ris")
+    notes = [value for tag, value in again["original"] if tag == "N1"]
+    assert notes[:3] == ["Cited by 3", "Export Date: May", "Ann: include; Retracted Publication"]
+    assert again["record"]["abstract"] == "It is short."
 
 
 def test_stored_keys_stay_good(tmp_path):

@@ -70,7 +70,8 @@ _FIELDS = {
     "source": ("", "", "", "source"),
     "archive_location": (
         *("AN U2", "PMID", "UT"),
-        "archivelocation accession accessionnumber uniqueid utuniquewosid eid pui",
+        "archivelocation accession accessionnumber uniqueid utuniquewosid eid pui "
+        "embaseaccessionid",
     ),
     "citation": ("", "", "", "citation"),
     # CSL has no variable for these, and RIS has a tag.

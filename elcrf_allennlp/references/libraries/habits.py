@@ -24,7 +24,6 @@ from elcrf_allennlp.references.libraries.field_names import (
 )
 from elcrf_allennlp.references.libraries.items import Item, key_of, record_of, text_of
 from elcrf_allennlp.references.libraries.values import (
-    NUMERIC_DATE,
     Fields,
     best,
     dates_in,
@@ -40,6 +39,8 @@ _OF_ONE_TAG = ("author", "editor", "abstract", "archive")  # their other tags sa
 _RUNS_ON, _RUN_IN = ("AD", "C3", "FU", "WE"), re.compile(r"([A-Z][A-Z0-9])  - ")
 _OF_A_SHEET = re.compile(r"^'(?=[-=+@])|^(\d+)\.0$")  # a mark of text; a whole number's point
 _NO_VALUE = frozenset(("NA", "N/A", "n/a", "NULL", "nan", "UNKNOWN"))  # in a table
+_NO_ABSTRACT = re.compile(r"Copyright of |(?i:\[?no abstract(?: is)?(?: available)?[].]*$)")
+_A_DAY = re.compile(r"\d{4}(?:/.*|\d{4})")  # EndNote's edition may be that of e-publication
 _TITLE_NOTE = re.compile(
     r"\.? ?(\[(?:Review|\d+ refs|References|(?:Erratum|Retraction|Comment|Reprint|Update"
     r"|Republished) (?:appears )?in .*)(?:\]|$)|\((?:Structured|Provisional) abstract\)"
@@ -125,7 +126,8 @@ def _values(value: str, field: str, format: str) -> list[str]:
         return [bibtex.text_of_field(value, field)]
     is_a_list = field in _ONE_TO_A_LINE or (field == "keyword" and format == RIS)
     if format == TABLE and field != "extra":
-        value, is_a_list = _OF_A_SHEET.sub(r"\1", value), False
+        value, is_a_list = _OF_A_SHEET.sub(r"\1", value), field == "keyword"
+        value = value.replace(";", "\n") if is_a_list else value
     lines = value.splitlines() if is_a_list and format != MEDLINE else [value]
     return [" ".join(line.split()) for line in lines]
 
@@ -143,15 +145,19 @@ def _item(original: Original, format: str) -> Item:
     )
     item["container-title"] = re.sub(r" \(\d{7}[\dX]\)$", "", container)  # EBSCO adds an ISSN
     item["title"] = ": ".join(filter(None, (item["title"], best(fields, "subtitle"))))
-    item["abstract"] = " ".join(t for t in fields["abstract"] if not t.startswith("Copyright of "))
+    abstracts = [text for text in fields["abstract"] if not _NO_ABSTRACT.match(text)]
+    item["abstract"] = " ".join(abstracts[:1] if format == TABLE else abstracts)
     item |= dates_in(fields) | identifiers_in(fields, maker) | pages_in(fields)
     item |= _people(fields, format, maker)
     notes = [note for note in fields["note"] if not note.startswith(_OUR_NOTES)]
+    kinds = _parts(fields["publication type"])
+    notes += [kind for kind in kinds if kind.startswith("Retracted") and kind not in str(notes)]
     item["note"] = "; ".join([*notes, *_TITLE_NOTE.findall(item["title"])])
     item["title"] = _TITLE_NOTE.sub("", item["title"])
-    if NUMERIC_DATE.fullmatch(item["edition"]) and "/" in item["edition"]:
-        item["edition"] = ""  # EndNote's day of e-publication
+    item["edition"] = "" if _A_DAY.fullmatch(item["edition"]) else item["edition"]
     _settle_the_type(item, fields, format)
+    if format == TABLE:
+        _settle_the_columns(item, fields, original)
     if format == BIBTEX:
         bibtex.settle(item, fields, original)
     else:
@@ -196,18 +202,23 @@ def _settle_the_type(item: Item, fields: Fields, format: str) -> None:
         item["type"] = "chapter" if item["publisher"] else "article-journal"
         if item["publisher"] and not item["title"]:
             item |= {"type": "book", "title": item.pop("container-title")}
-    if format == TABLE:
-        if not item["type"] and type_named(item["genre"]):  # the column is headed "type"
-            item["type"] = type_named(item.pop("genre"))
-        if not item["type"] and item["container-title"]:
-            item["type"] = "article-journal"
-        if not item["issue"] and item["type"] not in bibtex.NUMBERED - {"document"}:
-            item["issue"] = best(fields, "number")
-            item["number"] = "" if item["number"] == item["issue"] else item["number"]
     if item["type"] == "manuscript" and item.get("genre") == "Preprint":
         item |= {"type": "article", "genre": ""}
     if best(fields, "type") in ("EDBOOK", "Edited Book") and not item["editor"]:
         item["editor"] = item.pop("author")
+
+
+def _settle_the_columns(item: Item, fields: Fields, original: Original) -> None:
+    """What those headed "type" and "number" mean depends on the others."""
+    kind = type_named(item["genre"])
+    if kind and (not item["type"] or kind == item["genre"]):
+        item |= {"type": kind, "genre": ""}
+    if not item["type"] and item["container-title"]:
+        item["type"] = "article-journal"
+    has_issues = any("issue" in dict(fields_of(heading, TABLE)) for heading, _ in original)
+    if not (has_issues or item["issue"]) and item["type"] not in bibtex.NUMBERED - {"document"}:
+        item["issue"] = best(fields, "number")
+        item["number"] = "" if item["number"] == item["issue"] else item["number"]
 
 
 def _people(fields: Fields, format: str, maker: str) -> Item:

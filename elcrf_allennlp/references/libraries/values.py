@@ -13,7 +13,7 @@ Fields = defaultdict[str, list[str]]  # each one's values, from its best tag fir
 _NO_PAGE = re.compile(r"(?i)n\.?pag|no\b|\+$")  # Ovid's is "No Pagination Specified"
 _ISSN = re.compile(r"(?<![\d-])\d{4}-?\d{3}[\dXx](?![\d-])")
 _ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dXx](?![\d-])")
-NUMERIC_DATE = re.compile(r"(\d{4})(?:[-/ ](\d\d?)?(?:[-/ ](\d\d?)?)?)?(?:/.*|[ T]\d\d:.*)?")
+_NUMERIC_DATE = re.compile(r"(\d{4})(?:[-/ ](\d\d?)?(?:[-/ ](\d\d?)?)?)?(?:/.*|[ T]\d\d:.*)?")
 
 
 def best(fields: Fields, *names: str) -> str:
@@ -21,7 +21,7 @@ def best(fields: Fields, *names: str) -> str:
 
 
 def _date(text: str) -> tuple[int, ...]:
-    if numeric := NUMERIC_DATE.fullmatch(text):
+    if numeric := _NUMERIC_DATE.fullmatch(text):
         return dates.real(*(int(part or 0) for part in numeric.groups()))
     return dates.date_parts(text)
 
@@ -41,7 +41,7 @@ def dates_in(fields: Fields) -> Item:
     ]
     found = {"issued": max((one for one in fuller if one[:1] == year), key=len, default=year)}
     for name in DATES[1:]:  # other programs use these tags for a meeting's days, or for a title
-        found[name] = _date(text) if NUMERIC_DATE.fullmatch(text := best(fields, name)) else ()
+        found[name] = _date(text) if _NUMERIC_DATE.fullmatch(text := best(fields, name)) else ()
     return {name: {"date-parts": [list(parts)]} for name, parts in found.items() if parts}
 
 

@@ -169,7 +169,7 @@ def of_issues(a: Work, b: Work) -> str:
 
 def of_pages(a: Work, b: Work) -> str:
     """An article's number is no rival of its pages, nor is a count of them from 1. Nor are pages
-    that end alike, since Ovid gives `2-8` for 125-128 of part 2."""
+    that end on the same one."""
     found = of_numbers(a.page, b.page, a, b)
     if found != "other":
         return found
@@ -177,8 +177,7 @@ def of_pages(a: Work, b: Work) -> str:
         return "once"
     for one, other in ((a, b), (b, a)):
         is_a_count = one.page == "1" and one.last_page and not other.last_page
-        end = other.last_page or other.page
-        if is_a_count or (one.last_page and end.endswith(one.last_page)):
+        if is_a_count or one.last_page == (other.last_page or other.page):
             return "once"
         if not one.is_exact and one.last_page and f" {one.page} {one.last_page} " in other.text:
             return "once"  # the days of a meeting, which the parser took for pages

@@ -32,7 +32,7 @@ def firm_contradiction(a: Work, b: Work, anchor: Anchor) -> str:
         return "one is a notice about the other"
     if titles_differ(a, b, anchor):
         return "another title"
-    if a.edition and b.edition and a.edition != b.edition:
+    if _editions_differ(a, b, anchor):
         return "another edition"
     if _have_nobody_in_common(a, b, anchor):
         return "other authors"
@@ -65,6 +65,12 @@ def has_a_telling_title(a: Work, b: Work) -> bool:
     """Whether they have one title, which is too long to recur, so that a number may be miscited."""
     is_long = min(len(a.title.split()), len(b.title.split())) > _GENERIC_TITLE
     return is_long and agreement.of_titles(a, b) in ("same", "alike")
+
+
+def _editions_differ(a: Work, b: Work, anchor: Anchor) -> bool:
+    """A first edition seldom says that it is one."""
+    is_told = (a.edition and b.edition) or not anchor
+    return bool(is_told) and (a.edition or "1") != (b.edition or "1")
 
 
 def _is_one_article(a: Work, b: Work) -> bool:
@@ -121,9 +127,10 @@ def _sources_differ(a: Work, b: Work, anchor: Anchor) -> bool:
         return False
     if not (a.is_common or b.is_common) and (anchor or _have_one_issue(a, b)):
         return False
-    # An abbreviation may be odd or misspelt, and still has the initials.
+    # A person's abbreviation may be odd or misspelt, and still has the initials. One says nothing.
     few, many = sorted(("".join(word[0] for word in one.container) for one in (a, b)), key=len)
-    return few not in many or "chapter" in (a.kind, b.kind)
+    is_cited = not (a.is_exact and b.is_exact) and "chapter" not in (a.kind, b.kind)
+    return not (is_cited and len(few) > 1 and few in many)
 
 
 def _names_the_source(a: Work, b: Work) -> bool:

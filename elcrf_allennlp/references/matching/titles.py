@@ -18,6 +18,16 @@ _SMALL = frozenset((*words.listed("small"), "or", *_SIGNS))
 _PARTS = frozenset(word.rstrip(".") for word in words.listed("part"))
 _LATIN = {name: name[0] for name in ("alpha", "beta", "gamma", "delta", "epsilon", "kappa")}
 _NEVER_DROPPED = NOTICES | {"no", "not", "non", "without"}
+# In a subtitle, these tell one report of a study from another.
+_OF_ANOTHER_REPORT = NOTICES | {
+    "protocol",
+    "rationale",
+    "baseline",
+    "interim",
+    "followup",
+    "follow",
+}
+_OF_ANOTHER_REPORT |= {"update", "updated", "extension", "secondary", "subgroup", "substudy", "hoc"}
 _MAY_BE_DROPPED = 0.25  # the share of its words that a title may lose or gain, if it is anchored
 _SHORTEST_PART = 3  # words of a title that may stand for it without the heading before them
 # How likely a slip must be: the more else agrees, the less. They were set on development data.
@@ -90,7 +100,8 @@ def _coverage(work: Work, other: Work, anchor: Anchor) -> Coverage:
         return Coverage.PART
     for start in work.breaks:
         names_a_part = title[start] in _PARTS or _as_number(title[start]).isdecimal()
-        if (may_drop or not names_a_part) and _holds(text, title[:start], anchor, 0):
+        is_needed = names_a_part or not (anchor or _OF_ANOTHER_REPORT.isdisjoint(title[start:]))
+        if (may_drop or not is_needed) and _holds(text, title[:start], anchor, 0):
             return Coverage.PART
         is_optional = anchor or (start == work.second_start and work.volume == other.volume)
         is_telling = len(title) - start >= _SHORTEST_PART

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 from elcrf_allennlp.engine.task import Prediction
@@ -64,6 +65,9 @@ def united(mentions: Sequence[Prediction], reasons: Sequence[str]) -> Prediction
     for name in record.keys() & set(_GATHERED):
         parts = (part for one in ordered for part in one["record"].get(name, "").split("; "))
         record[name] = "; ".join(dict.fromkeys(filter(None, parts)))
+    notes = [one["record"]["note"] for one in ordered if "note" in one["record"]]
+    if len(notes) > 1 and imported and not givers["note"].get("reviewed"):
+        record["note"] = reduce(lambda every, n: every if n in every else f"{every}; {n}", notes)
     result["record"] = in_order({"id": kept["record"].get("id", ""), **record})
     result["confidence"] = in_order({name: one["confidence"][name] for name, one in givers.items()})
     result.pop("et_al", None)

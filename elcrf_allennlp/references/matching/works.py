@@ -36,7 +36,7 @@ _SUBTITLE = re.compile(r"[:?!;(\[—：]|\. | [-–] |--")
 _PART = re.compile(rf"\b(?:{'|'.join(words.listed('part'))}) (\d+|[a-z]|{'|'.join(COUNTED)})\b")
 _SMALL = frozenset(words.listed("small"))
 NOTICES = frozenset((*words.listed("notice"), "replies", "respond", "corrigenda"))
-_CORRECTS = re.compile(r"\(vol \w+, pg ")  # how Web of Science marks an erratum
+_CORRECTS = re.compile(r"(?i)\((?:retraction of )?vol\.? \w+, pg\.? ")  # Web of Science's notices
 _NOTE = re.compile(r"(?<=[ .])\[[^][]{1,24}\][. ]*$")  # a database's, such as [French]
 _ABSTRACT_NUMBER = re.compile(
     r"(?:Abstract |#)?[A-Z]{0,5}[-. ]?\d[\d.-]{0,8}[A-Za-z]?[.:]? (?=[A-Z])"

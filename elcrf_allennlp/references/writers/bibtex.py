@@ -42,6 +42,7 @@ _SUBTYPES = {"article-newspaper": "newspaper", "article-magazine": "magazine"}
 _SUBTYPES |= {"dataset": "dataset", "standard": "standard"}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _UNPRINTED = ("status", "medium", "source")  # by BibTeX's own styles, unless they are in the note
+_NOT_IN_A_NAME = re.compile(r"[^\w:+-]+")  # of a field, as in Scopus's `funding_text 1`
 _MASTERS = re.compile(words.pattern("masters"))
 
 
@@ -84,6 +85,7 @@ def _patched(original: Original, fields: dict[str, str]) -> list[tuple[str, str]
     kept = [
         (tag, value) for tag, value in original if gone.isdisjoint((tag.lower(), _meaning(tag)))
     ]
+    kept = [(_NOT_IN_A_NAME.sub("_", tag), value) for tag, value in kept]
     return kept + [(name, fields[name]) for name in changed if name in fields]
 
 

@@ -80,8 +80,10 @@ def _patched(
         is_as_long = (name in shortened) == (name in was_shortened)
         if name == "id" or (record.get(name) == before.get(name) and is_as_long):
             continue
-        own = _rows(record, name, shortened)
-        added = rows + [row for row in own if row not in rows]
+        own = new = _rows(record, name, shortened)
+        if name == "note" and name in before:  # those of other copies follow its own
+            new = [(tag, text.removeprefix(f"{before[name]}; ")) for tag, text in own]
+        added = rows + [row for row in new if row not in rows]
         after, is_shortened = habits.read(list(map(list, added)), RIS)
         is_right = after.get(name) == record.get(name) and (name in is_shortened) == (
             name in shortened
