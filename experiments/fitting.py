@@ -1,7 +1,8 @@
 """`fit`, its heads and its peers on the suite: `python -m experiments.fitting dev|test`.
 
-Each finished run is a line in runs/fitting/, so a stopped one goes on where it was. The tables are
-of all the lines. Every system gets the same examples, and is scored on the gold's own offsets.
+Each finished run is a line of `fitting_test.jsonl` or its like, with its commit, so a stopped one
+goes on where it was. Delete a line to run it again. The tables are of all the lines. Every system
+gets the same examples, and is scored on the gold's own offsets.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from elcrf_allennlp.outputs.tables import text_table
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.predictors.archived import ArchivedModel
 from experiments import heads, peers, suite
+from experiments.protocols import current_commit
 from experiments.suite import Example
 
 Scores = dict[str, Any]
@@ -106,6 +108,7 @@ def _runs(path: Path) -> dict[tuple[str, str, int, int], Scores]:
 
 
 def run(path: Path, part: str, wanted: argparse.Namespace) -> None:
+    commit = current_commit()
     for task in wanted.tasks:
         with sharing_frozen_encoders():
             for name, size, seed in product(wanted.systems, wanted.sizes, wanted.seeds):
@@ -117,8 +120,9 @@ def run(path: Path, part: str, wanted: argparse.Namespace) -> None:
                     suite.sample(task, size, seed), seed, suite.scored_on(task, part)
                 )
                 found = dict(zip(("system", "task", "size", "seed"), key, strict=True)) | found
+                found |= {"seconds": round(time.process_time() - began), "commit": commit}
                 with path.open("a", encoding="utf-8") as file:
-                    print(json.dumps(found | {"seconds": time.process_time() - began}), file=file)
+                    print(json.dumps(found), file=file)
 
 
 def table(path: Path, measure: str) -> str:
@@ -146,7 +150,6 @@ if __name__ == "__main__":
         kind = type(next(iter(every)))
         parser.add_argument(f"--{flag}", nargs="*", type=kind, choices=every, default=list(every))
     arguments = parser.parse_args()
-    ledger = Path("runs/fitting", f"{arguments.part}.jsonl")
-    ledger.parent.mkdir(parents=True, exist_ok=True)
+    ledger = Path(__file__).with_name(f"fitting_{arguments.part}.jsonl")
     run(ledger, arguments.part, arguments)
     print("\n".join(table(ledger, measure) for measure in ("f1", "excess", "unrounded", "joined")))
