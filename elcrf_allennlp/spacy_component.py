@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import filter_spans, minibatch
+from spacy.util import minibatch
 
 from elcrf_allennlp import InputError, load
 from elcrf_allennlp.parser import Parser
@@ -44,16 +44,26 @@ class Tagger:
                 yield self._marked(doc, result["spans"])
 
     def _marked(self, doc: Any, found: list[dict[str, Any]]) -> Any:
-        """A span that ends inside one of spaCy's tokens takes that token whole."""
+        """A span that ends inside one of spaCy's tokens takes that token whole. Of two that then
+        overlap, the surer is the entity."""
         spans = [
             doc.char_span(one["start"], one["end"], one["label"], alignment_mode="expand")
             for one in found
         ]
         doc.spans[self.name] = spans
         doc.spans[self.name].attrs["scores"] = [one["confidence"] for one in found]
-        taken = {token.i for entity in doc.ents for token in entity}
-        free = (span for span in spans if taken.isdisjoint(range(span.start, span.end)))
-        doc.ents = [*doc.ents, *filter_spans(free)]
+        doc.spans[self.name].attrs["offsets"] = [(one["start"], one["end"]) for one in found]
+        entities, outer, end = list(doc.ents), [], 0
+        for span, one in zip(spans, found, strict=True):
+            if one["start"] >= end:
+                outer.append((one["confidence"], span))
+                end = one["end"]
+        taken = {token.i for entity in entities for token in entity}
+        for _, span in sorted(outer, key=lambda pair: -pair[0]):
+            if taken.isdisjoint(tokens := range(span.start, span.end)):
+                entities.append(span)
+                taken.update(tokens)
+        doc.ents = entities
         return doc
 
     def to_disk(self, path: Any, exclude: Iterable[str] = ()) -> None:

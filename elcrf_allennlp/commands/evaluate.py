@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
         reading = arguments.tag_names, check_encoding(arguments.encoding)
         documents = held_out.documents_for(model, paths, *reading)
         scorer = predictions.score(predictions.tag(model, documents))
-        print(field_table(scorer), file=sys.stderr, flush=True)
+        print(f"{paths[0]}\n" * bool(apart) + field_table(scorer), file=sys.stderr, flush=True)
         metrics |= {prefix + name: value for name, value in scorer.metrics().items()}
     if copy:
         copy.write(base.as_json_text(metrics))

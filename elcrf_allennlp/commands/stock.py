@@ -47,6 +47,10 @@ def run(words: list[str]) -> None:
         )
         if name in ("evaluate", "predict"):
             add_encoding(subparser)
+        if name == "evaluate":
+            subparser.epilog = (
+                "A .elcrf model has other flags: see `elcrf evaluate MODEL.elcrf -h`."
+            )
     arguments = parser.parse_args(words)
     _check_outputs(arguments)
     include(arguments.include_package)

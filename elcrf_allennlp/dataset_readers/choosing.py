@@ -81,10 +81,16 @@ def _columns(path: str, encoding: str | None) -> Settings:
     if len(columns) < 3 or conllu.is_conllu(sentences):
         return {}
     settings: Settings = {"token_column": 1} if all(map(str.isdecimal, columns[0])) else {}
-    inside = (set(cells) - {"O"} for cells in columns)
-    are_tags = [bool(tags and (all(map(has_prefix, tags)) or respellings(tags))) for tags in inside]
+    values = list(map(set, columns))
+    are_tags = [_are_tags(one - {"O"}) for one in values]
+    if not any(are_tags) and len(values[-1]) == 1:  # the file has no span
+        are_tags = [one == {"O"} for one in values]
     has_other = any(are_tags) and not are_tags[-1]
     return settings | ({"label_column": are_tags.index(True)} if has_other else {})
+
+
+def _are_tags(labels: set[str]) -> bool:
+    return bool(labels and (all(map(has_prefix, labels)) or respellings(labels)))
 
 
 @no_warnings()

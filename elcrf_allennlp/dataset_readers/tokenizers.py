@@ -91,7 +91,7 @@ def mismatch(tokenizer: Tokenizer, sentences: Sequence[list[str]]) -> tuple[int,
         return None
     best, remedy = best_tokenizer(sentences), "Divide the corpus's tokens likewise"
     if len(_divided(partial(find_tokens, best), sentences)) <= _TOLERATED * total:
-        remedy += f", or set dataset_reader.tokenizer to {{type: '{best}'}}, which keeps them whole"
+        remedy += f", or train with the tokenizer {{type: '{best}'}}, which keeps them whole"
     sentence, token = divided[0]
     word = sentences[sentence][token]
     parts = [word[start:end] for start, end in token_offsets(tokenizer, word)]

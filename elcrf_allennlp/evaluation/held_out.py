@@ -56,7 +56,13 @@ def documents_for(
     own = {"tokenizer": {"type": model.tokenizer_name}, "scheme": model.space.scheme.kind}
     documents = built(reader_for(paths, tag_names, encoding) | own).documents(list(paths))
     predictions.require_labels(documents)
-    scheme = model.space.scheme
+    scheme, known = model.space.scheme, {field.lower() for field in model.space.fields}
+    given = {span.label for one in documents for span in one.scheme.spans(one.tags or ())}
+    if unknown := sorted(label for label in given if label.lower() not in known):
+        logger.warning(
+            "%s: these labels count as misses, since a model knows only %.200s: %.200s",
+            *(paths[0], ", ".join(model.space.fields), ", ".join(unknown)),
+        )
     return [
         replace(one, tags=recode(one.tags or [], one.scheme, scheme), scheme=scheme)
         for one in documents

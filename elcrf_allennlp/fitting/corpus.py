@@ -14,7 +14,10 @@ from elcrf_allennlp.evaluation.predictions import require_labels
 
 FEWEST = 5  # examples
 FEW = 500  # examples. With fewer, none can be spared, so they are held out in turns.
-ENOUGH = 20  # held-out examples, and spans, for a score to mean something
+ENOUGH_EXAMPLES, ENOUGH = (
+    10,
+    20,
+)  # held-out examples, and spans among them, for a score to mean something
 _FOLDS = 3
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 1000  # of more than a few: a share of the examples, and a number
 
@@ -64,7 +67,7 @@ def span_count(documents: Sequence[Document]) -> int:
 
 
 def is_enough(dev: Sequence[Document]) -> bool:
-    return min(len(dev), span_count(dev)) >= ENOUGH
+    return len(dev) >= ENOUGH_EXAMPLES and span_count(dev) >= ENOUGH
 
 
 def _check(documents: Sequence[Document]) -> None:

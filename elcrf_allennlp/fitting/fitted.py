@@ -34,10 +34,6 @@ class Options(NamedTuple):
     is_exported: bool = True
     say: Say = None
 
-    def tell(self, message: str) -> None:
-        if self.say:
-            self.say(message)
-
 
 class Fitted(NamedTuple):
     trained: Trained
@@ -54,18 +50,16 @@ def fitted(corpus: Corpus, options: Options) -> Fitted:
     name = options.encoder or encoders.of_language(corpus.documents)
     small = Trial(corpus, recipes.small(corpus.documents), options.seed, options.say)
     if name == encoders.NONE:
-        return _of_trial(small, "Trained the small model, as asked.", options)
+        return _of_trial(small, "Trained the small model, as asked.")
     if options.quick or options.encoder:
-        options.tell(f"Running {name} over {len(corpus.documents):,} examples.")
         frozen = _frozen(corpus, name, options)
         reason = "that was asked for" if frozen else "the encoder could not be had"
     else:
-        options.tell("Trying the small model, and then a frozen encoder, on held-out examples.")
         frozen, reason = choose(small, lambda: _frozen(corpus, name, options))
     if frozen is None:
-        return _of_trial(small, f"Chose the small model: {reason}.", options)
+        return _of_trial(small, f"Chose the small model: {reason}.")
     if options.quick:
-        return _of_trial(frozen, f"Trained a head over the frozen {name}, as asked.", options)
+        return _of_trial(frozen, f"Trained a head over the frozen {name}, as asked.")
     return _fine_tuned(frozen, name, f"Chose to fine-tune {name}: {reason}.", options)
 
 
@@ -80,10 +74,10 @@ def _frozen(corpus: Corpus, name: str, options: Options) -> Trial | None:
         return None
     if options.is_exported:
         model_file.check_size(name, encoder.weights)
-    return Trial(corpus, recipes.frozen(corpus.documents, name), options.seed)
+    return Trial(corpus, recipes.frozen(corpus.documents, name), options.seed, options.say)
 
 
-def _of_trial(trial: Trial, choice: str, options: Options) -> Fitted:
+def _of_trial(trial: Trial, choice: str) -> Fitted:
     """The model that is calibrated is the one that is given, unless the examples are few. Then
     models of the same recipe calibrate it in turns, and it learns them all."""
     trial.take_enough_turns()
@@ -95,14 +89,14 @@ def _of_trial(trial: Trial, choice: str, options: Options) -> Fitted:
 def _fine_tuned(frozen: Trial, name: str, choice: str, options: Options) -> Fitted:
     corpus = frozen.corpus
     recipe = recipes.fine_tuned(corpus.documents, name)
-    options.tell(f"Fine-tuning {name}.")
+    before = _of_trial(frozen, choice) if corpus.is_learned_again else None
     if options.say and usable_device() < 0:
         minutes = encoders.minutes(encoders.obtained(name), recipe.words(corpus.documents))
-        options.tell(f"That takes about {math.ceil(minutes)} min here, and --quick far less.")
+        options.say(f"Fine-tuning {name} takes about {math.ceil(minutes)} min here.")
     trial = Trial(corpus, recipe, options.seed, options.say)
-    if not corpus.is_learned_again:
-        return _of_trial(trial, choice, options)
-    before, trained = _of_trial(frozen, choice, options), trial.final()
+    if before is None:
+        return _of_trial(trial, choice)
+    trained = trial.final()
     seen = (calibration.batches(*one[:2], corpus.documents) for one in (trained, before.trained))
     return before._replace(
         trained=_at(trained, calibration.temperature_like(*seen)),

@@ -12,6 +12,7 @@ from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.fitting.corpus import FEW, span_count
 from elcrf_allennlp.integration.imports import starter
 
+FINE_TUNED = "the whole encoder"
 _EPOCH = 4000  # fewer examples than this are made up to it with copies whose fields are swapped
 _MOST_COPIES = 20
 _EPOCHS_OF_COPIES = 6  # with several copies of each example, more epochs gained nothing
@@ -21,6 +22,7 @@ _FROZEN_EPOCHS, _FEWEST_EPOCHS = 200, 4  # the first is divided by the root of t
 
 
 class Recipe(NamedTuple):
+    title: str
     name: str  # of a file in training_config/
     settings: dict[str, Any]  # its hidden ones
 
@@ -55,13 +57,19 @@ def small(documents: Sequence[Document]) -> Recipe:
         "reach": 3 if sum(inside) < _SPARSE * len(inside) else None,
     }
     return Recipe(
-        "elcrf_spans", settings | ({"num_epochs": _EPOCHS_OF_COPIES} if copies > 2 else {})
+        "the small model",
+        "elcrf_spans",
+        settings | ({"num_epochs": _EPOCHS_OF_COPIES} if copies > 2 else {}),
     )
 
 
 def frozen(documents: Sequence[Document], encoder: str) -> Recipe:
     epochs = max(round(_FROZEN_EPOCHS / math.sqrt(len(documents))), _FEWEST_EPOCHS)
-    return Recipe("quick_spans", {"model_name": encoder, "num_epochs": epochs})
+    return Recipe(
+        "a head over the frozen encoder",
+        "quick_spans",
+        {"model_name": encoder, "num_epochs": epochs},
+    )
 
 
 def fine_tuned(documents: Sequence[Document], encoder: str) -> Recipe:
@@ -73,4 +81,4 @@ def fine_tuned(documents: Sequence[Document], encoder: str) -> Recipe:
         "batch_size": 4 if len(documents) < FEW else 8,
         "num_epochs": 2 if copies > 2 else 3,
     }
-    return Recipe("pretrained_spans", settings)
+    return Recipe(FINE_TUNED, "pretrained_spans", settings)

@@ -6,7 +6,7 @@ from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Span
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.evaluation.predictions import score
-from elcrf_allennlp.fitting.corpus import ENOUGH, is_enough
+from elcrf_allennlp.fitting.corpus import ENOUGH, ENOUGH_EXAMPLES, is_enough, span_count
 from elcrf_allennlp.fitting.fitted import Fitted
 from elcrf_allennlp.outputs.tables import percent
 from elcrf_allennlp.training.evaluator import field_table
@@ -21,8 +21,9 @@ def report(one: Fitted) -> str:
         parts = [f"Span F1 is {f1}, on {len(one.dev):,} {one.scored_on}.", field_table(scorer)]
     else:
         parts = [
-            f"There are too few held-out examples to score: {len(one.dev)}, where it takes "
-            f"{ENOUGH} with as many spans. The confidences are rough too. Label some more."
+            f"There are too few held-out examples to score: {len(one.dev)} with "
+            f"{span_count(one.dev)} spans, where it takes {ENOUGH_EXAMPLES} with {ENOUGH}. The "
+            "confidences are rough too. Label some more."
         ]
     kinds: dict[str, list[str]] = {}
     for document, found in zip(one.dev, one.tagged, strict=True):
@@ -50,7 +51,7 @@ def _errors(document: Document, tags: list[str]) -> Iterator[tuple[str, str]]:
             continue
         spare.remove(rival)
         if rival.label == span.label:
-            yield f"{span.label} cut wrongly", f"{words(rival)} for {words(span)}{where}"
+            yield f"{span.label} cut wrongly", f"{words(rival)} in place of {words(span)}{where}"
         else:
             yield f"{span.label} taken for {rival.label}", words(span) + where
     yield from ((f"{span.label} where there is none", words(span) + where) for span in spare)

@@ -9,7 +9,7 @@ from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.evaluation.predictions import Tagged
 from elcrf_allennlp.fitting.calibration import Batch, batches
 from elcrf_allennlp.fitting.corpus import Corpus, is_enough, span_count
-from elcrf_allennlp.fitting.recipes import Recipe
+from elcrf_allennlp.fitting.recipes import FINE_TUNED, Recipe
 from elcrf_allennlp.training.fit import fit
 
 Say = Callable[[str], object] | None  # tells a person what is going on
@@ -26,7 +26,8 @@ class Trained(NamedTuple):
 
 class Trial:
     def __init__(self, corpus: Corpus, recipe: Recipe, seed: int, say: Say = None) -> None:
-        self.corpus, self.config, self._say = corpus, recipe.config(corpus.reader, seed), say
+        self.corpus, self.config = corpus, recipe.config(corpus.reader, seed)
+        self._say, self._title = say, recipe.title
         self.held_out: list[Batch] = []
         self._turns_taken = 0
         self._last: Trained | None = None
@@ -72,7 +73,10 @@ class Trial:
         if dev:
             data["validation_data_path"] = Given(dev)
             data["trainer"] = self.config["trainer"] | {"patience": _PATIENCE}
-        model, metrics = fit(self.config | data, quiet=not self._say)
+        if self._say:
+            self._say(f"Training {self._title} on {len(learned):,} examples.")
+        is_slow = self._title == FINE_TUNED or not self.corpus.is_learned_again
+        model, metrics = fit(self.config | data, quiet=not (self._say and is_slow))
         config = self.config
         if dev:  # so that it trains the same model without them
             config = config | {

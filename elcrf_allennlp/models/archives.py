@@ -94,11 +94,16 @@ def _unpack(name: str, folder: Path) -> None:
         raise InputError(f"the archive is damaged, or is none ({error})", name) from error
 
 
-def pack(folder: str | os.PathLike[str], file: IO[bytes], others: Sequence[str] = ()) -> None:
+def pack(
+    folder: str | os.PathLike[str],
+    file: IO[bytes],
+    weights: str = "best.th",
+    others: Sequence[str] = (),
+) -> None:
     """A run's folder as AllenNLP's `archive_model` packs it, but at gzip's quickest level. Its
     highest takes minutes over an encoder, to save a few megabytes. `others` are globs."""
     run = Path(folder)
-    members = {run / "best.th": "weights.th"}
+    members = {run / Path(weights).name: "weights.th"}
     for pattern in ("config.json", "vocabulary", "meta.json", *others):
         members |= {path: str(path.relative_to(run)) for path in run.glob(pattern)}
     with tarfile.open(mode="w:gz", fileobj=file, compresslevel=1) as archive:
@@ -106,9 +111,11 @@ def pack(folder: str | os.PathLike[str], file: IO[bytes], others: Sequence[str] 
             archive.add(path, name)
 
 
-def archive_run(folder: str, include_in_archive: Sequence[str] | None = None) -> None:
+def archive_run(
+    folder: str, weights: str = "best.th", include_in_archive: Sequence[str] | None = None
+) -> None:
     with replacing(Path(folder, "model.tar.gz"), "wb") as file:
-        pack(folder, file, include_in_archive or ())
+        pack(folder, file, weights, include_in_archive or ())
 
 
 def load_archive(

@@ -110,8 +110,8 @@ def saved(array):
     [
         (
             "manifest.json",
-            lambda old: old.replace(b'"format": 1', b'"format": 3'),
-            "version 3.*upgrade",
+            lambda old: old.replace(b'"format": 1', b'"format": 99'),
+            "version 99.*upgrade",
         ),
         ("manifest.json", lambda old: b"[]", "damaged"),
         ("manifest.json", lambda old: old.replace(b'"spelling"', b'"os.system"'), "damaged"),

@@ -32,7 +32,9 @@ def test_the_command_reports_and_its_model_fills_a_spreadsheet(tmp_path, capsys)
     model = tmp_path / "m.elcrf"
     assert elcrf("fit", FIXTURES / "addresses/synthetic_train.jsonl", "-o", model) == 0
     out, err = capsys.readouterr()
-    assert "Epoch 1" in err and "Chose the small model" in out and "| POSTCODE" in out
+    assert (
+        "Training the small model" in err and "Chose the small model" in out and "| POSTCODE" in out
+    )
     config = json.loads((tmp_path / "m.config.json").read_text("utf-8"))
     assert config["model"]["temperature"] >= 1 and "m.config.json" in out
 
@@ -63,7 +65,7 @@ def test_from_python_it_is_quiet_and_leaves_nothing(tmp_path, monkeypatch, capfd
         elcrf_allennlp.fit([EXAMPLES[0], ("a", [(0, 5, "X")])])
 
 
-def test_an_exported_model_scores_as_its_archive_does_in_any_format(tmp_path, capsys):
+def test_an_exported_model_scores_as_its_archive_does_in_any_format(tmp_path, capsys, caplog):
     train, dev = written(tmp_path / "a.jsonl", "\n".join(LINES[:6])), tmp_path / "dev.jsonl"
     written(dev, "\n".join(LINES[6:50]))
     archive, model = tmp_path / "m.tar.gz", tmp_path / "m.elcrf"
@@ -83,6 +85,8 @@ def test_an_exported_model_scores_as_its_archive_does_in_any_format(tmp_path, ca
     assert elcrf("compare", archive, model, "--data", dev, "--json", "--samples", 9) == 0
     assert json.loads(capsys.readouterr().out)["metrics"]["span_f1"]["difference"] == 0
     assert elcrf("compare", model, model) == 2
+    assert elcrf("evaluate", model, written(columns, "Ada\tB-PER\n")) == 0
+    assert "these labels count as misses" in caplog.text
 
 
 def test_a_training_example_is_never_held_out(caplog):
@@ -255,6 +259,11 @@ def test_the_columns_of_words_and_tags_are_found(tmp_path, row):
     sentence = "".join(row.format(n=n, word=word, tag=tag) + "\n" for n, (word, tag) in pairs)
     first = read_corpus([str(written(tmp_path / "a", f"# id = 1\n{sentence}\n" * 5))]).documents[0]
     assert (first.text, first.tags) == ("Ada Tilney left", ["B-PER", "I-PER", "O"])
+
+
+def test_a_column_of_dashes_is_no_label(tmp_path):
+    with pytest.raises(elcrf_allennlp.InputError, match="no example has a labelled span"):
+        read_corpus([str(written(tmp_path / "a", "1\tHej\tO\t-\t-\n\n" * 5))])
 
 
 def test_a_tokenizer_is_chosen_that_the_spans_fit(tmp_path):

@@ -28,7 +28,7 @@ CONFIGS = sorted(
     str(path.relative_to(ROOT / "training_config").with_suffix(""))
     for path in (ROOT / "training_config").rglob("*.jsonnet")
     if not path.name.startswith(
-        ("transformer", "pretrained", "finetune", "parser", "cutter", "splitter")
+        ("transformer", "pretrained", "quick", "finetune", "parser", "cutter", "splitter")
     )
 )
 
@@ -279,7 +279,8 @@ def test_the_miss_cost_is_a_margin_for_each_word_left_outside(tmp_path):
     batch.index_instances(model.vocab)
     given, space = batch.as_tensor_dict(), model.label_space
     chain = model.eval().chain(given["tokens"], torch.ones(1, 3, dtype=torch.bool))
-    paths = itertools.product(range(3), repeat=3)
+    every = itertools.product(range(3), repeat=3)
+    paths = [p for p in every if {*itertools.pairwise((3, *p, 4))} <= {*space.constraints}]
     scores = [chain.log_prob(torch.tensor([p])) + 2 * p[1:].count(space.outside) for p in paths]
     expected = torch.cat(scores).logsumexp(0) - chain.log_prob(given["tags"])[0]
     torch.testing.assert_close(model.train()(**given)["loss"], expected)

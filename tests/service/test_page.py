@@ -132,7 +132,7 @@ def test_files_add_up_and_lines_can_be_put_back(page, tmp_path):
     paste(page, ["References", *SOME[:2]], "auto")
     files = {
         "a.docx": as_word(SOME[2:]),
-        "b.png": b"\x89PNG....",
+        "b.png": b"\x89PNG\r\n\x1a\n....",
         "c.txt": "Thank you for the invoice.",
         "d.ris": "TY  - JOUR\nER  -",
         "e.txt": "",

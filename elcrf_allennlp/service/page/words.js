@@ -10,6 +10,7 @@ export const FORMATS = {
   fhir: "FHIR",
   jats: "JATS XML",
   tei: "TEI XML",
+  audit: "A row for each record that was merged or kept",
   graphml: "Citation network (GraphML)",
   json: "JSON, with all details",
   jsonl: "JSON lines, with all details",
