@@ -22,8 +22,9 @@ _CUES = {
         son sons daughter* child children brother* sister* sibling* twin aunt* uncle cousin niece
         nephew grand* family fhx relative* friend* neighbo* carer visitor* roommate girlfriend
         boyfriend baby maternal paternal""",
-    "give it to another patient": "another-patient other-patient next-bed",
-    "speak against a medicine": "allerg* anaphyla* intoleran* react* tomorrow",
+    "give it to another patient": "another-patient other-patient next-bed next-door",
+    "speak against a medicine": """allerg* anaphyla* intoleran* react* tomorrow halv* doubl*
+        increas* decreas* reduc*""",
 }
 # These name nothing, so no value is looked for by them, and a line of them alone is a heading.
 _SMALL = """a an the and or but of on in at to for with by from as is are was were be been has have
@@ -39,13 +40,14 @@ def _any_of(*kinds: str) -> re.Pattern[str]:
     spelling = {"-": r"[\s-]+", "*": r"[a-z]{0,12}", "'": "['’]"}
     cues = [cue for kind in kinds for cue in _CUES[kind].split()]
     words = "|".join(cue.translate(str.maketrans(spelling)) for cue in cues)
-    signs = r"|\?|-ve\b" if "condition" in kinds else ""
+    signs = r"|[?✗✘❌☐⊘∅]|\bø\b|\[ ?\]|-ve\b" if "condition" in kinds else ""
     return re.compile(rf"(?i)\b(?:{words})\b{signs}")
 
 
 FOR_MEDICINES = _any_of(*_CUES)
 FOR_OTHERS = _any_of(*(kind for kind in _CUES if kind != "speak against a medicine"))
 RELATIVES = _any_of("give it to a relative")
+HELD = re.compile(r"(?i)\b(?:stopped|ceased|discontinued|withheld|held|on\s+hold|w/h|omitted)\b")
 
 
 def names(text: str) -> set[str]:

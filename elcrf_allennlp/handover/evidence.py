@@ -26,6 +26,18 @@ class Note:
         general = (n for n, one in enumerate(self.sentences) if _ALL_MEDICINES.match(one.text))
         self._of_every_medicine = set(filter(self._has_a_cue, general))
 
+    def strays(self, medicines: Sequence[Value]) -> list[Sentence]:
+        """Sentences that hold or stop something, name none of these medicines and head no list."""
+        named = {
+            n for one in medicines for word in cues.names(one["text"]) for n in self._naming[word]
+        }
+        heads = {heading.start for headings in self._headings for heading in headings}
+        return [
+            one
+            for number, one in enumerate(self.sentences)
+            if number not in named and one.start not in heads and cues.HELD.search(one.text)
+        ]
+
     def around(self, start: int, end: int) -> range:
         """The numbers of the sentences that a place touches."""
         first, past = (bisect_right(self._starts, at) for at in (start, end - 1))
@@ -53,10 +65,16 @@ class Note:
     def _has_a_cue(self, number: int) -> bool:
         return bool(cues.FOR_OTHERS.search(self.sentences[number].text))
 
-    def cues(self, value: Value) -> list[Sentence]:
+    def cues(self, value: Value, others: Sequence[Sentence]) -> list[Sentence]:
+        """`others` are the words that may stand for another person, and are cues like the rest."""
         label, sentences = value["label"], value["sentences"]
         table = cues.FOR_MEDICINES if label.startswith("Medication") else cues.FOR_OTHERS
         if label in (GIVEN, LAST, TITLE, AGE, GENDER) and value["value"] is not None:
             table = cues.RELATIVES  # a name is never stopped, but it may be someone else's
         found = (cue for one in sentences for cue in table.finditer(self.text, one.start, one.end))
-        return [Sentence(cue[0], *cue.span()) for cue in found]
+        every = [Sentence(cue[0], *cue.span()) for cue in found]
+        for other in () if typed(label) else others:
+            is_quoted = any(one.start <= other.start < other.end <= one.end for one in sentences)
+            if is_quoted and not any(c.start < other.end and other.start < c.end for c in every):
+                every.append(other)
+        return sorted(every, key=lambda cue: cue.start)

@@ -8,13 +8,29 @@ from typing import Any
 
 from elcrf_allennlp.handover import medicines, patients
 from elcrf_allennlp.handover.evidence import Note
-from elcrf_allennlp.handover.form import AGE, CAUTION, FORM, GENDER, MARKS, SINGLE, Value
+from elcrf_allennlp.handover.form import (
+    AGE,
+    BED,
+    CAUTION,
+    FORM,
+    GENDER,
+    LAST,
+    MARKS,
+    MEDICINE,
+    SINGLE,
+    Value,
+)
 from elcrf_allennlp.handover.sentences import Sentence, starts_of_lines
 from elcrf_allennlp.handover.values import meaning, typed, wording
 
 THRESHOLD = 0.25
 _AN_ANSWER = ("negated", "seen")  # the edits of a medicine that hold for its dose too
 _AGE_AND_GENDER = re.compile(r"(\d{1,3} ?(?:y/?o|y)?)[ /]?([FM])")
+# What is written as one, as in ".5", "<3.0", "-ve", "5-10", "mg/kg" and "non-weight-bearing".
+_WORD = re.compile(
+    r"(?:[<>≤≥] ?(?=\.?\d))?(?:(?<![\w.])(?:[-−+]?\.?(?=\d)|[-−+](?=ve\b)))?"
+    r"\w+(?:(?:[-/'’]|(?<=\d)[.,:–](?=\d)|(?<=\d)[-–]\.(?=\d)|(?<=\b\w)\.(?=\w\b))\w+)*"
+)
 
 
 def filled(
@@ -24,16 +40,17 @@ def filled(
     two values is divided in place, and each gains the `MARKS` of its value. `added` values are not
     in the note, and have only a `label` and a person's `edits`."""
     note, lines = Note(text), starts_of_lines(text)
-    spans[:] = [part for span in spans for part in _parts(span, text, lines)]
+    spans[:] = [part for span in _whole(spans, text) for part in _parts(span, text, lines)]
     values = _merged(spans, note)
     blank: Value = {"text": "", "start": None, "end": None, "mentions": [], "sentences": []}
     values += [_value(blank | one | {"added": number}) for number, one in enumerate(added)]
     least = THRESHOLD if threshold is None else threshold
     sure = [value for value in values if value["confidence"] >= least]
     _flag_conflicts(sure)
+    others = list(_other_people(sure, text))
     by_start = {span["start"]: span for span in spans}
     for value in values:
-        _finish(value, note)
+        _finish(value, note, others)
         for start, _ in value["mentions"]:
             by_start[start].update({mark: True for mark in MARKS if value[mark]})
 
@@ -47,6 +64,21 @@ def filled(
     output = {"record": form, "review": review, "unplaced": _unplaced(values, note)}
     warning = patients.warning(spans, text)
     return output | {"caution": CAUTION} | ({"warning": warning} if warning else {})
+
+
+def _whole(spans: list[Value], text: str) -> Iterator[Value]:
+    """The model's span takes the rest of a word that it shares with no other, since ".5 mg" is not
+    "5 mg". A name, age or bed is read from its own words."""
+    words = (word.span() for word in _WORD.finditer(text))
+    inside = {at: (start, end) for start, end in words for at in range(start + 1, end)}
+    held = {at for span in spans for at in range(span["start"], span["end"])}
+    for span in spans:
+        start, end = span["start"], span["end"]
+        if not (span.get("corrected") or span.get("edits") or typed(span["label"])):
+            first, last = inside.get(start, (start, end))[0], inside.get(end, (start, end))[1]
+            start = first if held.isdisjoint(range(first, start)) else start
+            end = last if held.isdisjoint(range(end, last)) else end
+        yield span | {"start": start, "end": end}
 
 
 def _parts(span: Value, text: str, lines: list[int]) -> Iterator[Value]:
@@ -91,9 +123,13 @@ def _merged(spans: list[Value], note: Note) -> list[Value]:
         value["mentions"] = first.setdefault("mentions", [])
         first["mentions"].append([value["start"], value["end"]])
         first["confidence"] = max(first["confidence"], value["confidence"])
+    strays = note.strays([value for value in values if value["label"] == MEDICINE])
     for value in found.values():
         named = of_medicine.get(value["start"], value)  # a dose is as doubtful as its medicine
-        value["sentences"] = note.about(named["label"], [*named["mentions"], *value["mentions"]])
+        own = note.about(named["label"], [*named["mentions"], *value["mentions"]])
+        if named["label"] == MEDICINE:
+            own += [one for one in strays if one.start > named["start"] and one not in own]
+        value["sentences"] = sorted(own, key=lambda one: one.start)
     return list(found.values())
 
 
@@ -107,14 +143,22 @@ def _flag_conflicts(values: Sequence[Value]) -> None:
         value["conflict"] = len(meanings[value["label"]]) > 1
 
 
-def _finish(value: Value, note: Note) -> None:
+def _other_people(values: Sequence[Value], text: str) -> Iterator[Sentence]:
+    """The mentions of each last name, age, gender or bed that is in conflict with the first."""
+    for label in (LAST, AGE, GENDER, BED):
+        own = (one for one in values if one["label"] == label and one["conflict"])
+        for value in [one for one in own if one["edits"].get("conflict", True)][1:]:
+            yield from (Sentence(text[start:end], start, end) for start, end in value["mentions"])
+
+
+def _finish(value: Value, note: Note, others: Sequence[Sentence]) -> None:
     """A person's answer settles the cues of the sentences that they had `seen`, and no others."""
     edits: Value = value.pop("edits")
     sentences: list[Sentence] = value["sentences"]
     said = [sentence.text for sentence in sentences]
     is_settled = "negated" in edits and edits.get("seen", said) == said
     is_settled |= "value" in value and "wording" in edits  # a typed name or age is their own word
-    cues = [] if is_settled else note.cues(value)
+    cues = [] if is_settled else note.cues(value, others)
     value["negated"] = bool(edits.get("negated"))
     value["check"] = bool(cues) or (value["negated"] and not is_settled)
     value["conflict"] = edits.get("conflict", value["conflict"])

@@ -9,17 +9,69 @@ from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
 from elcrf_allennlp.handover.cues import RELATIVES
 from elcrf_allennlp.handover.form import AGE, BED, GIVEN, LAST, REASON, ROOM, TITLE, Value
-from elcrf_allennlp.handover.sentences import sentences_of
+from elcrf_allennlp.handover.sentences import sentences_of, starts_of_lines
 from elcrf_allennlp.handover.values import meaning, typed
 
 Result = Prediction | InputError
 Fact = tuple[str, str]  # a label and a value
 _SIGNS = (TITLE, GIVEN, LAST, AGE, BED, ROOM, REASON)
 _NEXT = re.compile(r"(?i)\b(?:next|another|second) (?:patient|pt)\b")
+_A_DOCTOR = re.compile(r"(?i)\b(?:dr|doctor|prof)\b\.? \w+")
 _NEAR = 40  # characters between the parts of an introduction
 
 
 def by_patient(
+    passage: Passage, result: Result, tag: Callable[[Passage], Result]
+) -> Iterator[tuple[Passage, Result]]:
+    """A form is warned of what dividing may have given to the wrong patient. `division` repeats
+    that part of its `warning`, which can't be found again from the form's own text."""
+    parts = list(_divided(passage, result, tag))
+    forms = [one for _, one in parts if not isinstance(one, InputError)]
+    for form, doubt in (*_doubtful_cuts(forms), *_named_elsewhere(forms)):
+        for key in ("warning", "division"):
+            form[key] = "; ".join(filter(None, (form.get(key), doubt)))
+    yield from parts
+
+
+def _doubtful_cuts(forms: Sequence[Prediction]) -> Iterator[tuple[Prediction, str]]:
+    for above, below in pairwise(forms):
+        last, first = sentences_of(above["text"])[-1], sentences_of(below["text"])[0]
+        whole = above["text"][last.start :] + first.text
+        is_amid = len(sentences_of(whole)) == 1 and not re.search(r"[\r\n]\s*$", above["text"])
+        has_values = any(span["start"] >= last.start for span in above["spans"])
+        is_vague = not any(span["label"] in (AGE, BED, ROOM) for span in above["spans"])
+        if (is_amid and has_values) or is_vague:
+            doubt = f"the text was divided by patient after {_quoted(last.text)}, perhaps wrongly"
+            yield from ((above, doubt), (below, doubt))
+
+
+def _named_elsewhere(forms: Sequence[Prediction]) -> Iterator[tuple[Prediction, str]]:
+    """As in "Back to Kay". Both forms quote the sentence, since one has what the other lacks."""
+    names = [_names(form) for form in forms]
+    owners: dict[str, list[int]] = {}
+    for number, own in enumerate(names):
+        for name in own:
+            owners.setdefault(name, []).append(number)
+    for form, own in zip(forms, names, strict=True):
+        for one in sentences_of(form["text"]):
+            words = set(re.findall(r"\w+", _A_DOCTOR.sub("", one.text))) - own
+            # A name that several patients share points to none of them.
+            for number in sorted({owners[w][0] for w in words if len(owners.get(w, ())) == 1}):
+                yield form, f"this may be about another patient: {_quoted(one.text)}"
+                yield forms[number], f"another form may name this patient: {_quoted(one.text)}"
+
+
+def _names(form: Prediction) -> set[str]:
+    """The words of the first given name and the first last name."""
+    first = {span["label"]: span["text"] for span in reversed(form["spans"])}
+    return set(re.findall(r"\w{2,}", f"{first.get(GIVEN, '')} {first.get(LAST, '')}"))
+
+
+def _quoted(text: str) -> str:
+    return f"“{' '.join(text.split())}”"
+
+
+def _divided(
     passage: Passage, result: Result, tag: Callable[[Passage], Result]
 ) -> Iterator[tuple[Passage, Result]]:
     """Each patient's part is tagged again by itself. A text that is too long for the model is
@@ -33,7 +85,7 @@ def by_patient(
     line = passage.line
     for start, end in pairwise([0, *cuts, len(passage.text)]):
         part = passage._replace(line=line, text=passage.text[start:end])
-        yield from by_patient(part, tag(part), tag)
+        yield from _divided(part, tag(part), tag)
         line += len(re.findall(r"\r\n?|\n", part.text))
 
 
@@ -41,6 +93,7 @@ def starts(spans: Sequence[Value], text: str) -> list[int]:
     """Of each patient after the first: another name, with another age, bed or reason for coming."""
     breaks = [one.start for one in sentences_of(text)]
     breaks += [end.end() for end in re.finditer(r"[\r\n](?=\S)", text)]
+    lines, introduced = starts_of_lines(text), 0
     found: list[int] = []
     known: set[Fact] = set()  # of the patient in hand
     for group in _introductions(spans, text, breaks):
@@ -53,9 +106,11 @@ def starts(spans: Sequence[Value], text: str) -> list[int]:
             signs &= {label for label, _ in known} - {REASON}
         old, new = ({word for label, word in some if label == LAST} for some in (known, facts))
         if old - new and new - old and (signs or _NEXT.search(lead)) and not RELATIVES.search(lead):
-            found.append(first if is_amid else opening)
+            has_its_line = opening in lines and introduced <= opening
+            found.append(first if is_amid and not has_its_line else opening)
             known = set()
         known |= facts
+        introduced = group[-1]["end"]
     return found
 
 
@@ -93,5 +148,5 @@ def warning(spans: Sequence[Value], text: str) -> str:
     for label in (GIVEN, LAST, AGE, BED, ROOM):
         each = {meaning(span): span["text"] for span in spans if span["label"] == label}
         signs += list(each.values())[:3] if len(each) > 1 else []
-    quotes = ", ".join(f"“{' '.join(sign.split())}”" for sign in signs)
+    quotes = ", ".join(map(_quoted, signs))
     return quotes and f"this may be about more than one patient, since it has {quotes}"

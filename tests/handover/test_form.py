@@ -115,6 +115,12 @@ def said(value):
         ("Her son [Tom|Initials] rang.", ["son"]),
         ("[Gout|Gender] was ruled out.", ["ruled"]),
         ("[81|years], with query sepsis.", []),
+        ("[Heparin|Medicine] ✗", ["✗"]),
+        ("☐ [Diabetes|Condition]", ["☐"]),
+        ("[Bisoprolol|Medicine] halved.", ["halved"]),
+        ("On [cefazolin|Medicine]. Slept. Ate. A rash, so that was stopped.", ["stopped"]),
+        ("Fluids were stopped. On [cefazolin|Medicine].", []),
+        ("On [cefazolin|Medicine]. Slept.\nWithheld:\nMetformin", []),
     ],
 )
 def test_a_cue_gives_check_and_never_negated(marked, cues):
@@ -163,6 +169,32 @@ def test_values_that_the_labels_run_together_are_parted():
     one = result("[82F|years]\nAllergies:\n[Penicillin\nLatex|Allergy]")
     assert [value["shown"] for value in values_of(one)] == ["82", "female", "Penicillin", "Latex"]
     assert [span["text"] for span in one["spans"]] == ["82", "F", "Penicillin", "Latex"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "shown"),
+    [
+        ("Give .[5 mg|Dosage].", [".5 mg"]),
+        ("Give 0.[5 mg|Dosage]/kg, then rest.", ["0.5 mg/kg"]),
+        ("Give 5-[10 mg q|Dosage].i.d.", ["5-10 mg q.i.d"]),
+        ("Give 1,[000 mg|Dosage]", ["1,000 mg"]),
+        ("Sats < [90|Observation], balance -[500|Diet]", ["< 90", "-500"]),
+        ("-[ve troponin|Observation]", ["-ve troponin (CHECK)"]),
+        ("Is non-[weight-bearing|Living]", ["non-weight-bearing (CHECK)"]),
+        ("-[aspirin|Medicine]/[codeine|Medicine],senna", ["aspirin", "codeine"]),
+        ("Slept.[5 mg|Dosage].Then up.", ["5 mg"]),
+    ],
+)
+def test_a_value_has_the_whole_of_a_number_or_word(marked, shown):
+    one = result(marked)
+    assert [value["shown"] for value in values(marked)] == shown
+    assert all(span["text"] == one["text"][span["start"] : span["end"]] for span in one["spans"])
+
+
+def test_a_persons_mark_is_not_widened():
+    span = {"label": "Medication_Medicine", "start": 0, "end": 7, "confidence": 1.0}
+    spans = [span | {"corrected": True}]
+    assert [value["text"] for value in values_of(filled(spans, "aspirin/codeine"))] == ["aspirin"]
 
 
 def edited(marked, *edits, added=()):
@@ -309,6 +341,45 @@ def test_another_patient_is_a_cut_and_a_lesser_sign_is_a_warning(goes_on, outcom
     cuts = [result(FIRST + goes_on)["text"].index("^")] if outcome == "cut" else []
     assert patients.starts(one["spans"], one["text"]) == cuts
     assert ("more than one patient" in one.get("warning", "")) == bool(outcome)
+
+
+@pytest.mark.parametrize(
+    ("other", "cue"), [("[He|Gender]", "He"), ("The man in [bed 9|Bed]", "bed 9"), (ROE, "Roe")]
+)
+def test_a_value_beside_a_second_person_is_checked(other, cue):
+    marked = f"{FIRST}[She|Gender] has a [drain|Contraption]. {other} takes [insulin|Medicine]."
+    cues = {one["text"]: [cue["text"] for cue in one["cues"]] for one in values(marked)}
+    assert (cues["insulin"], cues["drain"], cues["gout"]) == ([cue], [], [])
+
+
+def divided(marked):
+    whole = result(marked)
+
+    def tag(part):
+        at = whole["text"].index(part.text)
+        own = [one for one in whole["spans"] if at <= one["start"] < at + len(part.text)]
+        spans = [one | {"start": one["start"] - at, "end": one["end"] - at} for one in own]
+        return {"text": part.text, "spans": spans} | filled(spans, part.text)
+
+    passage = Passage("ward.txt", 1, whole["text"])
+    return [form for _, form in patients.by_patient(passage, whole, tag)]
+
+
+@pytest.mark.parametrize(
+    ("marked", "opens", "quoted"),
+    [
+        (f"{FIRST}{ROE}, [40|years], under Dr Lee.", "Ian", None),
+        (f"{FIRST}\nAllergic to [latex|Allergy]: {ROE}, [40|years].", "Allergic", None),
+        (f"{FIRST}On [senna|Medicine] is {ROE}, [40|years].", "Ian", "“On senna is”"),
+        (f"{FIRST}{ROE}, [40|years]. Ann needs bloods.", "Ian", "“Ann needs bloods.”"),
+        (f"Dr [Oko|n_Lastname] saw [it|Diagnosis]. {ROE}, [40|years].", "Ian", "“Dr Oko saw it.”"),
+    ],
+)
+def test_both_forms_quote_what_may_be_on_the_wrong_one(marked, opens, quoted):
+    forms = divided(marked)
+    assert len(forms) == 2 and forms[1]["text"].startswith(opens)
+    assert all(quoted in form["warning"] if quoted else "warning" not in form for form in forms)
+    assert all(form.get("division") == form.get("warning") for form in forms)
 
 
 def test_a_file_that_is_too_long_for_the_model_is_divided_with_its_lines():

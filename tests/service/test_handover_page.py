@@ -220,3 +220,19 @@ def test_a_note_that_the_released_page_stored_opens(page):
     expect(page.get_by_label("Keep the notes")).to_be_checked()
     press(page, "Clear")
     assert page.evaluate(STORED) == [0, 0, 0]
+
+
+def test_a_doubt_about_the_division_outlasts_a_mark_and_a_tick(page):
+    def doubted(route):
+        reply = route.fetch()
+        doubt = '"division": "a doubtful cut", "warning": "a doubtful cut", "unplaced":'
+        route.fulfill(response=reply, body=reply.text().replace('"unplaced":', doubt))
+
+    page.route("**/v1/**", doubted)
+    row = paste(page, SECOND, "file").first
+    page.unroute("**/v1/**")
+    mark(page, row, "slept", "MyShift_Status")
+    page.get_by_label("Checked").check()
+    idle(page)
+    expect(page.locator("[data-key=warning]")).to_contain_text("a doubtful cut")
+    assert "a doubtful cut" in downloaded(page, "wide-csv")

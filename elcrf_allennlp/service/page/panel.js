@@ -34,7 +34,7 @@ function marking(entry, view, model) {
 }
 
 function actions(entry, view, model) {
-  const hasPatients = model.form && entry.result.warning?.includes("patient");
+  const hasPatients = model.form && entry.result.warning?.includes("more than one patient");
   return [
     element(
       "div",

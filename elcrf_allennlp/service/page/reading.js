@@ -57,7 +57,8 @@ export async function refilled(model, entry) {
   const { warning: _, ...result } = entry.result;
   const spans = underMarks(model, entry, result.spans);
   const form = await server.fillForm({ text, spans, added, threshold: checked ? 0 : null });
-  return { ...entry, result: { ...result, ...form } };
+  const warning = [form.warning, result.division].filter(Boolean).join("; ");
+  return { ...entry, result: { ...result, ...form, ...(warning && { warning }) } };
 }
 
 // A value that the old text alone wouldn't give came from elsewhere: a library, an export, another mention,
@@ -77,6 +78,9 @@ function inherited(old, plain, made) {
   }
 }
 
+// A doubt about where the patients were divided lasts until the note's text changes.
+const ofTheDivision = ({ text, result }) => result?.division && result.text === text && { division: result.division };
+
 async function readNow(model, drafts, old) {
   const earlier = model.task === "citation" ? old.map((entry) => ({ ...entry, ...entry.unread })) : [];
   const results = await server.parseEntries([...drafts.map((one) => (model.form ? unmarked(one) : one)), ...earlier]);
@@ -85,7 +89,7 @@ async function readNow(model, drafts, old) {
     throw new Error(`That can't be done: ${failed.error}. Undo an earlier correction, or select other words.`);
   const made = drafts.map(({ unread: _, ...draft }, i) => ({
     ...draft,
-    result: { ...ofTheSource(draft.result), ...results[i] },
+    result: { ...ofTheSource(draft.result), ...ofTheDivision(draft), ...results[i] },
   }));
   for (const [i, entry] of [...earlier.entries()].reverse()) inherited(entry, results[drafts.length + i], made);
   // Nobody has seen the values of a note that was read again, so it loses its tick.
