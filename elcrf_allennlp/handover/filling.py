@@ -31,6 +31,7 @@ _WORD = re.compile(
     r"(?:[<>≤≥] ?(?=\.?\d))?(?:(?<![\w.])(?:[-−+]?\.?(?=\d)|[-−+](?=ve\b)))?"
     r"\w+(?:(?:[-/'’]|(?<=\d)[.,:–](?=\d)|(?<=\d)[-–]\.(?=\d)|(?<=\b\w)\.(?=\w\b))\w+)*"
 )
+_PARTED = re.compile(r"\d\W*[\d.]|\w\.\w")
 
 
 def filled(
@@ -66,15 +67,28 @@ def filled(
     return output | {"caution": CAUTION} | ({"warning": warning} if warning else {})
 
 
+def _is_loose(span: Value) -> bool:
+    """A person's marks stay as they are, and a name, age or bed is read from its own words."""
+    return not (span.get("corrected") or span.get("edits") or typed(span["label"]))
+
+
 def _whole(spans: list[Value], text: str) -> Iterator[Value]:
-    """The model's span takes the rest of a word that it shares with no other, since ".5 mg" is not
-    "5 mg". A name, age or bed is read from its own words."""
+    """Since ".5 mg" is not "5 mg", a span takes the rest of a word that it shares with no other.
+    Two that part a number or an abbreviation become one, in the field of the longer."""
     words = (word.span() for word in _WORD.finditer(text))
     inside = {at: (start, end) for start, end in words for at in range(start + 1, end)}
-    held = {at for span in spans for at in range(span["start"], span["end"])}
+    joined: list[Value] = []
     for span in spans:
+        if joined and _is_loose(before := joined[-1]) and _is_loose(span):
+            is_one_word = inside.get(before["end"], (0, 0))[1] > span["start"]
+            if is_one_word and _PARTED.fullmatch(text, before["end"] - 1, span["start"] + 1):
+                longer = max(joined.pop(), span, key=lambda one: one["end"] - one["start"])
+                span = longer | {"start": before["start"], "end": span["end"]}
+        joined.append(span)
+    held = {at for span in joined for at in range(span["start"], span["end"])}
+    for span in joined:
         start, end = span["start"], span["end"]
-        if not (span.get("corrected") or span.get("edits") or typed(span["label"])):
+        if _is_loose(span):
             first, last = inside.get(start, (start, end))[0], inside.get(end, (start, end))[1]
             start = first if held.isdisjoint(range(first, start)) else start
             end = last if held.isdisjoint(range(end, last)) else end

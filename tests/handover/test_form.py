@@ -177,6 +177,8 @@ def test_values_that_the_labels_run_together_are_parted():
         ("Give .[5 mg|Dosage].", [".5 mg"]),
         ("Give 0.[5 mg|Dosage]/kg, then rest.", ["0.5 mg/kg"]),
         ("Give 5-[10 mg q|Dosage].i.d.", ["5-10 mg q.i.d"]),
+        ("Give .[25|Dosage|0.1]-.[5 mg|Dosage]", [".25-.5 mg"]),
+        ("Give [1 g q|Dosage].[i|Living|0.3].[d|Diet|0.95].", ["1 g q.i.d"]),
         ("Give 1,[000 mg|Dosage]", ["1,000 mg"]),
         ("Sats < [90|Observation], balance -[500|Diet]", ["< 90", "-500"]),
         ("-[ve troponin|Observation]", ["-ve troponin (CHECK)"]),
@@ -189,6 +191,11 @@ def test_a_value_has_the_whole_of_a_number_or_word(marked, shown):
     one = result(marked)
     assert [value["shown"] for value in values(marked)] == shown
     assert all(span["text"] == one["text"][span["start"] : span["end"]] for span in one["spans"])
+
+
+def test_a_stray_letter_does_not_take_a_dose_into_its_field():
+    (value,) = values("[1 g q|Dosage|0.5].[d|Diet|0.95]")
+    assert value["label"] == "Medication_Dosage"
 
 
 def test_a_persons_mark_is_not_widened():
