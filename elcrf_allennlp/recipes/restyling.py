@@ -121,7 +121,9 @@ def synthesized(
     writer = Writer(random.Random(seed), faker=False)
     for record in records * copies:
         values = _values_of(record)
-        pieces = _style_for(values, record.get("type", "report"), writer)
+        kind = record.get("type", "")
+        has_styles = f"a_{kind}" in writer.grammars["en"].rules
+        pieces = _style_for(values, kind if has_styles else "report", writer)
         yield umass_markup(list(mended(list(_filled(pieces, values)) or _unstyled(values))))
     for _ in range(invented):
         yield umass_markup(writer.reference("en"))
