@@ -69,6 +69,7 @@ export const VARIABLES = {
   keyword: "Keywords",
   archive: "Database",
   archive_location: "Accession number",
+  language: "Language",
 };
 
 export const TYPES = {
