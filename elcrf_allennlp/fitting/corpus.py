@@ -14,10 +14,8 @@ from elcrf_allennlp.evaluation.predictions import require_labels
 
 FEWEST = 5  # examples
 FEW = 500  # examples. With fewer, none can be spared, so they are held out in turns.
-ENOUGH_EXAMPLES, ENOUGH = (
-    10,
-    20,
-)  # held-out examples, and spans among them, for a score to mean something
+ENOUGH_EXAMPLES = 10  # held out, for a score to mean something
+ENOUGH = 20  # spans among those, likewise
 _FOLDS = 3
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 1000  # of more than a few: a share of the examples, and a number
 
@@ -92,7 +90,8 @@ def _held_out(documents: Sequence[Document], seed: int) -> list[list[int]]:
         tags = set(documents[group[0]].tags or ())
         free += [group] if tags <= seen else []
         seen |= tags
-    free = free or [group for group in groups[1:] if span_count([documents[groups[0][0]]])]
+    if not free and span_count([documents[groups[0][0]]]):  # that one is learned in every turn
+        free = groups[1:]
     if len(documents) < FEW:
         turns = [free[fold::_FOLDS] for fold in range(_FOLDS)]
     else:

@@ -21,7 +21,6 @@ _USEFUL = 0.6  # the share of a bare matrix product's speed that training reache
 
 
 class Encoder(NamedTuple):
-    name: str
     weights: int
     trained_weights: int  # all but the word pieces' own
 
@@ -38,7 +37,7 @@ def obtained(name: str) -> Encoder:
         model = frozen_encoder(name).model
     except ConfigurationError as error:
         raise InputError(str(error)) from error
-    return Encoder(name, model.num_parameters(), model.num_parameters(exclude_embeddings=True))
+    return Encoder(model.num_parameters(), model.num_parameters(exclude_embeddings=True))
 
 
 def minutes(encoder: Encoder, words: float) -> float:

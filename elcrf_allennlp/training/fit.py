@@ -9,15 +9,14 @@ from typing import Any
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.common.util import prepare_environment
-from allennlp.data import DatasetReader
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
+from elcrf_allennlp.dataset_readers.choosing import built
 from elcrf_allennlp.sources.scratch import scratch_folder
 
 
 def reader_of(config: dict[str, Any]) -> TaggingReader:
-    params = Params(copy.deepcopy(config["dataset_reader"]))
-    return tagging_reader(DatasetReader.from_params(params))
+    return tagging_reader(built(config["dataset_reader"]))
 
 
 def fit(config: dict[str, Any], quiet: bool = True) -> tuple[Any, dict[str, Any]]:

@@ -1,12 +1,11 @@
 """References as the rows of a spreadsheet: one for each, or in an audit, for each record read."""
 
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.engine.text.passages import surveyed
 from elcrf_allennlp.outputs.spreadsheet import table
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
 from elcrf_allennlp.references.libraries.entries import original_in
@@ -45,20 +44,11 @@ def _rows(one: Prediction) -> list[dict[str, Any]]:
 
 def _widened(results: Iterable[Prediction]) -> tuple[Format, Iterator[Prediction]]:
     """With the columns of every imported table after ours. The results wait on disk for those."""
-    scratch, count, given = tempfile.TemporaryFile(), 0, dict[str, Any]()  # noqa: SIM115
-    for one in results:
-        given |= dict(original_in(one, TABLE) or ())
-        pickle.dump(one, scratch)
-        count += 1
-
-    def again() -> Iterator[Prediction]:
-        with scratch:
-            scratch.seek(0)
-            yield from (pickle.load(scratch) for _ in range(count))
-
+    given: dict[str, Any] = {}
+    again = surveyed(results, lambda one: given.update(dict(original_in(one, TABLE) or ())))
     ours = ("file", "line", *_COLUMNS)
     headings = dict(zip(given, distinct([*ours, *given])[len(ours) :], strict=True))
-    return table([*_COLUMNS, *headings.values()], partial(_wide_rows, headings)), again()
+    return table([*_COLUMNS, *headings.values()], partial(_wide_rows, headings)), again
 
 
 def _wide_rows(headings: dict[str, str], one: Prediction) -> list[dict[str, Any]]:
