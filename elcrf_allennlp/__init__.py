@@ -2,32 +2,41 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from elcrf_allennlp.errors import InputError
 
 if TYPE_CHECKING:
+    from elcrf_allennlp.engine.task import Result
     from elcrf_allennlp.parser import Parser
+    from elcrf_allennlp.references.shapes import Reference
 
 __all__ = ["InputError", "fit", "load"]
+Rules = Sequence[Mapping[str, object]]
+
+
+@overload
+def load(archive: None = None, cuda_device: int = -1, rules: Rules = ()) -> "Parser[Reference]": ...
+@overload
+def load(
+    archive: str | os.PathLike[str] | None, cuda_device: int = -1, rules: Rules = ()
+) -> "Parser[Result]": ...
 
 
 def load(
-    archive: str | os.PathLike[str] | None = None,
-    cuda_device: int = -1,
-    rules: Sequence[Mapping[str, Any]] = (),
-) -> "Parser":
+    archive: str | os.PathLike[str] | None = None, cuda_device: int = -1, rules: Rules = ()
+) -> "Parser[Any]":
     """Opens the shipped reference parser, an exported model, or a `model.tar.gz`.
 
     Call the result on text to get its records. `rules` are added to the model's own.
     """
     from elcrf_allennlp.engine.runtime import model_file
     from elcrf_allennlp.parser import Parser
-    from elcrf_allennlp.tasks import shipped_model
+    from elcrf_allennlp.references.shipped import PARSER
 
     if isinstance(rules, str | Mapping):
         raise TypeError("rules must be a list; put a single one in a list")
-    path = shipped_model() if archive is None else os.fspath(archive)
+    path = PARSER if archive is None else os.fspath(archive)
     if model_file.is_exported(path):
         from elcrf_allennlp.engine.runtime.model import ExportedModel, shipped
 
@@ -48,8 +57,8 @@ def load(
 
 
 def fit(
-    examples: Iterable[Any],
-    dev: Iterable[Any] | None = None,
+    examples: Iterable[object],
+    dev: Iterable[object] | None = None,
     seed: int = 1,
     tag_names: Iterable[str] = (),
     encoder: str | os.PathLike[str] | None = None,

@@ -4,15 +4,18 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Generic, cast
+
+from typing_extensions import Unpack
 
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.engine.runtime.model import ExportedModel
+from elcrf_allennlp.engine.shapes import Options, Request
 from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.tagging.requests import OPTIONS
-from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.engine.task import Format, Result, Task
 from elcrf_allennlp.engine.text.lines import lines_of, paged
-from elcrf_allennlp.engine.text.passages import Passage, kept, surveyed, windows
+from elcrf_allennlp.engine.text.passages import OnLeftOut, Passage, kept, surveyed, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.destinations import MODEL, Destination
 from elcrf_allennlp.outputs.entries import Entries, Joiner
@@ -20,14 +23,16 @@ from elcrf_allennlp.sources.reading import Reading, divided, read_passages
 from elcrf_allennlp.sources.text import check_encoding
 from elcrf_allennlp.tasks import TASKS, choose_format, choose_layout
 
+if TYPE_CHECKING:
+    from elcrf_allennlp.references.shapes import Answer, Comparison, Doubt, Record, Reference
+
 logger = logging.getLogger(__name__)
 
-Item = str | Mapping[str, Any]
+Item = str | Request | Mapping[str, object]
 Path = str | os.PathLike[str]
-OnLeftOut = Callable[[dict[str, Any]], object] | None
 
 
-class Parser:
+class Parser(Generic[Result]):
     """Each result is a prediction, as `allennlp predict` gives it.
 
     The `options` of a method are the keys of a request: `nbest`, `samples`, `entropy`,
@@ -37,9 +42,10 @@ class Parser:
     def __init__(self, model: Model) -> None:
         if model.task_name not in TASKS:
             raise InputError(f"the model is for {model.task_name!r}; upgrade elcrf_allennlp")
-        self.model, self.task = model, TASKS[model.task_name]
+        self.model = model
+        self.task: Task[Result] = TASKS[model.task_name]
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type["Parser"], tuple[Model]]:
         return Parser, (self.model,)
 
     def __call__(
@@ -47,8 +53,8 @@ class Parser:
         text: Item | Iterable[Item],
         layout: str = "auto",
         on_left_out: OnLeftOut = None,
-        **options: Any,
-    ) -> list[Prediction]:
+        **options: Unpack[Options],
+    ) -> list[Result]:
         """The references of a pasted list, or one note, each with its `file` and `line`.
 
         Corrections point into the text, so with them it is one record. Anything but a string goes
@@ -61,7 +67,7 @@ class Parser:
         found = kept(self.passages(text, layout), on_left_out)
         return list(self._located(found, _checked(options), _raise))
 
-    def many(self, items: Iterable[Item], **options: Any) -> Iterator[Prediction]:
+    def many(self, items: Iterable[Item], **options: Unpack[Options]) -> Iterator[Result]:
         """One result for each string or request object, lazily and in order.
 
         A bad item's result is `{"error": ...}`. An item's `id` is passed through.
@@ -79,8 +85,8 @@ class Parser:
         column: str | None = None,
         encoding: str | None = None,
         on_left_out: OnLeftOut = None,
-        **options: Any,
-    ) -> Iterator[Prediction]:
+        **options: Unpack[Options],
+    ) -> Iterator[Result]:
         """Streams files, folders, globs or "-", in order and in bounded memory.
 
         A bad record or file raises `InputError`, or is handed to `on_error` and passed over.
@@ -91,7 +97,7 @@ class Parser:
         return self._located(found, _checked(options), on_error or _raise)
 
     def write(
-        self, results: Iterable[Prediction], to: Path | IO[str], format: str | None = None
+        self, results: Iterable[Result], to: Path | IO[str], format: str | None = None
     ) -> None:
         """Writes to a path, whose ending implies the format, or to an open text file.
 
@@ -106,7 +112,7 @@ class Parser:
         target, has_found = Destination(path, chosen.kind), False
         if chosen.widened:
             chosen, results = chosen.widened(results)
-        opened: Any = target.opened() if path else nullcontext(to)
+        opened = target.opened() if path else nullcontext(cast(IO[str], to))
         with opened as file:
             file.write(chosen.head())
             join = Joiner(chosen)
@@ -130,39 +136,39 @@ class Parser:
         with Destination(path, MODEL).opened("wb") as file:
             model_file.write(self.model.with_its_rules(), file)
 
-    def compare(self, first: Prediction, second: Prediction) -> dict[str, Any]:
+    def compare(self, first: "Reference | Record", second: "Reference | Record") -> "Comparison":
         """The `probability` that two results, or records, are one work, and their `differences`."""
-        return self.task.operation("compare")(first, second)
+        return self.task.matcher().compared(first, second)
 
     def merge(
-        self, results: Iterable[Prediction], answers: Iterable[Mapping[str, Any]] = ()
-    ) -> list[Prediction]:
+        self, results: Iterable["Reference"], answers: Iterable["Answer"] = ()
+    ) -> list["Reference"]:
         """One result for each work, with the `sources` that cite it. Each of the `answers` has the
         `keys` of a doubtful pair, and an `answer` that is "same" or "different"."""
-        return self.task.operation("merge")(results, answers)
+        return self.task.matcher().merged(results, answers)
 
     def doubts(
-        self, results: Iterable[Prediction], answers: Iterable[Mapping[str, Any]] = ()
-    ) -> list[dict[str, Any]]:
+        self, results: Iterable["Reference"], answers: Iterable["Answer"] = ()
+    ) -> list["Doubt"]:
         """The pairs that `merge` leaves to a person: their `keys`, `positions` and `reason`."""
-        return self.task.operation("doubts")(results, answers)
+        return self.task.matcher().doubtful(results, answers)
 
     def match(
         self,
-        results: Iterable[Prediction],
+        results: Iterable["Reference"],
         library: Path,
         mailto: str | None = None,
         address: str | None = None,
-    ) -> list[Prediction]:
+    ) -> list["Reference"]:
         """Each result with its `match` in a library file. The name "crossref" sends each
         reference to that service, or to the one at `address`."""
-        matched = self.task.operation("match")
-        catalogue = self.task.operation("catalogue")(library, mailto, address)
-        return [matched(result, catalogue) for result in results]
+        matcher = self.task.matcher()
+        catalogue = matcher.catalogue(library, mailto, address)
+        return [matcher.matched(result, catalogue) for result in results]
 
     # The rest is for our own commands and service.
 
-    def format(self, name: str, rows: Iterable[Mapping[str, Any] | None]) -> Format:
+    def format(self, name: str, rows: Iterable[Mapping[str, object] | None]) -> Format[Result]:
         """`rows` are those of the input, and are read only if the format keeps their columns."""
         chosen = self.task.formats[name]
         if not chosen.with_columns:
@@ -174,44 +180,42 @@ class Parser:
         lines = paged(lines_of([text], "text"))
         return divided(lines, choose_layout(layout, self.task), self.task)
 
-    def tag(
-        self, window: Sequence[Passage], options: Mapping[str, Any]
-    ) -> Iterator[Prediction | InputError]:
+    def tag(self, window: Sequence[Passage], options: Options) -> Iterator[Result | InputError]:
         items = [passage.request or passage.text for passage in window if not passage.problem]
         results = iter(self._predict(items, options))
         texts = list({passage.above for passage in window} - {""})
         above = dict(zip(texts, self._predict(texts, {}), strict=True))
         for passage in window:
-            result = {"error": passage.problem} if passage.problem else next(results)
-            if "error" in result:
-                yield InputError(result["error"], passage.where)
+            if problem := passage.problem or (result := next(results)).get("error"):
+                yield InputError(problem, passage.where)
                 continue
             if passage.above or passage.is_repeat or passage.known:
-                result = self.task.amend(result, passage, above.get(passage.above, {}))
-            yield {
-                **passage.place,
-                **result,
-                **({"columns": passage.columns} if passage.columns else {}),
-                **(passage.about or {}),
-            }
+                result = self.task.amended(
+                    result, passage, above.get(passage.above, cast(Result, {}))
+                )
+            columns = {"columns": passage.columns} if passage.columns else {}
+            yield cast(Result, {**passage.place, **result, **columns, **(passage.about or {})})
 
     def tag_and_divide(
-        self, window: Sequence[Passage], options: Mapping[str, Any]
-    ) -> Iterator[tuple[Passage, Prediction | InputError]]:
+        self, window: Sequence[Passage], options: Options
+    ) -> Iterator[tuple[Passage, Result | InputError]]:
         """Each passage with its result, or each of its parts with theirs."""
+
+        def tag_part(part: Passage) -> Result | InputError:
+            return next(self.tag([part], options))
+
         for passage, result in zip(window, self.tag(window, options), strict=True):
-            if passage.may_be_several and "divide" in self.task.operations:
-                divide = self.task.operation("divide")
-                yield from divide(passage, result, lambda part: next(self.tag([part], options)))
+            if passage.may_be_several:
+                yield from self.task.divided(passage, result, tag_part)
             else:
                 yield passage, result
 
-    def _predict(self, items: Sequence[Any], options: Mapping[str, Any]) -> list[Prediction]:
-        return predict(self.model, items, options, self.task.record)
+    def _predict(self, items: Sequence[Item], options: Options) -> list[Result]:
+        return cast(list[Result], predict(self.model, items, options, self.task.record))
 
     def _located(
-        self, found: Iterable[Passage], options: Mapping[str, Any], report: Callable[..., None]
-    ) -> Iterator[Prediction]:
+        self, found: Iterable[Passage], options: Options, report: Callable[..., None]
+    ) -> Iterator[Result]:
         for window in windows(found):
             for _, result in self.tag_and_divide(window, options):
                 if isinstance(result, InputError):
@@ -220,7 +224,7 @@ class Parser:
                     yield result
 
 
-def _checked(options: Mapping[str, Any]) -> Mapping[str, Any]:
+def _checked(options: Options) -> Options:
     if unknown := sorted(options.keys() - set(OPTIONS)):
         raise TypeError(f"there is no option {unknown[0]!r}; there are {', '.join(OPTIONS)}")
     return options

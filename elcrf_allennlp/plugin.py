@@ -3,8 +3,6 @@
 from importlib import import_module
 from importlib.util import find_spec
 
-from elcrf_allennlp.tasks import TASKS
-
 if find_spec("allennlp") is None:
     raise ModuleNotFoundError(
         "AllenNLP is not installed. Run: pip install --no-deps allennlp==2.10.1", name="allennlp"
@@ -26,6 +24,7 @@ for _module in (
     "modules.spelling",
     "modules.window",
     "predictors.tagger",
+    "recipes.readers",
     "training.checkpointer",
     "training.data_loaders",
     "training.evaluator",
@@ -35,5 +34,3 @@ for _module in (
     "training.trainer",
 ):
     import_module(f"elcrf_allennlp.{_module}")
-for _module in filter(None, (task.plugin for task in TASKS.values())):
-    import_module(_module)

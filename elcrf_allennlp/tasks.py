@@ -1,28 +1,32 @@
-"""The tasks. A new one is a folder that makes a `Task`, and an entry here."""
+"""The tasks. A new one is a folder that subclasses `Task`, and an entry here."""
 
 import logging
 import os
-import pkgutil
-from collections.abc import Callable
 from typing import Any
 
-from elcrf_allennlp.engine.task import Layout, Task
+from elcrf_allennlp.engine.task import Layout, Result, Task
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.handover.task import Handover
 from elcrf_allennlp.outputs.formats import common_formats
+from elcrf_allennlp.references.task import References
 from elcrf_allennlp.sources.layouts import common_layouts
 
 logger = logging.getLogger(__name__)
 
-PLAIN = Task(
-    None, "Tagged text", common_layouts("lines"), common_formats("Tagged text"), keeps_columns=True
-)
-_APPLICATIONS = [
-    "elcrf_allennlp.references.task:REFERENCES",
-    "elcrf_allennlp.handover.task:HANDOVER",
+
+class Plain(Task):
+    title = "Tagged text"
+    layouts = common_layouts("lines")
+    formats = common_formats(title)
+    keeps_columns = True
+
+
+_EVERY: list[Task[Any]] = [
+    References(),
+    Handover(),
+    Plain(),
 ]
-TASKS: dict[str | None, Task] = {
-    task.name: task for task in (*map(pkgutil.resolve_name, _APPLICATIONS), PLAIN)
-}
+TASKS = {task.name: task for task in _EVERY}
 
 # Any model may be given any task's layout.
 LAYOUTS = {name: one for task in TASKS.values() for name, one in task.layouts.items()}
@@ -30,24 +34,14 @@ FORMATS = {name: one for task in TASKS.values() for name, one in task.formats.it
 _NOT_WRITTEN = ".xlsx .xls .ods .docx .doc .odt .rtf .pdf .enw .rdf .yaml"
 
 
-def shipped_model() -> str:
-    """The one that is used where none is named."""
-    return next((task.model for task in TASKS.values() if task.model), "")
-
-
-def operation(name: str) -> Callable[..., Any]:
-    """For a command that takes no model, from the task that has it."""
-    return next((task for task in TASKS.values() if name in task.operations), PLAIN).operation(name)
-
-
-def choose_layout(name: str, task: Task) -> Layout | None:
+def choose_layout(name: str, task: Task[Result]) -> Layout | None:
     """None for `auto`, which leaves the choice to the task and the kind of file."""
     if name not in LAYOUTS:
         raise InputError(f"the layout must be one of {', '.join(LAYOUTS)}")
     return None if name == "auto" else task.layouts.get(name, LAYOUTS[name])
 
 
-def choose_format(name: str | None, path: str, task: Task) -> str:
+def choose_format(name: str | None, path: str, task: Task[Result]) -> str:
     """The format that is named, or else the one that the path's ending implies."""
     ending, offered = os.path.splitext(path)[1].lower(), ", ".join(task.formats)
     known = [*task.formats.items(), *(FORMATS.items() if ending != ".xml" else ())]

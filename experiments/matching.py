@@ -15,7 +15,7 @@ from pathlib import Path
 
 from elcrf_allennlp import load
 from elcrf_allennlp.engine.labels.scoring import Tally
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.outputs.tables import percent, text_table
 from elcrf_allennlp.recipes.match_weights import (
     near_pairs,
@@ -23,9 +23,9 @@ from elcrf_allennlp.recipes.match_weights import (
     real_mentions,
     synthetic_mentions,
 )
-from elcrf_allennlp.references.matching.answers import Answer
 from elcrf_allennlp.references.matching.merging import grouped, groups
 from elcrf_allennlp.references.matching.works import work_in
+from elcrf_allennlp.references.shapes import Answer
 
 
 def pairwise(found: Sequence[Hashable], gold: Sequence[Hashable]) -> Tally:

@@ -80,13 +80,6 @@ def add_tag_names(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_crossref(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--mailto", metavar="EMAIL", help="tells Crossref who asks; it answers sooner"
-    )
-    parser.add_argument("--crossref-url", metavar="URL", help="another address for Crossref's API")
-
-
 def add_rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rules", type=_rules, default=(), help="more rules: a JSON list, or a file of one"

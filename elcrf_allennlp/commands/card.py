@@ -4,11 +4,11 @@ import argparse
 
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.engine.runtime.card import card
-from elcrf_allennlp.tasks import shipped_model
+from elcrf_allennlp.references.shipped import PARSER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", nargs="?", default=shipped_model(), help="a .elcrf file")
+    parser.add_argument("model", nargs="?", default=PARSER, help="a .elcrf file")
 
 
 def run(arguments: argparse.Namespace) -> None:

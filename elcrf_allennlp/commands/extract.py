@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from elcrf_allennlp import load
 from elcrf_allennlp.commands import base
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.task import Plan, Task
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.job import Job, run_job
 from elcrf_allennlp.jobs.journal import journalled
@@ -30,7 +30,7 @@ from elcrf_allennlp.service import notices
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.reading import Reading, is_an_export
 from elcrf_allennlp.sources.text import check_encoding
-from elcrf_allennlp.tasks import FORMATS, LAYOUTS, choose_format
+from elcrf_allennlp.tasks import FORMATS, LAYOUTS, TASKS, choose_format
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,60 +55,34 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
         "--left-out", metavar="FILE", help="write each line that is in no result here, as JSONL"
     )
     parser.add_argument("--column", help="the column of a CSV, or key of a JSONL, with the text")
-    parser.add_argument(
-        "--threshold", type=float, help="a handover value that is less sure goes to review"
-    )
-    parser.add_argument("--merge", action="store_true", help="give one result for each work")
-    parser.add_argument(
-        "--review",
-        metavar="FILE",
-        help="merge, obey the answers in this CSV file, and add the doubtful pairs to it",
-    )
-    parser.add_argument(
-        "--match",
-        metavar="LIBRARY",
-        help="check each reference against a file in BibTeX, RIS or another export format; "
-        "or `crossref`, which sends each one to that service",
-    )
-    parser.add_argument(
-        "--only", choices=["new"], help="with --match, write just the works that the library lacks"
-    )
-    base.add_crossref(parser)
     base.add_encoding(parser)
     base.add_rules(parser)
     base.add_workers(parser, jobs=1)
     parser.add_argument("--cuda-device", type=int, default=-1, help="the GPU to use, if any")
+    for task in TASKS.values():
+        task.add_flags(parser.add_argument_group(task.title))
 
 
 def run(arguments: argparse.Namespace) -> None:
     files = [f for p in arguments.files or ["-"] for f in (["-"] if p == "-" else find_files(p))]
-    inputs = [*files, arguments.archive, *filter(None, [arguments.match])]
-    left_out = arguments.left_out and Destination(arguments.left_out, JSON, inputs)
-    outputs = {
-        "-o": arguments.output,
-        "--left-out": arguments.left_out,
-        "--review": arguments.review,
-    }
-    for (_, first), (flag, second) in combinations(outputs.items(), 2):
-        if first and second and os.path.realpath(first) == os.path.realpath(second):
-            raise InputError(f"{flag} needs a file of its own", second)
-    if arguments.only and not arguments.match:
-        raise InputError("--only new needs --match LIBRARY")
     reading = arguments.layout, arguments.column, check_encoding(arguments.encoding)
     if cores(arguments.jobs) > 1:
         if arguments.cuda_device >= 0:
             raise InputError("one process is enough for a GPU; leave out --jobs")
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         raise_on_sigterm()
-    parser = load(arguments.archive, arguments.cuda_device, arguments.rules)
+    parser: Parser = load(arguments.archive, arguments.cuda_device, arguments.rules)
+    _refuse_other_tasks_flags(arguments, parser.task)
     name = choose_format(arguments.format, arguments.output or "", parser.task)
+    plan = parser.task.plan(arguments, name, [*files, arguments.archive])
+    inputs = [*files, arguments.archive, *plan.inputs]
+    outputs = {"-o": arguments.output, "--left-out": arguments.left_out, **plan.outputs}
+    for (_, first), (flag, second) in combinations(outputs.items(), 2):
+        if first and second and os.path.realpath(first) == os.path.realpath(second):
+            raise InputError(f"{flag} needs a file of its own", second)
+    left_out = arguments.left_out and Destination(arguments.left_out, JSON, inputs)
     target = Destination(arguments.output, parser.task.formats[name].kind, inputs)
-    if arguments.threshold is not None and not (
-        parser.task.takes_threshold and 0 <= arguments.threshold <= 1
-    ):
-        raise InputError("--threshold is a number from 0 to 1, for handover notes")
-    options = {} if arguments.threshold is None else {"threshold": arguments.threshold}
-    job = Job(arguments.archive, files, reading, name, options, arguments.rules)
+    job = Job(arguments.archive, files, reading, name, plan.options, arguments.rules)
     with ExitStack() as stack:
         client = None
         if arguments.backend == "dask" or arguments.address:
@@ -119,17 +93,24 @@ def run(arguments: argparse.Namespace) -> None:
         start = partial(
             run_job, target=target, jobs=arguments.jobs, client=client, on_left_out=report
         )
-        if _merges(arguments, parser, job) or arguments.match or _widens(parser, job):
-            failures = _run_whole(start, job, parser, arguments, target, inputs)
+        if plan.is_whole or _widens(parser, job):
+            failures = _run_whole(start, job, parser, plan, target)
         else:
             failures = start(job, parser, *stack.enter_context(_writing(target, job)))
     if failures:
         print(f"{failures} could not be read; the others were written", file=sys.stderr)
+    if failures or plan.has_failed:
         raise SystemExit(1)
 
 
-def _merges(arguments: argparse.Namespace, parser: Parser, job: Job) -> bool:
-    return bool(arguments.merge or arguments.review or parser.task.formats[job.format].is_of_works)
+def _refuse_other_tasks_flags(arguments: argparse.Namespace, own: Task) -> None:
+    for task in (task for task in TASKS.values() if task is not own):
+        task.add_flags(flags := argparse.ArgumentParser())
+        for name, default in vars(flags.parse_args([])).items():
+            if getattr(arguments, name) != default:
+                theirs, ours = task.title.lower(), own.title.lower()
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is for {theirs}, and this is a model of {ours}")
 
 
 def _widens(parser: Parser, job: Job) -> bool:
@@ -156,39 +137,18 @@ def _writing(
 
 
 def _run_whole(
-    start: Callable[..., int],
-    job: Job,
-    parser: Parser,
-    arguments: argparse.Namespace,
-    target: Destination,
-    inputs: list[str],
+    start: Callable[..., int], job: Job, parser: Parser, plan: Plan, target: Destination
 ) -> int:
-    """Merging and matching need every result before any is written."""
-    finished, catalogue = parser.task.operation("finish"), None
-    merges = _merges(arguments, parser, job)
-    review = arguments.review and parser.task.operation("review")(arguments.review, inputs)
-    if arguments.match:
-        opened = parser.task.operation("catalogue")
-        catalogue = opened(arguments.match, arguments.mailto, arguments.crossref_url)
-    statuses = set[str]()
-
-    def noted(one: Prediction) -> Prediction:
-        statuses.add(one.get("match", {}).get("status", ""))
-        return one
-
+    """Every result waits on the disk before any is written."""
     with tempfile.TemporaryFile() as scratch:
         results = Spool(scratch)
         failures = start(job._replace(format="jsonl"), parser, results.add, ())
-        gc.disable()  # the works form no cycle, and each sweep over them all would take seconds
+        gc.disable()  # the results form no cycle, and each sweep over them all would take seconds
         try:
             with target.opened() as file:
-                is_audited = job.format == "audit"
-                found = finished(results, merges, catalogue, arguments.only, review, is_audited)
-                parser.write(map(noted, found), file, job.format)
+                parser.write(plan.finished(results), file, job.format)
         finally:
             gc.enable()
-    if not failures and "failed" in statuses:
-        raise SystemExit(1)
     return failures
 
 

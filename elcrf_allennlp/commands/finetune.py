@@ -8,15 +8,13 @@ import argparse
 from elcrf_allennlp.commands.base import positive
 from elcrf_allennlp.integration.imports import load_plugin
 from elcrf_allennlp.outputs.destinations import MODEL, Destination
-from elcrf_allennlp.tasks import operation, shipped_model
+from elcrf_allennlp.references.shipped import PARSER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", help="the corrected references")
     parser.add_argument("-o", "--output", required=True, help="such as mine.elcrf")
-    parser.add_argument(
-        "--model", default=shipped_model(), help="an exported parser to start from instead"
-    )
+    parser.add_argument("--model", default=PARSER, help="an exported parser to start from instead")
     parser.add_argument(
         "--steps", type=positive, default=150, help="raise it for hundreds of references"
     )
@@ -25,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     target = Destination(arguments.output, MODEL, [*arguments.files, arguments.model])
     load_plugin()
-    finetune = operation("finetune")
+    from elcrf_allennlp.recipes.teaching import finetune
+
     count, before, after = finetune(arguments.model, arguments.files, target, arguments.steps)
     print(f"Wrote {arguments.output}. Of {count} it has {after} right; before, it had {before}.")

@@ -3,8 +3,8 @@
 import argparse
 
 from elcrf_allennlp.commands.base import as_json_text
+from elcrf_allennlp.handover.fhir import questionnaire
 from elcrf_allennlp.outputs.destinations import JSON, Destination
-from elcrf_allennlp.tasks import operation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,4 +12,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    Destination(arguments.output, JSON).write(as_json_text(operation("questionnaire")()))
+    Destination(arguments.output, JSON).write(as_json_text(questionnaire()))

@@ -10,10 +10,11 @@ import socket
 import sys
 from typing import Any
 
-from elcrf_allennlp.commands.base import add_crossref, add_rules, positive
+from elcrf_allennlp.commands.base import add_rules, positive
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import included
 from elcrf_allennlp.jobs.workers import deaf_children
+from elcrf_allennlp.references.task import add_crossref_flags
 
 _PASSED_ON = (
     *("model", "labels", "rules", "match", "mailto", "crossref_url"),
@@ -49,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--match", choices=["crossref"], help="let users send references to Crossref"
     )
-    add_crossref(parser)
+    add_crossref_flags(parser)
     add_rules(parser)
 
 

@@ -7,7 +7,6 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import require_full_install
 from elcrf_allennlp.outputs.destinations import MARKUP, Destination
 from elcrf_allennlp.sources.text import check_encoding, read_whole
-from elcrf_allennlp.tasks import operation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +26,9 @@ def run(arguments: argparse.Namespace) -> None:
     output = Destination(arguments.output, MARKUP, arguments.files)
     encoding = check_encoding(arguments.encoding)
     require_full_install()
+    from elcrf_allennlp.recipes.restyling import synthesized
+
     libraries = {path: read_whole(path, encoding) for path in arguments.files}
-    lines = operation("synthesize")(libraries, arguments.copies, arguments.invent, arguments.seed)
+    lines = synthesized(libraries, arguments.copies, arguments.invent, arguments.seed)
     with output.opened() as file:
         file.writelines(f"{line}\n" for line in lines)

@@ -1,18 +1,25 @@
 """What an application tells the engine about its kind of text. `tasks.py` lists the tasks."""
 
-import pkgutil
+import argparse
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Generic
 
+from typing_extensions import NamedTuple, TypeVar
+
+from elcrf_allennlp.engine.shapes import Options, Prediction, Span
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.engine.text.passages import Passage, without_asides
 from elcrf_allennlp.errors import InputError
 
-Prediction = dict[str, Any]
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+    from elcrf_allennlp.references.matcher import Matcher
+    from elcrf_allennlp.service.engine import Engine
+
+Result = TypeVar("Result", bound=Prediction, default=Prediction)  # with an application's own keys
 Layout = Callable[[Iterable[Line]], Iterator[Passage]]  # one way to divide lines into texts to tag
-# From the spans, the text, a threshold and the model's fields, what a prediction gains.
-MakeRecord = Callable[[list[dict[str, Any]], str, float | None, list[str]], Prediction]
+MakeRecord = Callable[[list[Span], str, float | None, list[str]], Prediction]
 KEY = "\0"  # in an entry, stands for its key, which depends on the entries before. No text has one.
 
 
@@ -25,52 +32,104 @@ class Kind(NamedTuple):
     opening: bytes  # a pattern for how such a file starts
 
 
-class Format(NamedTuple):
+class Format(NamedTuple, Generic[Result]):
     """An entry is made from one prediction alone, so that workers can do that part."""
 
-    entry: Callable[[Prediction], str]
+    entry: Callable[[Result], str]
     kind: Kind
     endings: tuple[str, ...] = ()  # that choose this format
     head: Callable[[], str] = str
     separator: str = ""
     foot: str = ""
-    key: Callable[[Prediction], str] | None = None  # if its entries have one
-    arranged: Callable[[Iterable[Prediction]], Iterable[Prediction]] = iter
+    key: Callable[[Result], str] | None = None  # if its entries have one
+    arranged: Callable[[Iterable[Result]], Iterable[Result]] = iter
     is_of_works: bool = False  # it implies --merge
     # For a table whose columns depend on the model's fields and on the input's own columns.
-    with_columns: Callable[[list[str], list[str]], Any] | None = None
+    with_columns: Callable[[list[str], list[str]], "Format[Result]"] | None = None
     # For a table that gains the columns of imported ones: from the results, it and they again.
-    widened: Callable[[Iterable[Prediction]], tuple[Any, Iterable[Prediction]]] | None = None
+    widened: Callable[[Iterable[Result]], tuple["Format[Result]", Iterable[Result]]] | None = None
 
 
-@dataclass(frozen=True)
-class Task:
-    name: str | None  # as a reader or an exported model gives it
+class Plan(Generic[Result]):
+    """What a task's own flags ask of `elcrf extract`."""
+
+    is_whole = False  # whether `finished` needs every result before any is written
+    has_failed = False  # whether `finished` could not do all that was asked
+
+    def __init__(self, options: Options | None = None) -> None:
+        self.options = options or {}  # of every request
+        self.inputs: list[str] = []  # more files that it reads
+        self.outputs: dict[str, str] = {}  # more that it writes, by flag
+
+    def finished(self, results: Sequence[Result]) -> Iterator[Result]:
+        return iter(results)
+
+
+class Task(Generic[Result]):
+    """As it stands, it tags text and makes no record. An application subclasses it, and imports
+    what is slow to load in the method that needs it."""
+
+    name: str | None = None  # as a reader or an exported model gives it
     title: str
     layouts: Mapping[str, Layout]  # by name; `auto` serves unless the user names another
-    formats: Mapping[str, Format]  # where two share an ending, it means the first
-    record: MakeRecord | None = None
-    is_a_find: Callable[[Prediction], bool] = lambda _: True  # or else the text was something else
-    short_name: Callable[[str], str] = str  # of a label, to show beside its text
-    caution: str = ""  # to show with every result
-    takes_threshold: bool = False
-    keeps_columns: bool = False  # whether a result has the `columns` of its row in a table
-    # In place of `auto`, for a PDF or a Word file, most of which may be other text.
-    find: Layout | None = None
-    # From a file's first lines, how to read it if its records are in fields already.
-    of_export: Callable[[Sequence[Line]], Layout | None] | None = None
-    # For a text that leans on others: `link` notes on which, and `amend` is then given its result,
-    # its passage, and the result of the text above.
-    link: Callable[[Iterable[Passage]], Iterator[Passage]] = iter
-    amend: Callable[[Prediction, Passage, Prediction], Prediction] = lambda own, *_: own
-    model: str = ""  # the path of the one that comes with the package, if there is one
+    formats: Mapping[str, Format[Result]]  # where two share an ending, it means the first
     labels: Sequence[str] = ()  # if the task fixes them; the first is the outside one
-    for_the_page: Mapping[str, Any] = field(default_factory=dict)  # what `/v1/model` adds
-    plugin: str = ""  # a module that registers its own names with AllenNLP
-    # By name, each as `module:function`, so that a command imports only those that it uses.
-    operations: Mapping[str, str] = field(default_factory=dict)
+    takes = "plain text"  # what to give, in place of a file that is refused
+    links = False  # whether a text may lean on an earlier one
+    keeps_columns = False  # whether a result has the `columns` of its row in a table
 
-    def operation(self, name: str) -> Callable[..., Any]:
-        if name not in self.operations:
-            raise InputError(f"a model of {self.title.lower()} has no `{name}`")
-        return pkgutil.resolve_name(self.operations[name])
+    def in_document(self, lines: list[Line]) -> Iterator[Passage]:
+        """In place of `auto`, for a PDF or a Word file."""
+        return without_asides(lines, self.layouts["auto"])
+
+    def of_export(self, head: Sequence[Line]) -> Layout | None:
+        """From a file's first lines, how to read it if its records are in fields already."""
+        return None
+
+    def linked(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        """Notes on each text which earlier one it leans on."""
+        return iter(passages)
+
+    def record(
+        self, spans: list[Span], text: str, threshold: float | None, fields: list[str]
+    ) -> Prediction:
+        """The keys that a prediction gains. `fields` are all those that the model has."""
+        return {}
+
+    def amended(self, own: Result, passage: Passage, above: Result) -> Result:
+        """Of a text that leans on the one `above`, or whose record the file gave."""
+        return own
+
+    def divided(
+        self,
+        passage: Passage,
+        result: Result | InputError,
+        tag: Callable[[Passage], Result | InputError],
+    ) -> Iterator[tuple[Passage, Result | InputError]]:
+        """The parts of a passage that `may_be_several`, by what the model found in it."""
+        yield passage, result
+
+    def is_a_find(self, result: Result) -> bool:
+        """Or else the text was something else."""
+        return True
+
+    def short_name(self, label: str) -> str:
+        """To show beside the label's text."""
+        return label
+
+    def matcher(self) -> "Matcher":
+        raise InputError(f"a model of {self.title.lower()} can't compare, merge or match")
+
+    def add_flags(self, parser: argparse._ActionsContainer) -> None:
+        """Its own, to `elcrf extract`."""
+
+    def plan(self, flags: argparse.Namespace, format: str, inputs: list[str]) -> Plan[Result]:
+        return Plan()
+
+    def routes(self, engine: "Engine") -> "APIRouter | None":
+        """Its own, for the service."""
+        return None
+
+    def described(self) -> dict[str, object]:
+        """What `/v1/model` says of it."""
+        return {"task": self.name, "title": self.title, "caution": ""}

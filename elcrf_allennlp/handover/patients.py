@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
 from elcrf_allennlp.handover.cues import RELATIVES
 from elcrf_allennlp.handover.form import AGE, BED, GIVEN, LAST, REASON, ROOM, TITLE, Value
 from elcrf_allennlp.handover.sentences import sentences_of, starts_of_lines
+from elcrf_allennlp.handover.shapes import Form
 from elcrf_allennlp.handover.values import meaning, typed
 
-Result = Prediction | InputError
+Result = Form | InputError
 Fact = tuple[str, str]  # a label and a value
 _SIGNS = (TITLE, GIVEN, LAST, AGE, BED, ROOM, REASON)
 _NEXT = re.compile(r"(?i)\b(?:next|another|second) (?:patient|pt)\b")
@@ -33,7 +33,7 @@ def by_patient(
     yield from parts
 
 
-def _doubtful_cuts(forms: Sequence[Prediction]) -> Iterator[tuple[Prediction, str]]:
+def _doubtful_cuts(forms: Sequence[Form]) -> Iterator[tuple[Form, str]]:
     for above, below in pairwise(forms):
         last, first = sentences_of(above["text"])[-1], sentences_of(below["text"])[0]
         whole = above["text"][last.start :] + first.text
@@ -45,7 +45,7 @@ def _doubtful_cuts(forms: Sequence[Prediction]) -> Iterator[tuple[Prediction, st
             yield from ((above, doubt), (below, doubt))
 
 
-def _named_elsewhere(forms: Sequence[Prediction]) -> Iterator[tuple[Prediction, str]]:
+def _named_elsewhere(forms: Sequence[Form]) -> Iterator[tuple[Form, str]]:
     """As in "Back to Kay". Both forms quote the sentence, since one has what the other lacks."""
     names = [_names(form) for form in forms]
     owners: dict[str, list[int]] = {}
@@ -61,7 +61,7 @@ def _named_elsewhere(forms: Sequence[Prediction]) -> Iterator[tuple[Prediction, 
                 yield forms[number], f"another form may name this patient: {_quoted(one.text)}"
 
 
-def _names(form: Prediction) -> set[str]:
+def _names(form: Form) -> set[str]:
     """The words of the first given name and the first last name."""
     first = {span["label"]: span["text"] for span in reversed(form["spans"])}
     return set(re.findall(r"\w{2,}", f"{first.get(GIVEN, '')} {first.get(LAST, '')}"))

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from elcrf_allennlp.engine.task import KEY, Format, Prediction
+from elcrf_allennlp.engine.shapes import Prediction
+from elcrf_allennlp.engine.task import KEY, Format
 from elcrf_allennlp.errors import InputError
 
 _KEYS_REMEMBERED = 100_000  # so that a job of any size takes bounded memory

@@ -6,7 +6,8 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.engine.shapes import Prediction
+from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.outputs import destinations, marked_text, spreadsheet
 from elcrf_allennlp.outputs.markup import markup
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.outputs import page
 
 DOUBTFUL = 0.9

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.engine.shapes import Prediction
+from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.outputs.destinations import CSV
 from elcrf_allennlp.sources.tables import distinct
 

@@ -11,7 +11,12 @@ from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import text_field
 from elcrf_allennlp.engine.tagging.predictions import predict
-from elcrf_allennlp.engine.tagging.requests import Request, parse_line, parse_query, parse_request
+from elcrf_allennlp.engine.tagging.requests import (
+    ParsedRequest,
+    parse_line,
+    parse_query,
+    parse_request,
+)
 from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
@@ -98,7 +103,7 @@ class TaggerPredictor(Predictor):
     @overrides(check_signature=False)
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         documents = map(_document_of, instances)
-        requests = [Request(one, parse_query(self._defaults, one)) for one in documents]
+        requests = [ParsedRequest(one, parse_query(self._defaults, one)) for one in documents]
         return predict(self._tagger, requests, {}, self._record)
 
 

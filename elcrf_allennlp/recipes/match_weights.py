@@ -17,8 +17,8 @@ from typing import NamedTuple
 from unittest import mock
 
 from elcrf_allennlp.engine.runtime.model import shipped
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.engine.tagging.predictions import predict
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.recipes import pmc
 from elcrf_allennlp.recipes.corpora import json_lines
 from elcrf_allennlp.recipes.pieces import text_of

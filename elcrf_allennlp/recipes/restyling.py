@@ -12,8 +12,8 @@ from elcrf_allennlp.recipes.generator import Writer, mended
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
 from elcrf_allennlp.recipes.umass import umass_markup
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.libraries.reading import library_records
+from elcrf_allennlp.references.shapes import Record
 
 Values = dict[str, list[str]]  # by label
 _YEAR = re.compile(r"\d{4}")

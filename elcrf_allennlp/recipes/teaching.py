@@ -18,7 +18,7 @@ from allennlp.training import Trainer
 
 from elcrf_allennlp.engine.labels.partial import matches
 from elcrf_allennlp.engine.tagging.predictions import predict
-from elcrf_allennlp.engine.tagging.requests import Request
+from elcrf_allennlp.engine.tagging.requests import ParsedRequest
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.export.exporter import export_model
 from elcrf_allennlp.outputs.destinations import Destination
@@ -78,7 +78,7 @@ def _synthetic(writer: Writer, rng: random.Random, count: int) -> Iterator[Piece
 
 
 def _tagged(model: Any, reader: Any, documents: list[Document]) -> list[Document]:
-    results = predict(ArchivedModel(model, reader), list(map(Request, documents)), {})
+    results = predict(ArchivedModel(model, reader), list(map(ParsedRequest, documents)), {})
     pairs = zip(documents, results, strict=True)
     return [
         replace(one, tags=found["tags"], scheme=model.label_space.scheme) for one, found in pairs

@@ -1,64 +1,61 @@
-"""The first and last steps of a job with `--merge` or `--match`, and what the user is told."""
+"""The last step of a job with `--merge` or `--match`, and what the user is told."""
 
-import os
+import argparse
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
 from tqdm import tqdm
 
-from elcrf_allennlp.engine.task import Prediction
-from elcrf_allennlp.references.libraries.reading import library_records
-from elcrf_allennlp.references.matching.matches import Catalogue, Library, matched
+from elcrf_allennlp.engine.task import Plan
+from elcrf_allennlp.references.matcher import catalogue
+from elcrf_allennlp.references.matching.matches import Catalogue, matched
 from elcrf_allennlp.references.matching.merging import grouped, works_of
 from elcrf_allennlp.references.review import Review
+from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.report import urgency
-from elcrf_allennlp.sources.text import read_whole
 
 _NEW = ("not-found", "failed")
 
 
-def catalogue(
-    name: str | os.PathLike[str], mailto: str | None, address: str | None, keep: bool = True
-) -> Catalogue:
-    """Crossref, or a library, which is read at once so that a bad one stops a job early."""
-    if name == "crossref":
-        from elcrf_allennlp.references.matching.crossref import Crossref
+class MergeAndMatch(Plan[Reference]):
+    """An audit gets the works that are `withheld` too."""
 
-        return Crossref(address, mailto, keep)
-    return Library(library_records(read_whole(os.fspath(name)), os.fspath(name)))
+    is_whole = True
 
+    def __init__(
+        self, flags: argparse.Namespace, merges: bool, is_audited: bool, inputs: list[str]
+    ) -> None:
+        super().__init__()
+        self._merges, self._only_new, self._is_audited = merges, bool(flags.only), is_audited
+        self.inputs += [flags.match] if flags.match else []
+        self.outputs |= {"--review": flags.review} if flags.review else {}
+        self._review = flags.review and Review(flags.review, [*inputs, *self.inputs])
+        self._catalogue = flags.match and catalogue(flags.match, flags.mailto, flags.crossref_url)
 
-def finished(
-    results: Sequence[Prediction],
-    merge: bool,
-    catalogue: Catalogue | None,
-    only_new: bool,
-    review: Review | None = None,
-    is_audited: bool = False,
-) -> Iterator[Prediction]:
-    """As a stream, since the results may lie on disk. The counts follow the last. An audit gets
-    the works that are `withheld` too."""
-    found = _merged(results, review) if merge else iter(results)
-    if catalogue is None:
-        yield from found
-        return
-    statuses = Counter[str]()
-    for one in map(partial(matched, catalogue=catalogue), tqdm(found, "Matching", disable=None)):
-        statuses[one["match"]["status"]] += 1
-        if not urgency(one):
-            _say(f"WARNING: {one['file']}, line {one['line']}: {one['match']['note']}")
-        if not only_new or one["match"]["status"] in _NEW:
-            yield one
-        elif is_audited:
-            yield one | {"withheld": "the library has it"}
-    _say("Matches: " + ", ".join(f"{n:,} {status}" for status, n in statuses.most_common()))
-    if only_new:
-        _say(f"Not in the library, and written: {sum(statuses[status] for status in _NEW):,}.")
+    def finished(self, results: Sequence[Reference]) -> Iterator[Reference]:
+        """As a stream, since the results may lie on disk. The counts follow the last."""
+        found = _merged(results, self._review) if self._merges else iter(results)
+        return self._checked(found, self._catalogue) if self._catalogue else found
+
+    def _checked(self, found: Iterable[Reference], against: Catalogue) -> Iterator[Reference]:
+        statuses = Counter[str]()
+        for result in tqdm(found, "Matching", disable=None):
+            one = matched(result, against)
+            statuses[one["match"]["status"]] += 1
+            if not urgency(one):
+                _say(f"WARNING: {one['file']}, line {one['line']}: {one['match']['note']}")
+            if not self._only_new or one["match"]["status"] in _NEW:
+                yield one
+            elif self._is_audited:
+                yield one | {"withheld": "the library has it"}
+        self.has_failed = "failed" in statuses
+        _say("Matches: " + ", ".join(f"{n:,} {status}" for status, n in statuses.most_common()))
+        if self._only_new:
+            _say(f"Not in the library, and written: {sum(statuses[one] for one in _NEW):,}.")
 
 
-def _merged(results: Sequence[Prediction], review: Review | None) -> Iterator[Prediction]:
+def _merged(results: Sequence[Reference], review: Review | None) -> Iterator[Reference]:
     grouping, by_file = grouped(results, review.answers if review else ()), Counter[str]()
     for work in works_of(results, grouping):
         by_file.update(source["file"] for source in work["sources"])

@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.destinations import CSV, Destination
 from elcrf_allennlp.outputs.spreadsheet import sheet
-from elcrf_allennlp.references.matching.answers import DIFFERENT, SAME, Answer, Doubt
+from elcrf_allennlp.references.matching.answers import DIFFERENT, SAME
 from elcrf_allennlp.references.matching.merging import Grouping
 from elcrf_allennlp.references.matching.uniting import source_of
+from elcrf_allennlp.references.shapes import Answer, Doubt, Reference
 from elcrf_allennlp.references.writers.report import flat
 from elcrf_allennlp.sources.file_kinds import LOOKAHEAD
 from elcrf_allennlp.sources.tables import cell_rows, headers
@@ -67,7 +67,7 @@ def answers_in(rows: Iterable[Row]) -> list[Answer]:
 
 
 def review_text(
-    results: Sequence[Prediction], doubts: Iterable[Doubt], earlier: Sequence[Row] = ()
+    results: Sequence[Reference], doubts: Iterable[Doubt], earlier: Sequence[Row] = ()
 ) -> str:
     """The open pairs come first. Each earlier row in which a person has written anything stays."""
     written = [row for row in earlier if any(row[name] for name in row.keys() - COLUMNS[1:])]
@@ -86,7 +86,7 @@ def _pair(row: Row) -> frozenset[str]:
     return frozenset(row[key] for key in _KEYS)
 
 
-def _row(doubt: Doubt, results: Sequence[Prediction]) -> Row:
+def _row(doubt: Doubt, results: Sequence[Reference]) -> Row:
     row = {"reason": doubt["reason"]}
     for side, key, position in zip((1, 2), doubt["keys"], doubt["positions"], strict=True):
         one = results[position]
@@ -118,6 +118,6 @@ class Review:
             unused = f" Kept for records that are not in this input: {len(grouping.unused):,}."
             yield f"Answers obeyed: {obeyed:,}.{unused * bool(grouping.unused)}"
 
-    def save(self, results: Sequence[Prediction], doubts: Iterable[Doubt]) -> None:
+    def save(self, results: Sequence[Reference], doubts: Iterable[Doubt]) -> None:
         """It is read again, since a person may have answered more during the job."""
         self._target.write(review_text(results, doubts, self._rows()))

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from elcrf_allennlp.references import grobid
 from elcrf_allennlp.references.libraries.reading import library_records
-from elcrf_allennlp.references.matching.answers import Answer
 from elcrf_allennlp.references.matching.matches import Library, matched
 from elcrf_allennlp.references.matching.merging import grouped, works_of
+from elcrf_allennlp.references.shapes import Answer
 from elcrf_allennlp.sources.text import whole_lines
 from elcrf_allennlp.web.limits import Refusal
 from elcrf_allennlp.web.replies import Results, json_response

@@ -1,156 +1,100 @@
 """References as a task."""
 
-import re
-from typing import Any
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from elcrf_allennlp.engine.task import KEY, Format, Kind, Prediction, Task
-from elcrf_allennlp.outputs import formats, marked_text
-from elcrf_allennlp.outputs.markup import markup
+from elcrf_allennlp.engine.shapes import Span
+from elcrf_allennlp.engine.task import Layout, Plan, Task
+from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.fields.record import described
-from elcrf_allennlp.references.fields.variables import Record
-from elcrf_allennlp.references.finding.back_references import amended, linked
-from elcrf_allennlp.references.finding.lists import (
-    cut,
-    in_document,
-    rejoined_lines,
-)
-from elcrf_allennlp.references.libraries.entries import original_in
-from elcrf_allennlp.references.libraries.exports import of_export
-from elcrf_allennlp.references.libraries.habits import read
-from elcrf_allennlp.references.matching.works import is_our_id
-from elcrf_allennlp.references.shipped import PARSER
-from elcrf_allennlp.references.writers import graphml, jats, report, tei
-from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
-from elcrf_allennlp.references.writers.corrections import as_taught
-from elcrf_allennlp.references.writers.latex import stand_ins
-from elcrf_allennlp.references.writers.ris import ris_entry
-from elcrf_allennlp.references.writers.spreadsheet import AUDIT, CSV
+from elcrf_allennlp.references.finding import back_references, lists
+from elcrf_allennlp.references.libraries import exports
+from elcrf_allennlp.references.shapes import Reference
+from elcrf_allennlp.references.writers.formats import FORMATS, short_name
 from elcrf_allennlp.sources.layouts import common_layouts
 
-_BIBTEX = Kind("BibTeX", "application/x-bibtex", (".bib",), rb"\s*@\w+\{")
-_RIS = Kind("RIS", "application/x-research-info-systems", (".ris",), rb"TY  - ")
-_XML = Kind("XML", "application/xml", (".xml", ".tei", ".jats"), rb"<\?xml .*\n<(?:TEI|ref-list)")
-_GRAPHML = Kind("GraphML", "application/xml", (".graphml",), rb"<\?xml .*\n<graphml")
-_UNSAFE = re.compile(r"[^\w:./+*!?-]")
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+    from elcrf_allennlp.references.matcher import Matcher
+    from elcrf_allennlp.service.engine import Engine
 
 
-def _key(one: Prediction) -> str:
-    """A library's own, less what a format can't hold, or else the author and the year."""
-    record, entry = one["record"], (one.get("match") or {}).get("record") or {}
-    given = record.get("id", "")
-    is_given = given == entry.get("id") or not (is_our_id(given) or "id" in one)
-    return _UNSAFE.sub("_", given) if given and is_given else citation_key(record)
+class References(Task[Reference]):
+    name = "citation"
+    title = "References"
+    layouts = {**common_layouts("lines", lists.rejoined_lines), "auto": lists.cut}
+    takes = "an export in RIS or BibTeX"
+    formats = FORMATS
+    links = True
+
+    def in_document(self, lines: list[Line]) -> Iterator[Passage]:
+        return lists.in_document(lines)
+
+    def of_export(self, head: Sequence[Line]) -> Layout | None:
+        return exports.of_export(head)
+
+    def linked(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        return back_references.linked(passages)
+
+    def record(
+        self, spans: list[Span], text: str, threshold: float | None, fields: list[str]
+    ) -> Reference:
+        return described(spans, text, fields)
+
+    def amended(self, own: Reference, passage: Passage, above: Reference) -> Reference:
+        return back_references.amended(own, passage, above)
+
+    def is_a_find(self, result: Reference) -> bool:
+        return result.get("is_reference", True)
+
+    def short_name(self, label: str) -> str:
+        return short_name(label)
+
+    def matcher(self) -> "Matcher":
+        from elcrf_allennlp.references.matcher import Matcher
+
+        return Matcher()
+
+    def add_flags(self, parser: argparse._ActionsContainer) -> None:
+        parser.add_argument("--merge", action="store_true", help="give one result for each work")
+        parser.add_argument(
+            "--review",
+            metavar="FILE",
+            help="merge, obey the answers in this CSV file, and add the doubtful pairs to it",
+        )
+        parser.add_argument(
+            "--match",
+            metavar="LIBRARY",
+            help="check each reference against a file in BibTeX, RIS or another export format; "
+            "or `crossref`, which sends each one to that service",
+        )
+        parser.add_argument(
+            "--only", choices=["new"], help="with --match, write just what the library lacks"
+        )
+        add_crossref_flags(parser)
+
+    def plan(self, flags: argparse.Namespace, format: str, inputs: list[str]) -> Plan[Reference]:
+        if flags.only and not flags.match:
+            raise InputError("--only new needs --match LIBRARY")
+        merges = bool(flags.merge or flags.review or self.formats[format].is_of_works)
+        if not (merges or flags.match):
+            return Plan()
+        from elcrf_allennlp.references.jobs import MergeAndMatch
+
+        return MergeAndMatch(flags, merges, format == "audit", inputs)
+
+    def routes(self, engine: "Engine") -> "APIRouter":
+        from elcrf_allennlp.references.routes import routes
+
+        return routes(engine)
 
 
-def _record(one: Prediction) -> Record:
-    """With who cites it, if it is a merged work."""
-    return one["record"] | ({"annote": said} if (said := report.citers(one)) else {})
-
-
-def _xml_key(one: Prediction) -> str:
-    return re.sub(r"^(?![^\W\d])|[^\w.-]", "_", _key(one))
-
-
-def _section(one: Prediction) -> str:
-    return marked_text.section(one, _short_name, remarks=list(report.remarks(one)))
-
-
-def _patched_item(original: list[list[Any]], record: Record) -> Record:
-    """Its own values, but for those that have changed since it was read."""
-    item, before = dict(original), read(original, "csl").record
-    changed = [name for name in before | record if before.get(name) != record.get(name)]
-    if "id" in changed or not {"id", "citation-key"} <= item.keys():
-        changed, record = [*changed, "id"], record | {"id": KEY}
-    item |= {name: record.get(name) for name in changed}
-    return {name: value for name, value in item.items() if name in record or name not in changed}
-
-
-def _csl(one: Prediction) -> str:
-    item = {**one["record"], "id": KEY}
-    if original := original_in(one, "csl"):
-        item = _patched_item(original, one["record"])
-    if said := report.citers(one):  # of CSL's fields, Zotero keeps this one
-        item["note"] = "\n".join(filter(None, [item.get("note"), said]))
-    if "et_al" in one and "custom" not in item:
-        item["custom"] = {"et-al": one["et_al"]}
-    escaped_key = formats.as_json(KEY)
-    return formats.as_json(item).replace(escaped_key, f'"{KEY}"')
-
-
-def _bibtex(one: Prediction) -> str:
-    entry = bibtex_entry(_record(one), KEY, one.get("et_al", ()), "", original_in(one, "bibtex"))
-    return stand_ins(entry) + entry + "\n"
-
-
-def _tei(one: Prediction) -> str:
-    entry = tei.bibl_struct(_record(one), "key", one["text"], one.get("et_al", ()))
-    return entry.replace('"key"', f'"{KEY}"', 1)
-
-
-def _jats(one: Prediction) -> str:
-    return jats.ref(_record(one), "key", one.get("et_al", ())).replace('"key"', f'"{KEY}"', 1)
-
-
-def _ris(one: Prediction) -> str:
-    own = original_in(one, "ris")
-    original, format = (
-        (own, "ris") if own else (one.get("original"), one.get("original_format", ""))
+def add_crossref_flags(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--mailto", metavar="EMAIL", help="tells Crossref who asks; it answers sooner"
     )
-    return ris_entry(_record(one), KEY, one.get("et_al", ()), original, format)
-
-
-def _short_name(label: str) -> str:
-    return label.rpartition("/")[2].removeprefix("person-")
-
-
-_FORMATS = {
-    "jsonl": formats.JSONL,
-    "records": formats.records_alone(["id", "et_al", "cited_in", "ocr", "sources", "match"]),
-    "csl": formats.json_list(_csl)._replace(key=_key),
-    "json": formats.JSON,
-    "bibtex": Format(_bibtex, _BIBTEX, (".bib",), key=_key),
-    "ris": Format(_ris, _RIS, (".ris",), key=_key),
-    "tei": Format(_tei, _XML, (".xml", ".tei"), lambda: tei.HEAD, "", tei.FOOT, _xml_key),
-    "jats": Format(_jats, _XML, (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key),
-    "csv": CSV,
-    "audit": AUDIT,
-    "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
-    "graphml": Format(
-        graphml.element,
-        _GRAPHML,
-        (".graphml",),
-        lambda: graphml.HEAD,
-        foot=graphml.FOOT,
-        arranged=graphml.network,
-        is_of_works=True,
-    ),
-    **formats.FOR_TRAINING,
-    "markup": formats.FOR_TRAINING["markup"]._replace(entry=lambda one: markup(as_taught(one))),
-}
-REFERENCES = Task(
-    "citation",
-    "References",
-    layouts={**common_layouts("lines", rejoined_lines), "auto": cut},
-    formats=_FORMATS,
-    record=lambda spans, text, threshold, fields: described(spans, text, fields),
-    is_a_find=lambda one: one.get("is_reference", True),
-    short_name=_short_name,
-    find=in_document,
-    of_export=of_export,
-    link=linked,
-    amend=amended,
-    model=PARSER,
-    plugin="elcrf_allennlp.recipes.readers",
-    operations={
-        "compare": "elcrf_allennlp.references.matching.comparison:compared",
-        "merge": "elcrf_allennlp.references.matching.merging:merged",
-        "doubts": "elcrf_allennlp.references.matching.merging:doubtful",
-        "review": "elcrf_allennlp.references.review:Review",
-        "catalogue": "elcrf_allennlp.references.jobs:catalogue",
-        "match": "elcrf_allennlp.references.matching.matches:matched",
-        "finish": "elcrf_allennlp.references.jobs:finished",
-        "routes": "elcrf_allennlp.references.routes:routes",
-        "finetune": "elcrf_allennlp.recipes.teaching:finetune",
-        "synthesize": "elcrf_allennlp.recipes.restyling:synthesized",
-    },
-)
+    parser.add_argument("--crossref-url", metavar="URL", help="another address for Crossref's API")

@@ -60,10 +60,10 @@ class _Routes:
         wanted = asked.model_dump(include=_OPTIONS, exclude_defaults=True)
         limits.check_count(len(items))
         check_alternatives({**wanted, **one} if isinstance(one, dict) else wanted for one in items)
-        if asked.text is None and not (asked.consecutive and self._task.link is not iter):
+        if asked.text is None and not (asked.consecutive and self._task.links):
             return await engine.answer(items, wanted, partial(self._reply, asked.format, []))
         if asked.text is None:
-            found = self._task.link(map(_passage, range(1, len(items) + 1), items))
+            found = self._task.linked(map(_passage, range(1, len(items) + 1), items))
         else:
             found = engine.parser.passages(asked.text, asked.layout)
         return await engine.run(partial(self._tagged, found, wanted, asked.format, []))
@@ -96,9 +96,6 @@ class _Routes:
     async def model(self) -> Response:
         task, space = self._task, self._engine.parser.model.space
         described = {
-            "task": task.name,
-            "title": task.title,
-            "caution": task.caution,
             "fields": {field: task.short_name(field) for field in space.fields},
             "order": space.fields_as_given,
             "outside": None if space.outside is None else space.scheme.outside,
@@ -106,7 +103,7 @@ class _Routes:
             "form": None,
             "crossref": self._engine.catalogue is not None,
         }
-        return json_response({**described, **task.for_the_page})
+        return json_response(task.described() | described)
 
     def _check(self, layout: str, format: str | None) -> None:
         choose_layout(layout, self._task)

@@ -46,7 +46,7 @@ def as_set(settings: dict[str, Any]) -> FastAPI:
         parser = load(settings["model"], rules=settings["rules"])
     catalogue = None
     if settings["match"]:
-        opened = parser.task.operation("catalogue")
+        opened = parser.task.matcher().catalogue
         catalogue = opened(
             settings["match"], settings["mailto"], settings["crossref_url"], keep=False
         )
@@ -74,11 +74,7 @@ def application(
     )
     engine = Engine(parser, catalogue)
     app.include_router(api.routes(engine))
-    own = (
-        parser.task.operation("routes")(engine)
-        if "routes" in parser.task.operations
-        else APIRouter()
-    )
+    own = parser.task.routes(engine) or APIRouter()
     app.include_router(own)
     app.include_router(api.status_routes(app.version, own))
 

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.engine.tagging.predictions import Model
-from elcrf_allennlp.engine.task import Prediction
 
 _LONGEST_PAUSE = 0.1  # seconds, so that a stream of short requests starves no long one
 

@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from elcrf_allennlp.engine.task import Layout, Task
+from elcrf_allennlp.engine.task import Layout, Result, Task
 from elcrf_allennlp.engine.text.lines import Line, lines_of, paged
-from elcrf_allennlp.engine.text.passages import Passage, left_out
+from elcrf_allennlp.engine.text.passages import Passage, without_asides
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.file_kinds import (
     JSON,
@@ -34,7 +34,9 @@ class Reading(NamedTuple):
     encoding: str | None = None
 
 
-def read_passages(paths: Iterable[Any], reading: Reading, task: Task) -> Iterator[Passage]:
+def read_passages(
+    paths: Iterable[str | os.PathLike[str]], reading: Reading, task: Task[Result]
+) -> Iterator[Passage]:
     """Of files, folders and globs, and of standard input for "-"."""
     for path in paths:
         try:
@@ -46,11 +48,13 @@ def read_passages(paths: Iterable[Any], reading: Reading, task: Task) -> Iterato
             yield from file_passages(name, reading, task)
 
 
-def divided(lines: Iterable[Line], layout: Layout | None, task: Task) -> Iterator[Passage]:
-    return task.link((layout or task.layouts["auto"])(lines))
+def divided(lines: Iterable[Line], layout: Layout | None, task: Task[Result]) -> Iterator[Passage]:
+    return task.linked((layout or task.layouts["auto"])(lines))
 
 
-def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> Iterator[Passage]:
+def file_passages(
+    path: str, reading: Reading, task: Task[Result], name: str = ""
+) -> Iterator[Passage]:
     """What stops the file from being read comes last, as a passage with a `problem`.
 
     `name` is the file's own, where it comes through standard input.
@@ -72,11 +76,10 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
             found = read(sys.stdin.buffer.read() if path == "-" else path, name)
             failures += [InputError(line.problem, name) for line in found if line.problem]
             whole = [line for line in found if not line.problem]
-            if reading.layout or not task.find:  # a finder accounts for these itself
-                yield from (left_out(line, line.aside) for line in whole if line.aside)
-                whole = [line for line in whole if not line.aside]
+            layout = reading.layout
+            passages = without_asides(whole, layout) if layout else task.in_document(whole)
             scans = {line.page for line in whole if line.is_ocr}
-            for passage in divided(whole, reading.layout or task.find, task):
+            for passage in task.linked(passages):
                 yield passage.with_keys(ocr=True) if passage.page in scans else passage
         else:
             yield from _passages(lines(), _ending(name), reading, task)
@@ -85,7 +88,7 @@ def file_passages(path: str, reading: Reading, task: Task, name: str = "") -> It
     yield from (Passage(error.where, 0, "", error.cause) for error in failures)
 
 
-def is_an_export(path: str, reading: Reading, task: Task) -> bool:
+def is_an_export(path: str, reading: Reading, task: Task[Result]) -> bool:
     """By its first lines. It takes nothing from a pipe."""
     with suppress(InputError):
         if path == "-":
@@ -101,9 +104,9 @@ def _head(lines: Iterator[Line]) -> list[Line]:
     return list(itertools.islice(lines, LOOKAHEAD))
 
 
-def _of_export(head: list[Line], reading: Reading, task: Task) -> Layout | None:
+def _of_export(head: list[Line], reading: Reading, task: Task[Result]) -> Layout | None:
     is_open = not (reading.layout or reading.column)
-    return task.of_export(head) if task.of_export and is_open else None
+    return task.of_export(head) if is_open else None
 
 
 def _ending(name: str) -> str:
@@ -143,7 +146,7 @@ def _reader_of_document(
 
 
 def _passages(
-    lines: Iterator[Line], ending: str, reading: Reading, task: Task
+    lines: Iterator[Line], ending: str, reading: Reading, task: Task[Result]
 ) -> Iterator[Passage]:
     if reading.layout and not reading.column:
         return divided(lines, reading.layout, task)
@@ -169,7 +172,6 @@ def _passages(
     if header := find_header(filled, reading.column, ending):
         return table_rows(lines, header, task.keeps_columns)
     if foreign:
-        wanted = "an export in RIS or BibTeX" if task.of_export else "plain text"
-        cause = f"this is {foreign[0]}, which is in fields already. Give {wanted}, {AS_TEXT}"
+        cause = f"this is {foreign[0]}, which is in fields already. Give {task.takes}, {AS_TEXT}"
         raise InputError(cause, foreign[1].where)
     return divided(lines, None, task)

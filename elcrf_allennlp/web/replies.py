@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Response
 from pydantic import BaseModel, Field
 
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.outputs.formats import as_json
 
 

@@ -11,7 +11,7 @@ from elcrf_allennlp.errors import MAX_TOKENS, InputError
 from elcrf_allennlp.handover import fhir, patients
 from elcrf_allennlp.handover.filling import filled
 from elcrf_allennlp.handover.form import LABELS, MARKS, values_of
-from elcrf_allennlp.handover.task import HANDOVER
+from elcrf_allennlp.handover.task import Handover
 from elcrf_allennlp.parser import Parser
 
 NOTE = (
@@ -265,7 +265,7 @@ def test_every_output_has_the_sentences_and_the_unplaced(format):
 def test_what_a_person_typed_stands_as_typed(label, typed, format):
     one = result(f"[Xq 9|{label}], [up|Living]")
     one["spans"][0]["edits"] = {"wording": typed}
-    text = HANDOVER.formats[format].entry(one | filled(one["spans"], one["text"]))
+    text = Handover.formats[format].entry(one | filled(one["spans"], one["text"]))
     assert typed in text and (format == "html" or text.count("Xq") == text.count("“Xq"))
 
 
@@ -313,7 +313,7 @@ def test_every_output_has_a_value_that_was_typed_in(format):
     added = [
         {"label": "PatientIntroduction_Allergy", "edits": {"wording": "kiwi", "negated": True}}
     ]
-    assert "NEGATED: kiwi" in HANDOVER.formats[format].entry(edited("Quiet.", added=added))
+    assert "NEGATED: kiwi" in Handover.formats[format].entry(edited("Quiet.", added=added))
 
 
 FIRST = (
@@ -448,7 +448,7 @@ def test_doubtful_values_go_to_review():
 
 def written_as(format, marked=NOTE):
     file = io.StringIO(newline="")
-    Parser(SimpleNamespace(task_name=HANDOVER.name)).write([result(marked)], file, format)
+    Parser(SimpleNamespace(task_name=Handover.name)).write([result(marked)], file, format)
     return file.getvalue()
 
 
@@ -480,7 +480,7 @@ def test_the_wide_table_and_the_page_have_every_field():
 
 
 def test_json_is_one_document(tmp_path):
-    Parser(SimpleNamespace(task_name=HANDOVER.name)).write(
+    Parser(SimpleNamespace(task_name=Handover.name)).write(
         [result(NOTE)] * 2, tmp_path / "forms.json"
     )
     assert len(json.loads((tmp_path / "forms.json").read_text("utf-8"))) == 2
@@ -507,7 +507,7 @@ def test_fhir_is_valid_and_answers_its_questionnaire(marked):
 
 def test_the_csv_marks_negation_conflict_check_and_review():
     marked = "No [pain|Observation]. [He|Gender], [she|Gender]. Hold [x|Medicine]. [a|Diet|0.1]"
-    table = HANDOVER.formats["csv"]
+    table = Handover.formats["csv"]
     text = table.head() + table.entry(edited(marked, {"negated": True}))
     rows = list(csv.DictReader(io.StringIO(text)))
     marks = [[m for m in ("negated", "conflict", "check", "review") if row[m]] for row in rows[:5]]

@@ -9,7 +9,7 @@ from pybtex.database import parse_string
 
 import elcrf_allennlp
 from elcrf_allennlp.engine.text.lines import Line
-from elcrf_allennlp.references.task import REFERENCES
+from elcrf_allennlp.references.task import References
 from elcrf_allennlp.sources import reading as sources
 from tests.helpers import EXPORTED, SAVED_AS, elcrf, start, written
 
@@ -28,7 +28,7 @@ def extract():
 
 def split(text, layout="auto"):
     lines = (Line("f", n, line) for n, line in enumerate(text.split("\n"), 1))
-    found = REFERENCES.layouts[layout](lines)
+    found = References.layouts[layout](lines)
     return [(p.line, " ".join(p.text.split())) for p in found if not p.left_out]
 
 
@@ -225,15 +225,15 @@ def test_a_file_that_is_not_what_its_name_says_keeps_the_old_output(
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, one in REFERENCES.formats.items() if not one.is_of_works]
+    "name", [n for n, one in References.formats.items() if not one.is_of_works]
 )
 def test_one_bad_record_never_stops_a_job(tmp_path, capsys, monkeypatch, name):
-    usual = REFERENCES.formats[name]
+    usual = References.formats[name]
 
     def entry(one, *rest):
         return usual.entry(one, *rest) if one["text"] != A else 1 / 0
 
-    monkeypatch.setitem(REFERENCES.formats, name, usual._replace(entry=entry))
+    monkeypatch.setitem(References.formats, name, usual._replace(entry=entry))
     rows = (json.dumps({"text": text}) for text in (A, f"{C} http://x.org/a\ud83d", B))
     path, target = written(tmp_path / "a.jsonl", "\n".join(rows)), tmp_path / "out"
     assert elcrf("extract", EXPORTED, path, "-f", name, "-o", target) == 1

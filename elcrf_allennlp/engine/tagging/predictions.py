@@ -9,9 +9,10 @@ import numpy as np
 from elcrf_allennlp.engine.chain.rows import ChainError
 from elcrf_allennlp.engine.labels.schemes import Scheme, Span
 from elcrf_allennlp.engine.labels.space import LabelSpace
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.engine.tagging.queries import Inference, Query, Tagging, answer
-from elcrf_allennlp.engine.tagging.requests import Reader, Request, parse_request
-from elcrf_allennlp.engine.task import MakeRecord, Prediction
+from elcrf_allennlp.engine.tagging.requests import ParsedRequest, Reader, parse_request
+from elcrf_allennlp.engine.task import MakeRecord
 from elcrf_allennlp.errors import InputError
 
 _BATCH_TOKENS = 3072  # with padding; larger batches fall out of the processor's cache
@@ -31,13 +32,13 @@ def predict(
     defaults: Mapping[str, Any],
     record: MakeRecord | None = None,
 ) -> list[Prediction]:
-    """One result for each string, request object or `Request`. A bad one gets an `error`."""
-    requests: dict[int, Request] = {}
+    """One result for each string, request object or `ParsedRequest`. A bad one gets an `error`."""
+    requests: dict[int, ParsedRequest] = {}
     found: dict[int, Prediction] = {}
     for i, item in enumerate(items):
         try:
             requests[i] = (
-                item if isinstance(item, Request) else parse_request(item, defaults, model)
+                item if isinstance(item, ParsedRequest) else parse_request(item, defaults, model)
             )
         except InputError as error:
             found[i] = {"error": error.cause}
@@ -66,7 +67,7 @@ def by_length(lengths: dict[int, int]) -> Iterator[list[int]]:
 
 
 def _tagged(
-    model: Model, rows: Sequence[list[str]], requests: Sequence[Request]
+    model: Model, rows: Sequence[list[str]], requests: Sequence[ParsedRequest]
 ) -> Sequence[Tagging | InputError]:
     queries, space = [request.query for request in requests], model.space
     if not rows[0]:
@@ -85,7 +86,7 @@ def _tagged(
     return [one for half in halves for one in _tagged(model, rows[half], requests[half])]
 
 
-def _lay_over(tagging: Tagging, model: Model, words: list[str], request: Request) -> None:
+def _lay_over(tagging: Tagging, model: Model, words: list[str], request: ParsedRequest) -> None:
     """Bare labels can't part a fixed span from a neighbour of the same label. So it is laid over
     the reading that has none fixed, and no other span moves."""
     fixed = [one for one in request.query.corrections if one.fixed]
@@ -111,7 +112,7 @@ def explained(error: ChainError, space: LabelSpace, where: str = "") -> InputErr
 
 def _prediction(
     model: Model,
-    request: Request,
+    request: ParsedRequest,
     words: list[str],
     tagging: Tagging | InputError,
     record: MakeRecord | None,
@@ -161,12 +162,12 @@ def _prediction(
     return output
 
 
-def _reading(tags: list[str], request: Request, scheme: Scheme) -> Prediction:
+def _reading(tags: list[str], request: ParsedRequest, scheme: Scheme) -> Prediction:
     placed = [request.document.placed(span) for span in scheme.spans(tags)]
     return {"tags": _given_tags(tags, request, scheme), "spans": placed}
 
 
-def _given_tags(tags: list[str], request: Request, scheme: Scheme) -> list[str]:
+def _given_tags(tags: list[str], request: ParsedRequest, scheme: Scheme) -> list[str]:
     """A given token that the model read in pieces lies in the spans of its first piece."""
     given, pieces = request.given_tokens, request.document.offsets
     if given is None or len(given) == len(pieces):

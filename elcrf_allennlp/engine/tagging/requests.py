@@ -23,7 +23,7 @@ _KEYS = {"text", "sentence", "tokens", "id", *OPTIONS}
 _PLAIN = Query()
 
 
-class Request(NamedTuple):
+class ParsedRequest(NamedTuple):
     document: Document
     query: Query = _PLAIN
     given_tokens: Offsets | None = None  # the caller's, where the model reads smaller ones
@@ -47,10 +47,10 @@ def parse_line(line: str) -> dict[str, Any]:
     return {"text": line}
 
 
-def parse_request(item: Any, defaults: Mapping[str, Any], reader: Reader) -> Request:
+def parse_request(item: Any, defaults: Mapping[str, Any], reader: Reader) -> ParsedRequest:
     if isinstance(item, str):
         document = _of_text(item, reader)
-        return Request(document, parse_query(defaults, document) if defaults else _PLAIN)
+        return ParsedRequest(document, parse_query(defaults, document) if defaults else _PLAIN)
     if not isinstance(item, Mapping):
         raise InputError(f"an input must be a string or an object; got {type(item).__name__}")
     for key in item.keys() - _KEYS:
@@ -65,7 +65,7 @@ def parse_request(item: Any, defaults: Mapping[str, Any], reader: Reader) -> Req
         document = _of_text(text, reader) if reader.divides_tokens else Document(text, given)
     else:
         raise InputError(f'the input needs a string "text" or a list "tokens"; got {item!s:.200}')
-    return Request(document, parse_query({**defaults, **item}, document), given)
+    return ParsedRequest(document, parse_query({**defaults, **item}, document), given)
 
 
 def _of_text(text: str, reader: Reader) -> Document:

@@ -2,12 +2,14 @@
 
 import pickle
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from elcrf_allennlp.engine.shapes import LeftOut, Place
 from elcrf_allennlp.engine.text.lines import Line
 
 T = TypeVar("T")
+OnLeftOut = Callable[[LeftOut], object] | None
 _FIRST_WINDOW, _WINDOW, _WINDOW_CHARACTERS = 16, 1024, 400_000
 
 
@@ -24,14 +26,14 @@ class Passage(NamedTuple):
     left_out: str = ""  # why this text is in no result; then it is not tagged
     columns: dict[str, Any] | None = None  # its whole row, if that is to be kept
     about: dict[str, Any] | None = None  # more keys for its result
-    may_be_several: bool = False  # the task may `divide` it, by what the model finds in it
+    may_be_several: bool = False  # the task may divide it, by what the model finds in it
 
     def with_keys(self, **keys: Any) -> "Passage":
         return self._replace(about={**(self.about or {}), **keys})
 
     @property
-    def place(self) -> dict[str, Any]:
-        place = {"file": self.file, "line": self.line}
+    def place(self) -> Place:
+        place: Place = {"file": self.file, "line": self.line}
         return {**place, "page": self.page} if self.page else place
 
     @property
@@ -77,9 +79,15 @@ def left_out(line: Line, why: str, text: str | None = None) -> Passage:
     return Passage(line.path, line.number, text.strip(), page=line.page, left_out=why)
 
 
-def kept(
-    passages: Iterable[Passage], on_left_out: Callable[[dict[str, Any]], object] | None
+def without_asides(
+    lines: Sequence[Line], layout: Callable[[Iterable[Line]], Iterator[Passage]]
 ) -> Iterator[Passage]:
+    """What a document's reader has set aside, such as a running head, is left out."""
+    yield from (left_out(line, line.aside) for line in lines if line.aside)
+    yield from layout([line for line in lines if not line.aside])
+
+
+def kept(passages: Iterable[Passage], on_left_out: OnLeftOut) -> Iterator[Passage]:
     """Those to tag. The others are handed over as their place, `text` and `reason`."""
     for passage in passages:
         if not passage.left_out:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from elcrf_allennlp.references.fields.variables import Record, Spans
+from elcrf_allennlp.references.fields.variables import Spans
+from elcrf_allennlp.references.shapes import Record
 
 KINDS = (
     *("article-journal", "book", "chapter", "paper-conference", "thesis", "report", "webpage"),

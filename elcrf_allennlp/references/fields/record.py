@@ -21,11 +21,11 @@ from elcrf_allennlp.references.fields.unused import spare_words, unused
 from elcrf_allennlp.references.fields.variables import (
     NO_REFERENCE,
     ROLES,
-    Record,
     Spans,
     in_order,
     variable_of,
 )
+from elcrf_allennlp.references.shapes import Record
 
 _ELLIPSIS = re.compile(r"…|(?<!\w)\. ?\. ?\.")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import DATES, ROLES, Record
+from elcrf_allennlp.references.fields.variables import DATES, ROLES
+from elcrf_allennlp.references.shapes import Record
 
 WORD = re.compile(r"[^\W\d_]+|\d+")
 _AROUND_FIELDS = (

@@ -1,19 +1,18 @@
 """CSL's variables, and the labels that feed each: ours, UMass's, Cora's and AnyStyle's."""
 
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import cast
 
-Spans = list[dict[str, Any]]
-Record = dict[str, Any]
+from elcrf_allennlp.engine.shapes import Span
+from elcrf_allennlp.references.shapes import Record
+
+Spans = list[Span]
 NO_REFERENCE = "no-reference"  # the label of text that is none
 ROLES = ("author", "editor", "translator", "director", "producer")
 DATES = ("issued", "original-date", "accessed")
-# `archive_location` is its accession number.
 OF_AN_EXPORT = ("abstract", "keyword", "archive", "archive_location", "language")
-ORDER = f"""id type {" ".join(ROLES)} title container-title volume issue page issued year-suffix
-    original-date accessed publisher authority edition version collection-title publisher-place
-    genre status medium source note number ISBN ISSN PMID PMCID DOI URL citation-number
-    {" ".join(OF_AN_EXPORT)}""".split()
+ORDER = list(Record.__annotations__)
 _RANK = {variable: rank for rank, variable in enumerate(ORDER)}
 
 # A few of these, such as `journal`, are finer than CSL's, and `record.py` merges them.
@@ -44,5 +43,5 @@ def variable_of(label: str) -> str:
     return "" if len(path) > 1 and path[0] == "authors" else _VARIABLES.get(path[-1], "")
 
 
-def in_order(record: Record) -> Record:
-    return {key: record[key] for key in sorted(record, key=_RANK.__getitem__)}
+def in_order(record: Mapping[str, object]) -> Record:
+    return cast(Record, {key: record[key] for key in sorted(record, key=_RANK.__getitem__)})

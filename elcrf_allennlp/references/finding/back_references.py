@@ -5,7 +5,6 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.people import REPEAT
@@ -25,6 +24,7 @@ from elcrf_allennlp.references.finding.short_forms import (
     meant,
 )
 from elcrf_allennlp.references.finding.splitting import NO_WORK, REMARK
+from elcrf_allennlp.references.shapes import Reference
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ def _skips_a_note(ibid: str, left_out: set[int]) -> bool:
     return number > 1 and number - 1 in left_out
 
 
-def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:
+def amended(own: Reference, passage: Passage, above: Reference) -> Reference:
     if passage.known:
         record = in_order({"id": own["record"].get("id", ""), **passage.known})
         sure = {name: 1.0 for name in record if name != "id"}
@@ -96,6 +96,6 @@ def amended(own: Prediction, passage: Passage, above: Prediction) -> Prediction:
     return found | ({"locator": re.sub(" ?[-–] ?", "-", pages[1])} if pages else {})
 
 
-def _with(own: Prediction, record: dict, confidence: dict[str, float]) -> Prediction:
+def _with(own: Reference, record: dict, confidence: dict[str, float]) -> Reference:
     rest = {key: value for key, value in own.items() if key not in ("warning", "et_al")}
     return rest | {"record": record, "confidence": confidence, "unused": [], "is_reference": True}

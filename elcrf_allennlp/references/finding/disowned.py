@@ -10,13 +10,13 @@ from functools import cache
 
 from rapidfuzz.fuzz import ratio
 
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.finding.cutting import TERSE_NOTE
 from elcrf_allennlp.references.finding.line_features import YEAR
 from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE, OTHER_TEXT
 from elcrf_allennlp.references.finding.parsed import parsed
+from elcrf_allennlp.references.shapes import Reference
 
 NO_LIST = "a table, code or other text that is no reference"
 _DATED = re.compile(rf"{YEAR.pattern}|://|www\.|\b10\.\d{{4}}|n\.d\.|{words.pattern('status')}")
@@ -83,7 +83,7 @@ def _is_a_row(one: Passage) -> bool:
     return digits > _IN_A_ROW * len(one.text)
 
 
-def _is_full(result: Prediction) -> bool:
+def _is_full(result: Reference) -> bool:
     """A title of some words, and a date or a source, stand whatever the lines around them are."""
     record = result.get("record", {})
     has_a_title = len(re.findall(r"[^\W\d]{3,}", record.get("title", ""))) > 1

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.libraries.items import Item, record_of
+from elcrf_allennlp.references.shapes import Record
 
 logger = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import identifiers
 from elcrf_allennlp.references.fields.text import tidied
-from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.finding.byline import first_author, letters
 from elcrf_allennlp.references.finding.own_citation import own_citation
 from elcrf_allennlp.references.finding.paper_year import paper_year
 from elcrf_allennlp.references.rejoining import rejoined
+from elcrf_allennlp.references.shapes import Record
 
 _FEWEST_WORDS, _MOST_LINES = 4, 7  # of a title
 _LARGE, _ALIKE = 1.15, 0.06  # a title's type over the running text's; sizes that are the same

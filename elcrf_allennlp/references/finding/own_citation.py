@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.finding.byline import letters
 from elcrf_allennlp.references.finding.parsed import record_of
 from elcrf_allennlp.references.rejoining import rejoined
+from elcrf_allennlp.references.shapes import Record
 
 _OPENS = re.compile(rf"\s*{words.pattern('own citation')}")
 _BARE_DOI = re.compile(r"(?i)\s*(?:doi:? ?|\S*doi\.org/)10\.\d{4,9}/\S+\s*")

@@ -5,13 +5,12 @@ from functools import lru_cache
 
 from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.tagging.predictions import predict
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.fields.record import described
-from elcrf_allennlp.references.fields.variables import Record
+from elcrf_allennlp.references.shapes import Record, Reference
 from elcrf_allennlp.references.shipped import PARSER
 
 
-def parsed(texts: Sequence[str]) -> list[Prediction]:
+def parsed(texts: Sequence[str]) -> list[Reference]:
     if not texts:
         return []
     return predict(

@@ -6,10 +6,10 @@ from functools import partial
 from elcrf_allennlp.engine.task import Layout
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.fields.variables import Record
 from elcrf_allennlp.references.libraries.field_names import TABLE
 from elcrf_allennlp.references.libraries.reading import NO_FIELD, readings
 from elcrf_allennlp.references.libraries.recognising import format_of
+from elcrf_allennlp.references.shapes import Record
 
 _NAMED = 3  # people in a record's text
 _LONGEST_TITLE = 2000  # characters of it in that text

@@ -8,7 +8,8 @@ from itertools import takewhile
 from typing import Any
 
 from elcrf_allennlp.references.fields import dates, identifiers, locators
-from elcrf_allennlp.references.fields.variables import DATES, OF_AN_EXPORT, ORDER, ROLES, Record
+from elcrf_allennlp.references.fields.variables import DATES, OF_AN_EXPORT, ORDER, ROLES
+from elcrf_allennlp.references.shapes import Record
 
 Item = dict[str, Any]
 # Only those of typesetting, since a title may hold a bare `<` and `>`.

@@ -3,23 +3,10 @@
 import hashlib
 import unicodedata
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any
 
 SAME, DIFFERENT = "same", "different"
 _TELLING = ("title", "container-title", "volume", "issue", "page", "edition", "DOI", "PMID")
-
-
-class Answer(TypedDict):
-    keys: list[str]  # of the two records, in either order
-    answer: str  # "same" or "different"
-
-
-class Doubt(TypedDict):
-    """Two records that were not merged, and may be one work."""
-
-    keys: list[str]
-    positions: list[int]  # among the results
-    reason: str
 
 
 def key_of(result: Mapping[str, Any]) -> str:

@@ -16,7 +16,6 @@ import httpx
 import tenacity
 from platformdirs import user_cache_path
 
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.libraries.items import date_of, record_of, text_of
 from elcrf_allennlp.references.matching import agreement, comparison
@@ -30,6 +29,7 @@ from elcrf_allennlp.references.matching.matches import (
     unmatched,
 )
 from elcrf_allennlp.references.matching.works import Work, work_in, work_of
+from elcrf_allennlp.references.shapes import Reference
 
 logger = logging.getLogger(__name__)
 
@@ -89,14 +89,14 @@ class Crossref:
         self._pause, self._next = 0.2, 0.0  # until the headers say otherwise: five a second
         self._failures, self._resting_until, self._cause = 0, 0.0, ""
 
-    def look_up(self, result: Prediction) -> Match:
+    def look_up(self, result: Reference) -> Match:
         with self._lock:
             try:
                 return self._matched(result)
             except Unanswered as error:
                 return unmatched("failed", f"Crossref could not be asked: {error}")
 
-    def _matched(self, result: Prediction) -> Match:
+    def _matched(self, result: Reference) -> Match:
         doi = result["record"].get("DOI")
         if not doi or len(quote(doi, errors="replace")) > _LONGEST_DOI:
             return _with_notes(self._searched(result), [])
@@ -115,7 +115,7 @@ class Crossref:
         note = f"its DOI is registered with {name}" if name else "its DOI is not registered"
         return _with_notes(self._searched(result), [note])
 
-    def _searched(self, result: Prediction) -> Match:
+    def _searched(self, result: Reference) -> Match:
         """Any DOI that it has is no guide here."""
         query = _fitted(result.get("refers_to") or result["text"])
         items = (self._message("/works", query) or {}).get("items")
@@ -242,7 +242,7 @@ def _is_another_work(ours: Work, theirs: Work) -> bool:
     return title == "other" or (title in ("akin", "once", "absent") and is_by_others)
 
 
-def _as_named(result: Prediction, owner: Candidate) -> Match:
+def _as_named(result: Reference, owner: Candidate) -> Match:
     """The DOI settles which work it is."""
     differences = comparison.differences(result["record"], owner.record, owner.years)
     differences.pop("DOI", None)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from elcrf_allennlp.engine.task import Prediction
-from elcrf_allennlp.references.fields.variables import Record, in_order
+from elcrf_allennlp.references.fields.variables import in_order
 from elcrf_allennlp.references.matching import agreement, comparison
 from elcrf_allennlp.references.matching.contradictions import contradiction, has_a_telling_title
 from elcrf_allennlp.references.matching.index import Index, keys_of
 from elcrf_allennlp.references.matching.works import Work, work_in, work_of
+from elcrf_allennlp.references.shapes import Record, Reference
 
 Match = dict[str, Any]
 MATCHED = ("found", "differs")
@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 
 
 class Catalogue(Protocol):
-    def look_up(self, result: Prediction) -> Match: ...
+    def look_up(self, result: Reference) -> Match: ...
 
 
 class Library:
@@ -44,7 +44,7 @@ class Library:
         for number, entry in enumerate(self._entries):
             self._index.add(keys_of(entry.work), number)
 
-    def look_up(self, result: Prediction) -> Match:
+    def look_up(self, result: Reference) -> Match:
         numbers = self._index.candidates(keys_of(work_in(result)))
         return judged(result, [self._entries[number] for number in numbers])
 
@@ -53,7 +53,7 @@ def unmatched(status: str, note: str = "") -> Match:
     return {"status": status, "record": None, "differences": {}} | ({"note": note} if note else {})
 
 
-def judged(result: Prediction, candidates: Sequence[Candidate], ours: Work | None = None) -> Match:
+def judged(result: Reference, candidates: Sequence[Candidate], ours: Work | None = None) -> Match:
     """`ours` is the result's work, where that is not to be taken as it stands."""
     ours = ours or work_in(result)
     chances = [(comparison.probability(ours, one.beside(ours)), one) for one in candidates]
@@ -102,7 +102,7 @@ def found(one: Candidate, differences: dict[str, Any], chance: float) -> Match:
     return match | {"probability": chance} | ({"notices": list(one.notices)} if one.notices else {})
 
 
-def matched(result: Prediction, catalogue: Catalogue) -> Prediction:
+def matched(result: Reference, catalogue: Catalogue) -> Reference:
     """With its `match`. From an entry that is surely the same work, its record takes the key and
     the fields that it lacked. It loses none."""
     if "error" in result:

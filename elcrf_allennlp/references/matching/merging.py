@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.matching import agreement, comparison
 from elcrf_allennlp.references.matching.agreement import Anchor
-from elcrf_allennlp.references.matching.answers import DIFFERENT, SAME, Answer, Doubt, key_of
+from elcrf_allennlp.references.matching.answers import DIFFERENT, SAME, key_of
 from elcrf_allennlp.references.matching.contradictions import contradiction, firm_contradiction
 from elcrf_allennlp.references.matching.index import near_pairs
 from elcrf_allennlp.references.matching.rarity import with_common_titles
 from elcrf_allennlp.references.matching.titles import same_titles
 from elcrf_allennlp.references.matching.uniting import united
 from elcrf_allennlp.references.matching.works import Work, work_in
+from elcrf_allennlp.references.shapes import Answer, Doubt, Reference
 
 SURE = 0.7  # a false merge loses a reference, and a missed one only repeats it
 _COMPARED = 12  # of a work's wordings, the first so many must bear each newcomer
@@ -108,7 +108,7 @@ class _Works:
         return ""
 
 
-def grouped(results: Sequence[Prediction], answers: Iterable[Answer] = ()) -> Grouping:
+def grouped(results: Sequence[Reference], answers: Iterable[Answer] = ()) -> Grouping:
     """It depends on nothing but its arguments."""
     answers = list(answers)
     wordings = _wordings(results, {key for answer in answers for key in answer["keys"]})
@@ -130,27 +130,27 @@ def grouped(results: Sequence[Prediction], answers: Iterable[Answer] = ()) -> Gr
     return Grouping(sorted(groups), reasons, doubts, unheeded, unused)
 
 
-def groups(results: Sequence[Prediction]) -> list[list[int]]:
+def groups(results: Sequence[Reference]) -> list[list[int]]:
     """The positions of each work's mentions. What is no reference stands alone."""
     return grouped(results).groups
 
 
-def works_of(results: Sequence[Prediction], grouping: Grouping) -> Iterator[Prediction]:
+def works_of(results: Sequence[Reference], grouping: Grouping) -> Iterator[Reference]:
     for group in grouping.groups:
         yield united([results[i] for i in group], [grouping.reasons[i] for i in group])
 
 
-def merged(results: Iterable[Prediction], answers: Iterable[Answer] = ()) -> list[Prediction]:
+def merged(results: Iterable[Reference], answers: Iterable[Answer] = ()) -> list[Reference]:
     """In the order of first mention."""
     every = list(results)
     return list(works_of(every, grouped(every, answers)))
 
 
-def doubtful(results: Iterable[Prediction], answers: Iterable[Answer] = ()) -> list[Doubt]:
+def doubtful(results: Iterable[Reference], answers: Iterable[Answer] = ()) -> list[Doubt]:
     return grouped(list(results), answers).doubts
 
 
-def _wordings(results: Sequence[Prediction], answered: set[str]) -> list[_Wording]:
+def _wordings(results: Sequence[Reference], answered: set[str]) -> list[_Wording]:
     """They are sorted, so that the order of the input decides nothing."""
     seen: dict[Work, Work] = {}  # so that a wording is held once
     mentions = []

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from elcrf_allennlp.engine.task import Prediction
-from elcrf_allennlp.references.fields.variables import ROLES, Record, in_order
+from elcrf_allennlp.references.fields.variables import ROLES, in_order
 from elcrf_allennlp.references.matching import agreement
 from elcrf_allennlp.references.matching.works import is_our_id, plain, work_of
+from elcrf_allennlp.references.shapes import Record, Reference
 
 _PUBLICATION = ("issued", "container-title", "volume", "issue", "page")  # never mixed from rivals
 _OF_ONE_LIST = ("citation-number", "year-suffix")
@@ -20,7 +20,7 @@ _DOUBTED = 0.5  # a list of people that the parser is less sure of gains nothing
 _CUT_SHORT = 0.8  # an abstract under this share of another's length is only a part of it
 
 
-def source_of(one: Prediction) -> dict[str, Any]:
+def source_of(one: Reference) -> dict[str, Any]:
     """Where a mention stands, and for an imported one, what its database calls it."""
     source, record = {key: one[key] for key in _PLACE if key in one}, one.get("record", {})
     own = {"id": one.get("id")}
@@ -32,7 +32,7 @@ def source_of(one: Prediction) -> dict[str, Any]:
     return source | {name: value for name, value in own.items() if value}
 
 
-def trail_of(one: Prediction) -> list[tuple[dict[str, Any], str]]:
+def trail_of(one: Reference) -> list[tuple[dict[str, Any], str]]:
     """Each mention that a result stands for, with why it was removed; for the kept one, nothing."""
     sources, reasons = one.get("sources") or [source_of(one)], one.get("reasons", ())
     if len(reasons) != len(sources):  # it was never merged, or a client has changed it since
@@ -40,7 +40,7 @@ def trail_of(one: Prediction) -> list[tuple[dict[str, Any], str]]:
     return list(zip(sources, reasons, strict=True))
 
 
-def united(mentions: Sequence[Prediction], reasons: Sequence[str]) -> Prediction:
+def united(mentions: Sequence[Reference], reasons: Sequence[str]) -> Reference:
     """`reasons` says of each mention why it is of this work. The one that is kept gives the text,
     the spans and the `original`: it is the fullest imported one, or else the first."""
     full = [one for one in mentions if "refers_to" not in one] or mentions
@@ -75,28 +75,28 @@ def united(mentions: Sequence[Prediction], reasons: Sequence[str]) -> Prediction
     return result | ({"et_al": sorted(shortened)} if shortened else {})
 
 
-def _fullness(one: Prediction) -> tuple[int, bool, int, int]:
+def _fullness(one: Reference) -> tuple[int, bool, int, int]:
     record = one["record"]
     return _placed(one), "abstract" in record, len(record), len(one.get("original", ()))
 
 
-def _placed(one: Prediction) -> int:
+def _placed(one: Reference) -> int:
     """How much it says of where the work appeared. Ovid's page `Suppl-87` says nothing."""
     has_a_page = any(map(str.isdecimal, one["record"].get("page", "").partition("-")[0]))
     return has_a_page + sum(name in one["confidence"] for name in _PUBLICATION[:-1])
 
 
-def _of_the_publication(mentions: Sequence[Prediction]) -> dict[str, Prediction]:
+def _of_the_publication(mentions: Sequence[Reference]) -> dict[str, Reference]:
     """The mention that gives each variable. The fullest leads, and of several, the one most agreed
     with. Those that agree with it fill its gaps."""
     support = {name: _support(name, mentions) for name in _PUBLICATION}
 
-    def rank(one: Prediction) -> tuple[bool, int, bool, float]:
+    def rank(one: Reference) -> tuple[bool, int, bool, float]:
         agreed = sum(support[name][_wording(name, one)] for name in _PUBLICATION)
         is_imported = bool(one.get("imported"))
         return bool(one.get("reviewed")), _placed(one), is_imported, 0 if is_imported else agreed
 
-    givers: dict[str, Prediction] = {}
+    givers: dict[str, Reference] = {}
     for one in sorted(mentions, key=rank, reverse=True):
         so_far = {name: giver["record"][name] for name, giver in givers.items()}
         own = {name: one["record"][name] for name in _PUBLICATION if name in one["confidence"]}
@@ -114,7 +114,7 @@ def _agree(first: Record, second: Record) -> bool:
     return is_one_year and "other" not in (*found, agreement.of_pages(a, b))
 
 
-def _adds(name: str, one: Prediction, other: Prediction) -> bool:
+def _adds(name: str, one: Reference, other: Reference) -> bool:
     """Whether its value is the other's and more, as a range of pages is beside its first."""
     new, old = one["record"][name], other["record"][name]
     if other.get("reviewed"):
@@ -125,12 +125,12 @@ def _adds(name: str, one: Prediction, other: Prediction) -> bool:
     return name == "page" and new.startswith(f"{old}-") and new != f"{old}-{old}"
 
 
-def _best(name: str, mentions: Sequence[Prediction]) -> Prediction:
+def _best(name: str, mentions: Sequence[Reference]) -> Reference:
     """A person's word goes first, then the fuller value, then a database's, and then the one that
     the parser gave most often and most surely. Of equals it is the first."""
     support, longest = _support(name, mentions), max(len(m["record"][name]) for m in mentions)
 
-    def rank(one: Prediction) -> tuple[Any, ...]:
+    def rank(one: Reference) -> tuple[Any, ...]:
         value, sure, is_imported = one["record"][name], one["confidence"][name], "imported" in one
         fullness: Any = 0
         if name in ROLES:
@@ -147,17 +147,17 @@ def _best(name: str, mentions: Sequence[Prediction]) -> Prediction:
     return max(mentions, key=rank)
 
 
-def _has_more(one: Prediction, other: Prediction) -> bool:
+def _has_more(one: Reference, other: Reference) -> bool:
     """Whether a database has given it a subtitle that the other lacks."""
     title, short = one["record"]["title"], plain(other["record"]["title"])
     return "imported" in one and ":" in title and plain(title.rpartition(":")[0]) == short
 
 
-def _wording(name: str, one: Prediction) -> str:
+def _wording(name: str, one: Reference) -> str:
     return str(one["record"].get(name, "")).casefold()
 
 
-def _support(name: str, mentions: Sequence[Prediction]) -> Counter[str]:
+def _support(name: str, mentions: Sequence[Reference]) -> Counter[str]:
     """Mentions that agree add up their confidences."""
     found = Counter[str]()
     for one in mentions:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from elcrf_allennlp.engine.labels.partial import UNKNOWN
-from elcrf_allennlp.engine.task import Prediction
 from elcrf_allennlp.references.fields.variables import DATES, ROLES, Spans, variable_of
+from elcrf_allennlp.references.shapes import Reference
 
 _LABELS = {
     "issued": "date",
@@ -20,7 +20,7 @@ _PARTS = {"family": "family", "given": "given", "literal": "organisation"}
 _FINER = {"journal": "container-title", "institution": "publisher", "subtitle": "title"}
 
 
-def as_taught(one: Prediction) -> Prediction:
+def as_taught(one: Reference) -> Reference:
     """`typed` names the variables that a person typed, or took out."""
     spans, text = one["spans"], one["text"]
     for name in one.get("typed", ()):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.report import flat
 from elcrf_allennlp.references.writers.xml import add, written
 
@@ -22,7 +22,7 @@ HEAD = (
 FOOT = "</graph>\n</graphml>\n"
 
 
-def network(results: Iterable[Prediction]) -> Iterator[dict[str, Any]]:
+def network(results: Iterable[Reference]) -> Iterator[dict[str, Any]]:
     """The nodes, and then the edges, since Cytoscape ignores an edge that comes before one of its
     nodes. A database cites nothing, and what is no reference is no node."""
     from elcrf_allennlp.references.matching.merging import groups, merged

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from elcrf_allennlp.engine.task import Prediction
+from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.type_names import iso_date
 
 # The most pressing first.
@@ -25,12 +25,12 @@ def flat(value: Any) -> Any:
     return iso_date(value) if isinstance(value, dict) else value
 
 
-def cited_by(one: Prediction) -> str:
+def cited_by(one: Reference) -> str:
     counts = Counter(source["file"] for source in one.get("sources", ()) if "file" in source)
     return "; ".join(name if n == 1 else f"{name} ({n} times)" for name, n in counts.items())
 
 
-def citers(one: Prediction) -> str:
+def citers(one: Reference) -> str:
     """The papers that cite a work and the databases that list it, each once, in words."""
     cited, listed = dict[str, None](), dict[str, None]()
     for source in one.get("sources", ()):
@@ -52,7 +52,7 @@ def differences(match: dict[str, Any]) -> list[str]:
     ]
 
 
-def urgency(one: Prediction) -> int:
+def urgency(one: Reference) -> int:
     """0 is the most: a retraction, an expression of concern, or a DOI of another work."""
     match = one.get("match", {"status": "found"})
     if not match.keys().isdisjoint(("retracted", "concern", "doi_belongs_to")):
@@ -60,7 +60,7 @@ def urgency(one: Prediction) -> int:
     return 1 + list(_STATUSES).index(match["status"])
 
 
-def remarks(one: Prediction) -> Iterator[tuple[str, bool]]:
+def remarks(one: Reference) -> Iterator[tuple[str, bool]]:
     if "sources" in one:
         count, files = len(one["sources"]), cited_by(one)
         times = "once" if count == 1 else f"{count} times"
@@ -77,7 +77,7 @@ def remarks(one: Prediction) -> Iterator[tuple[str, bool]]:
         yield from ((line, True) for line in differences(match))
 
 
-def attention_first(results: Iterable[Prediction]) -> Iterable[Prediction]:
+def attention_first(results: Iterable[Reference]) -> Iterable[Reference]:
     """And then the most cited. Results that were neither merged nor matched stay a stream."""
     rest = iter(results)
     first = next(rest, None)

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from elcrf_allennlp.engine.task import Format, Prediction
+from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.engine.text.passages import surveyed
 from elcrf_allennlp.outputs.spreadsheet import table
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
 from elcrf_allennlp.references.libraries.entries import original_in
 from elcrf_allennlp.references.libraries.field_names import TABLE
 from elcrf_allennlp.references.matching.uniting import trail_of
+from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.report import cited_by, citers, differences, flat
 from elcrf_allennlp.sources.tables import distinct
 
@@ -26,7 +27,7 @@ _COLUMNS = (
 _OF_AN_AUDIT = ("entry", "id", "accession", "work", "kept", "reason", "text")
 
 
-def _rows(one: Prediction) -> list[dict[str, Any]]:
+def _rows(one: Reference) -> list[dict[str, Any]]:
     row = {variable: flat(value) for variable, value in one["record"].items()}
     row |= {role: f"{row[role]}; et al." for role in one.get("et_al", ()) if role in row}
     row |= {"text": one["text"], "unused": "; ".join(one.get("unused", ()))}
@@ -42,7 +43,7 @@ def _rows(one: Prediction) -> list[dict[str, Any]]:
     return [{**row, "confidence": float(min(one["confidence"].values(), default=0))}]
 
 
-def _widened(results: Iterable[Prediction]) -> tuple[Format, Iterator[Prediction]]:
+def _widened(results: Iterable[Reference]) -> tuple[Format, Iterator[Reference]]:
     """With the columns of every imported table after ours. The results wait on disk for those."""
     given: dict[str, Any] = {}
     again = surveyed(results, lambda one: given.update(dict(original_in(one, TABLE) or ())))
@@ -51,12 +52,12 @@ def _widened(results: Iterable[Prediction]) -> tuple[Format, Iterator[Prediction
     return table([*_COLUMNS, *headings.values()], partial(_wide_rows, headings)), again
 
 
-def _wide_rows(headings: dict[str, str], one: Prediction) -> list[dict[str, Any]]:
+def _wide_rows(headings: dict[str, str], one: Reference) -> list[dict[str, Any]]:
     own = {headings[name]: cell for name, cell in original_in(one, TABLE) or ()}
     return [row | own for row in _rows(one)]
 
 
-def _audited(results: Iterable[Prediction]) -> Iterator[dict[str, Any]]:
+def _audited(results: Iterable[Reference]) -> Iterator[dict[str, Any]]:
     """The works are numbered as they stand in any other format."""
     for number, work in enumerate(results, 1):
         if "error" in work:
