@@ -16,20 +16,17 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from elcrf_allennlp.engine.runtime.model import shipped
-from elcrf_allennlp.engine.shapes import Prediction
-from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.recipes import pmc
 from elcrf_allennlp.recipes.corpora import json_lines
 from elcrf_allennlp.recipes.pieces import text_of
 from elcrf_allennlp.recipes.restyling import in_several_styles
 from elcrf_allennlp.recipes.slip_data import Example, slip_examples
-from elcrf_allennlp.references.fields.record import described
+from elcrf_allennlp.references.finding.parsed import parsed as by_the_parser
 from elcrf_allennlp.references.matching import agreement, index
 from elcrf_allennlp.references.matching.comparison import are_alike, evidence
 from elcrf_allennlp.references.matching.contradictions import contradiction
 from elcrf_allennlp.references.matching.works import Work, work_in
-from elcrf_allennlp.references.shipped import PARSER
+from elcrf_allennlp.references.shapes import Reference
 
 _WORKS, _NEAR_MISSES = 4000, 400  # works that are written in several styles
 _SLIGHT = 0.15  # a smaller weight is not kept
@@ -65,14 +62,12 @@ def synthetic_mentions(part: str, count: int, near_misses: bool = False) -> list
     return [Mention(*pair) for pair in texts]
 
 
-def parsed(mentions: Sequence[Mention]) -> list[Prediction]:
-    texts = [one.text for one in mentions]
-    results = predict(shipped(PARSER), texts, {}, lambda s, text, _, f: described(s, text, f))
+def parsed(mentions: Sequence[Mention]) -> list[Reference]:
+    results = by_the_parser([one.text for one in mentions])
     for mention, result in zip(mentions, results, strict=True):
         result["file"] = mention.file or mention.text
-        for name in ("DOI", "PMID", "number"):
-            result["record"].pop(name, None)
-            result["confidence"].pop(name, None)
+        for name in result["record"].keys() & {"DOI", "PMID", "number"}:
+            del result["record"][name], result["confidence"][name]
     return results
 
 

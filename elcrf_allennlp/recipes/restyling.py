@@ -12,6 +12,7 @@ from elcrf_allennlp.recipes.generator import Writer, mended
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
 from elcrf_allennlp.recipes.umass import umass_markup
 from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.fields.variables import people_in
 from elcrf_allennlp.references.libraries.reading import library_records
 from elcrf_allennlp.references.shapes import Record
 
@@ -135,7 +136,7 @@ def _values_of(record: Record) -> Values:
     if "issued" in record:
         values["date"] = [str(record["issued"]["date-parts"][0][0])]
     for role in ("author", "editor"):
-        for person in record.get(role, ()):
+        for person in people_in(record, role):
             parts = (
                 {"organisation": person["literal"]} if "literal" in person else _NO_NAME | person
             )

@@ -71,10 +71,8 @@ def isbn(text: str) -> str:
     return trimmed(re.sub(_ISBN, "", text))
 
 
-def fails_its_check(variable: str, value: str) -> bool:
+def fails_its_check(value: str) -> bool:
     """An ISBN and an ISSN end in a check digit."""
-    if variable not in ("ISBN", "ISSN"):
-        return False
     digits = [10 if one in "Xx" else int(one) for one in re.findall(r"[0-9Xx]", value)]
     if len(digits) == 13:
         return sum(digits[::2] + digits[1::2] * 3) % 10 != 0

@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.text import trimmed, without
-
-Name = dict[str, str]
+from elcrf_allennlp.references.shapes import Name
 
 _ROLE_WORD = rf"{words.pattern('others', 'editor', 'translator')}|^{words.pattern('in')}(?![-.,])"
 # "Ed" and "HG" may be names, so those count only in a role's own case and place.

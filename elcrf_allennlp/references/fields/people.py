@@ -1,8 +1,8 @@
 """The people of an author or editor span, by the model's own division where it has one."""
 
 import re
-from typing import Any
 
+from elcrf_allennlp.engine.shapes import Span
 from elcrf_allennlp.references.fields import names, words
 from elcrf_allennlp.references.fields.text import trimmed
 from elcrf_allennlp.references.fields.variables import Spans
@@ -21,7 +21,7 @@ def repeats_author(text: str) -> bool:
     return len(text) < 30 and bool(_ONLY_REPEAT.fullmatch(text))
 
 
-def people_of(span: dict[str, Any], spans: Spans, text: str) -> list[names.Name]:
+def people_of(span: Span, spans: Spans, text: str) -> list[names.Name]:
     if repeats_author(span["text"]):
         return []
     prefix, start, end = span["label"] + "/", span["start"], span["end"]
@@ -34,13 +34,12 @@ def people_of(span: dict[str, Any], spans: Spans, text: str) -> list[names.Name]
     return names.split_names(span["text"]) if found is None else found
 
 
-def _of_parts(
-    inner: list[tuple[str, dict[str, Any]]], span: dict[str, Any], text: str
-) -> list[names.Name]:
+def _of_parts(inner: list[tuple[str, Span]], span: Span, text: str) -> list[names.Name]:
     """Pairs each family name with a given name."""
     people: list[dict[str, str]] = []
     done, last = span["start"], ""
-    for kind, part in (*inner, ("", {"start": span["end"], "end": span["end"]})):
+    closing: Span = {**span, "start": span["end"]}
+    for kind, part in (*inner, ("", closing)):
         gap, done = text[done : part["start"]], part["end"]
         apart = gap not in (" ", ", ", "") and bool(_APART.search(gap))
         if len(gap) > 2 and people and (suffix := _SUFFIX.match(gap)):
@@ -63,7 +62,7 @@ def _named(parts: dict[str, str]) -> names.Name:
     return names.name(parts.get("family", ""), parts.get("given", ""), parts.get("suffix", ""))
 
 
-def _of_persons(inner: list[tuple[str, dict[str, Any]]]) -> list[names.Name] | None:
+def _of_persons(inner: list[tuple[str, Span]]) -> list[names.Name] | None:
     """UMass's labels, which have a span for each person."""
     people: list[dict[str, str]] = []
     for label, part in inner:

@@ -4,8 +4,8 @@ import hashlib
 import re
 from collections.abc import Container, Iterator
 from operator import itemgetter
-from typing import Any
 
+from elcrf_allennlp.engine.shapes import Span
 from elcrf_allennlp.references.fields import (
     dates,
     identifiers,
@@ -23,9 +23,10 @@ from elcrf_allennlp.references.fields.variables import (
     ROLES,
     Spans,
     in_order,
+    people_in,
     variable_of,
 )
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shapes import Record, Reference
 
 _ELLIPSIS = re.compile(r"…|(?<!\w)\. ?\. ?\.")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")
@@ -85,7 +86,7 @@ class Draft:
         self._settle()
         self.spare = spare_words(self.whole, self.record, consumed)
 
-    def _put(self, variable: str, value: Any, sources: Spans) -> None:
+    def _put(self, variable: str, value: object, sources: Spans) -> None:
         if value:
             self.record[variable] = value
             self.sure[variable] = min([source.get("confidence", 1.0) for source in sources])
@@ -94,15 +95,15 @@ class Draft:
         """Yields the texts of the links, whose escapes and dashes may have changed."""
         if not self._is_fine:
             for variable, value in identifiers.identifiers(self.whole).items():
-                self._put(variable, value, [{"confidence": _BY_FORM}])
+                self.record[variable], self.sure[variable] = value, _BY_FORM
         for span in self.found.get("number", ()):
             values = identifiers.of_span(span["text"], self.text[: span["start"]])
             for variable, value in values.items():
                 if variable not in self.record:
                     self._put(variable, value, [span])
                     yield span["text"] if "%" in span["text"] and variable == "DOI" else ""
-        for variable, value in self.record.items():
-            if identifiers.fails_its_check(variable, value):
+        for variable in ("ISBN", "ISSN"):
+            if identifiers.fails_its_check(str(self.record.get(variable, ""))):
                 self.sure[variable] = 0.0
 
     def _plain_fields(self, corrected: Spans) -> None:
@@ -114,7 +115,7 @@ class Draft:
             if _kind(span) in _NORMALISERS:
                 self._normalise(span, _kind(span))
 
-    def _normalise(self, span: dict[str, Any], kind: str) -> None:
+    def _normalise(self, span: Span, kind: str) -> None:
         variable, normalise = _NORMALISERS[kind]
         # A model may leave out the stop that ends `J. Joint Med.`
         has_a_stop = kind in _MAY_END_SHORT and self.text.startswith(".", span["end"])
@@ -129,7 +130,8 @@ class Draft:
             for span in (group := self.found.get(kind, [])):
                 translated = kind == "editor" and names.are_translators(span["text"])
                 role = "translator" if translated else kind
-                self._put(role, record.get(role, []) + people_of(span, spans, self.text), group)
+                people = people_in(record, role) + people_of(span, spans, self.text)
+                self._put(role, people, group)
         if editors and "editor" not in record and repeats_author(editors[0]["text"]):
             self._put("editor", record.get("author"), editors)
 
@@ -160,9 +162,6 @@ class Draft:
         issued, original = record.get("issued"), record.get("original-date")
         if issued and original and issued["date-parts"] < original["date-parts"]:
             record["issued"], record["original-date"] = original, issued
-
-    def move(self, variable: str, to: str) -> None:
-        self.record[to], self.sure[to] = self.record.pop(variable), self.sure.pop(variable)
 
     def is_reference(self) -> bool:
         """It takes an identifier to point to a work; or two fields, one saying who or where."""
@@ -198,7 +197,7 @@ class Draft:
         ]
 
 
-def described(spans: Spans, text: str, labels: Container[str] = ()) -> dict[str, Any]:
+def described(spans: Spans, text: str, labels: Container[str] = ()) -> Reference:
     """The `record`, the `confidence` of each of its fields, the `unused` words, and whether it
     `is_reference`. `labels` are all those that the model has."""
     if not text.strip():
@@ -213,10 +212,10 @@ def described(spans: Spans, text: str, labels: Container[str] = ()) -> dict[str,
         kind, sure["type"] = kinds.kind_of_work(kinds.features(record, draft.found, draft.spare))
         is_reference |= kind == "legislation" and "issued" in record  # an act has no author
         if kind == "legal_case" and "publisher" in record:
-            draft.move("publisher", "authority")
+            record["authority"], sure["authority"] = record.pop("publisher"), sure.pop("publisher")
     record["id"] = "ref-" + hashlib.sha256(draft.whole.encode("utf-8", "replace")).hexdigest()[:10]
     record["type"] = kind
-    output: dict[str, Any] = {"record": in_order(record), "confidence": sure, "unused": left}
+    output: Reference = {"record": in_order(record), "confidence": sure, "unused": left}
     output["is_reference"] = is_reference
     if shortened := draft.shortened_roles():
         output["et_al"] = shortened
@@ -227,7 +226,7 @@ def described(spans: Spans, text: str, labels: Container[str] = ()) -> dict[str,
     return output
 
 
-def _kind(span: dict[str, Any]) -> str:
+def _kind(span: Span) -> str:
     """Models that have no label for a status give it that of a date or a note."""
     kind = variable_of(span["label"])
     may_be_status = kind in ("issued", "note") and 7 < len(span["text"]) < _LONGEST_STATUS
@@ -235,7 +234,7 @@ def _kind(span: dict[str, Any]) -> str:
     return "status" if may_be_status and _STATUS.fullmatch(span["text"]) else kind
 
 
-def with_repeated_authors(result: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+def with_repeated_authors(result: Reference, above: Reference) -> Reference:
     """For a reference that starts with a dash or `idem`. Any people that it names come after."""
     record, earlier = result["record"], above.get("record", {})
     source = "author" if "author" in earlier else "editor"
@@ -244,7 +243,7 @@ def with_repeated_authors(result: dict[str, Any], above: dict[str, Any]) -> dict
     role = "editor" if first == "editor" else "author"
     if source not in earlier or not result["is_reference"]:
         return result
-    record = {**record, role: earlier[source] + record.get(role, [])}
+    record = in_order({**record, role: earlier[source] + people_in(record, role)})
     sure = {**result["confidence"], role: above["confidence"][source]}
-    shortened = {"et_al": [role]} if source in above.get("et_al", ()) else {}
-    return {**result, "record": in_order(record), "confidence": sure, **shortened}
+    shortened: Reference = {"et_al": [role]} if source in above.get("et_al", ()) else {}
+    return {**result, "record": record, "confidence": sure, **shortened}

@@ -22,7 +22,8 @@ _BETWEEN = len(".), ")  # unused words that are no further apart are listed as o
 def spare_words(text: str, record: Record, consumed: Iterable[str]) -> set[str]:
     """In lower case, fillers too. `consumed` are texts that the record holds in another form."""
     held, months = [*consumed], []
-    for variable, value in record.items():
+    for variable in record:
+        value = record[variable]
         if variable in ROLES:
             for name in value:
                 held += name.values()

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import cast
 
 from elcrf_allennlp.engine.shapes import Span
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shapes import Name, Record
 
 Spans = list[Span]
 NO_REFERENCE = "no-reference"  # the label of text that is none
@@ -41,6 +41,19 @@ def variable_of(label: str) -> str:
     """By the last part of its path. It is empty for the parts of a name."""
     path = label.lower().split("/")
     return "" if len(path) > 1 and path[0] == "authors" else _VARIABLES.get(path[-1], "")
+
+
+def people_in(record: Record, role: str) -> list[Name]:
+    return record[role] if role in record else []  # noqa: SIM401 (mypy can't type that `get`)
+
+
+def text_in(record: Record, variable: str) -> str | None:
+    """Of a variable that holds neither people nor a date."""
+    return record[variable] if variable in record else None  # noqa: SIM401
+
+
+def year_in(record: Record) -> str:
+    return str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""
 
 
 def in_order(record: Mapping[str, object]) -> Record:

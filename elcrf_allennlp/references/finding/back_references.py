@@ -24,7 +24,7 @@ from elcrf_allennlp.references.finding.short_forms import (
     meant,
 )
 from elcrf_allennlp.references.finding.splitting import NO_WORK, REMARK
-from elcrf_allennlp.references.shapes import Reference
+from elcrf_allennlp.references.shapes import Record, Reference
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ _LOCATOR = rf"(?:\W+(?:{PIN})\b|\W+\d+f*)*\W*"
 _IBID = re.compile(rf"{_MARKER}(?:{words.pattern('ibid')}|Id\b){_LOCATOR}")
 _UNRESOLVED = "this points to an earlier work, which was not found"
 _SHORTEST_FORM = 120  # characters; a longer text is a citation in its own right
+_LOCATOR_REACH = 40  # characters from its end
 _REMEMBERED = 2000  # earlier works that a short form may mean
 
 
@@ -74,28 +75,34 @@ def _skips_a_note(ibid: str, left_out: set[int]) -> bool:
 
 
 def amended(own: Reference, passage: Passage, above: Reference) -> Reference:
+    key = {"id": own["record"].get("id", "")}
     if passage.known:
-        record = in_order({"id": own["record"].get("id", ""), **passage.known})
-        sure = {name: 1.0 for name in record if name != "id"}
-        return _with(own, record, sure) | ({} if passage.about else {"embedded": True})
+        record = in_order({**key, **passage.known})
+        found = _with(own, record, {name: 1.0 for name in record if name != "id"})
+        return found if passage.about else found | {"embedded": True}
     if not passage.is_repeat:
         return with_repeated_authors(own, above)
+    is_bare = _IBID.fullmatch(passage.text)
     if not above.get("is_reference"):
-        is_bare = _IBID.fullmatch(passage.text)
-        record = {"id": own["record"].get("id", ""), "type": "document", "note": passage.text}
-        nothing = {"record": record, "confidence": {}, "unused": [], "is_reference": False}
-        return own | (nothing if is_bare else {}) | {"warning": _UNRESOLVED}
-    record = {k: v for k, v in above["record"].items() if k != "citation-number"}
-    pages = PAGES.search(passage.text[-40:])
-    if "container-title" not in record and (pages or not _IBID.fullmatch(passage.text)):
+        record = in_order(key | {"type": "document", "note": passage.text})
+        found = _with(own, record, {}) | {"is_reference": False} if is_bare else own
+        return found | {"warning": _UNRESOLVED}
+    record = in_order({**above["record"], **key})
+    record.pop("citation-number", None)
+    pages = PAGES.search(passage.text[-_LOCATOR_REACH:])
+    if "container-title" not in record and (pages or not is_bare):
         record.pop("page", None)  # a book's is only where the earlier note pointed
-    record["id"] = own["record"].get("id", "")
     sure = {field: chance for field, chance in above["confidence"].items() if field in record}
     found = _with(own, record, sure) | {"refers_to": above["text"]}
-    found |= {"et_al": above["et_al"]} if "et_al" in above else {}
-    return found | ({"locator": re.sub(" ?[-–] ?", "-", pages[1])} if pages else {})
+    if "et_al" in above:
+        found["et_al"] = above["et_al"]
+    if pages:
+        found["locator"] = re.sub(" ?[-–] ?", "-", pages[1])
+    return found
 
 
-def _with(own: Reference, record: dict, confidence: dict[str, float]) -> Reference:
-    rest = {key: value for key, value in own.items() if key not in ("warning", "et_al")}
-    return rest | {"record": record, "confidence": confidence, "unused": [], "is_reference": True}
+def _with(own: Reference, record: Record, confidence: dict[str, float]) -> Reference:
+    found = own | {"record": record, "confidence": confidence, "unused": [], "is_reference": True}
+    found.pop("warning", None)
+    found.pop("et_al", None)
+    return found

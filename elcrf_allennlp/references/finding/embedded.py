@@ -3,12 +3,12 @@
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 from xml.etree import ElementTree
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.references.fields.variables import people_in
 from elcrf_allennlp.references.libraries.items import Item, record_of
 from elcrf_allennlp.references.shapes import Record
 
@@ -84,7 +84,7 @@ def _letters(text: str) -> str:
 
 
 def _identity(record: Record) -> tuple[str, str, str]:
-    first: Record = next((record[role][0] for role in _ROLES if role in record), {})
+    first = next((one for role in _ROLES for one in people_in(record, role)), {})
     year = record["issued"]["date-parts"][0][0] if "issued" in record else ""
     return _letters(record["title"]), _letters(next(iter(first.values()), "")), str(year)
 
@@ -102,7 +102,7 @@ def _records(line: Line) -> Iterator[Record]:
         yield from (record for record in records if _letters(record.get("title", "")))
 
 
-def _of_csl(code: str) -> Iterator[Mapping[str, Any]]:
+def _of_csl(code: str) -> Iterator[Item]:
     if "citationItems" in code:
         citation, _ = json.JSONDecoder(strict=False).raw_decode(code[code.index("{") :])
         yield from (item["itemData"] for item in citation["citationItems"] if "itemData" in item)

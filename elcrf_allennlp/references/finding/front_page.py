@@ -10,6 +10,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import identifiers
 from elcrf_allennlp.references.fields.text import tidied
+from elcrf_allennlp.references.fields.variables import in_order
 from elcrf_allennlp.references.finding.byline import first_author, letters
 from elcrf_allennlp.references.finding.own_citation import own_citation
 from elcrf_allennlp.references.finding.paper_year import paper_year
@@ -64,7 +65,7 @@ def citing_paper(lines: Sequence[Line], found: Sequence[Passage]) -> Record:
         "issued": year and {"date-parts": [[year]]},
         "author": first_author(above, below, stated["Author"]) or box.get("author", [])[:1],
     }
-    return {name: value for name, value in record.items() if value}
+    return in_order({name: value for name, value in record.items() if value})
 
 
 def _title(

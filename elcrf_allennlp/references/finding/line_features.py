@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from operator import eq
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -80,7 +80,7 @@ class _Seen(NamedTuple):
     pattern: str
 
 
-def hasher(spelt: Callable[[Any], str]) -> Callable[[Any], int]:
+def hasher(spelt: Callable[[object], str]) -> Callable[[object], int]:
     """For one feature: from its value to the hash, never 0, of how that is `spelt`."""
     return remembered(lambda value: 1 + zlib.crc32(spelt(value).encode("utf-8", "replace")), _KEPT)
 
@@ -135,7 +135,7 @@ def _seen(token: str) -> _Seen:
     )
 
 
-def _levels(values: Any, *steps: float) -> list[int]:
+def _levels(values: np.ndarray | Sequence[int], *steps: float) -> list[int]:
     return np.searchsorted(steps, values).tolist()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.tagging.predictions import predict
@@ -13,9 +14,8 @@ from elcrf_allennlp.references.shipped import PARSER
 def parsed(texts: Sequence[str]) -> list[Reference]:
     if not texts:
         return []
-    return predict(
-        shipped(PARSER), texts, {}, lambda s, text, _, labels: described(s, text, labels)
-    )
+    found = predict(shipped(PARSER), texts, {}, lambda s, text, _, f: described(s, text, f))
+    return cast(list[Reference], found)
 
 
 @lru_cache(maxsize=1024)

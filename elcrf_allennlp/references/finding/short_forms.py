@@ -9,7 +9,7 @@ from rapidfuzz.fuzz import ratio
 
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.unused import FILLERS
-from elcrf_allennlp.references.fields.variables import ROLES
+from elcrf_allennlp.references.fields.variables import ROLES, people_in
 from elcrf_allennlp.references.finding.line_features import YEAR
 from elcrf_allennlp.references.finding.parsed import parsed, record_of
 
@@ -83,7 +83,7 @@ def _title(work: str) -> list[str]:
 
 def _less_people(wanted: Iterable[str], work: str) -> list[str]:
     record = record_of(work)
-    people = (part for role in ROLES for one in record.get(role, ()) for part in one.values())
+    people = (part for role in ROLES for one in people_in(record, role) for part in one.values())
     before = work[: max(0, work.find(record.get("title", "")[:_TITLE_START]))]
     named = _telling(" ".join([before, *people]))
     return [word for word in wanted if not any(_is_same(word, one) for one in named)]

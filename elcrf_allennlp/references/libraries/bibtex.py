@@ -3,9 +3,8 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import Any
 
 import regex
 
@@ -150,7 +149,7 @@ def _unescaped(latex: str) -> str:
     rest = form.sub("", latex)
     if "\\" in rest or rest.count("$") > 1 and not re.search(r"\$ ?\d", rest):
         try:
-            return _reader().latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))
+            return _reader()(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))
         except (ValueError, LookupError, AttributeError, TypeError):  # a macro lacks its parts
             pass
     return unicodedata.normalize("NFC", form.sub(lambda found: meanings[found[0]], latex))
@@ -168,7 +167,7 @@ def _spellings() -> tuple[re.Pattern[str], dict[str, str]]:
 
 
 @cache
-def _reader() -> Any:
+def _reader() -> Callable[[str], str]:
     from pylatexenc.latex2text import LatexNodes2Text
 
-    return LatexNodes2Text()
+    return LatexNodes2Text().latex_to_text

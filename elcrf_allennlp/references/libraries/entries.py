@@ -1,7 +1,8 @@
 """An entry of another program's file, as it stands there."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from elcrf_allennlp.references.shapes import Reference
 
 Original = list[list[Any]]  # each a tag and its value, in the file's order
 
@@ -16,7 +17,7 @@ class Entry(NamedTuple):
     stray: str = ""  # a line that belongs to no entry
 
 
-def original_in(result: Mapping[str, Any], format: str) -> Original | None:
+def original_in(result: Reference, format: str) -> Original | None:
     """A result's own entry if that is in this format, or else one of its other mentions'."""
     mentions = (result, *result.get("sources", ()))
     return next((one["original"] for one in mentions if one.get("original_format") == format), None)

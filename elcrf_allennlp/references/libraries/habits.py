@@ -88,7 +88,8 @@ def read(original: Original, format: str, parent: Original | None = None) -> Rea
     custom = item.get("custom")
     marked = custom.get("et-al") if isinstance(custom, dict) else None
     shortened = [role for role in ROLES if isinstance(marked, list) and role in marked]
-    record |= {name: text for name, text in beside.items() if text}
+    for name in filter(beside.get, beside):
+        record[name] = beside[name]
     return Reading(record, [role for role in shortened if role in record])
 
 

@@ -8,8 +8,8 @@ from itertools import takewhile
 from typing import Any
 
 from elcrf_allennlp.references.fields import dates, identifiers, locators
-from elcrf_allennlp.references.fields.variables import DATES, OF_AN_EXPORT, ORDER, ROLES
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.fields.variables import DATES, OF_AN_EXPORT, ORDER, ROLES, in_order
+from elcrf_allennlp.references.shapes import Name, Record
 
 Item = dict[str, Any]
 # Only those of typesetting, since a title may hold a bare `<` and `>`.
@@ -21,7 +21,7 @@ _SMALL_NUMBER = re.compile("[0-9]{1,4}")
 _NOT_OF_THE_WORK = ("id", "citation-number", "year-suffix", "note", "source", *OF_AN_EXPORT)
 
 
-def text_of(value: Any) -> str:
+def text_of(value: object) -> str:
     """Of a string, a number, or the first of a list, less any tags."""
     while isinstance(value, list):
         value = value[0] if value else ""
@@ -37,17 +37,17 @@ def _character(entity: str) -> str:
     return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
 
 
-def key_of(item: Mapping[str, Any]) -> str:
+def key_of(item: Mapping[str, object]) -> str:
     return text_of(item.get("citation-key") or item.get("id"))
 
 
-def record_of(item: Mapping[str, Any]) -> Record:
+def record_of(item: Mapping[str, object]) -> Record:
     """Only what our writers take, in the shapes that they take."""
     values = {name: _value(name, item[name]) for name in ORDER if name in item}
-    return {name: value for name, value in values.items() if value and name not in _NOT_OF_THE_WORK}
+    return in_order({k: v for k, v in values.items() if v and k not in _NOT_OF_THE_WORK})
 
 
-def _value(name: str, given: Any) -> Any:
+def _value(name: str, given: object) -> object:
     if name in ROLES:
         people = given if isinstance(given, list) else [given]
         return list(filter(None, map(_person, people)))
@@ -60,8 +60,8 @@ def _value(name: str, given: Any) -> Any:
     return locators.number(text) if name == "page" else text
 
 
-def _person(person: Any) -> dict[str, str]:
-    person = person if isinstance(person, dict) else {"literal": person}
+def _person(given: object) -> Name:
+    person = given if isinstance(given, dict) else {"literal": given}
 
     def joined(*keys: str) -> str:
         return " ".join(filter(None, (text_of(person.get(key)) for key in keys)))
@@ -74,7 +74,7 @@ def _person(person: Any) -> dict[str, str]:
     return {"family": family} | {key: text for key, text in parts.items() if text}
 
 
-def date_of(date: Any) -> list[int]:
+def date_of(date: object) -> list[int]:
     date = date if isinstance(date, dict) else {"raw": date}
     given = date.get("date-parts")
     first = given[0] if isinstance(given, list) and given and isinstance(given[0], list) else []

@@ -4,11 +4,11 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
+from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, in_order
 from elcrf_allennlp.references.libraries import bibtex, tagged
 from elcrf_allennlp.references.libraries.entries import Entry, Original
 from elcrf_allennlp.references.libraries.field_names import BIBTEX, CSL, ENDNOTE, TABLE
@@ -16,6 +16,9 @@ from elcrf_allennlp.references.libraries.habits import Reading, read
 from elcrf_allennlp.references.libraries.recognising import format_of, header_in
 from elcrf_allennlp.references.shapes import Record
 from elcrf_allennlp.sources.tables import cell_rows
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +39,7 @@ def library_records(given: Iterable[Line], name: str) -> list[Record]:
             unit = "item" if format == CSL else "line"
             problems.append(InputError(entry.problem, f"{name}, {unit} {entry.line}"))
         elif record:
-            records.append({key: value for key, value in record.items() if key not in _NOT_LENT})
+            records.append(in_order({k: v for k, v in record.items() if k not in _NOT_LENT}))
     if not records:
         cause = "it holds no entry in a format that we read, such as BibTeX, RIS or CSL-JSON"
         raise (problems or [InputError(cause, f"{name}, line 1")])[0]
@@ -78,7 +81,7 @@ def _of_table(lines: Sequence[Line]) -> Iterator[Entry]:
 
 def _of_json(text: str, name: str) -> Iterator[Entry]:
     """A list, a list under `items`, or one item after another."""
-    items: list[Any] = []
+    items: list[object] = []
     position = len(text) - len(text.lstrip())
     try:
         while position < len(text):
@@ -112,7 +115,7 @@ def _of_endnote(text: str, name: str) -> Iterator[Entry]:
         yield Entry(record.sourceline, _leaves(record, ""))
 
 
-def _leaves(element: Any, path: str) -> Original:
+def _leaves(element: "_Element", path: str) -> Original:
     """Each value under its path, such as `titles/title`."""
     found = []
     for child in element.iterchildren("*"):

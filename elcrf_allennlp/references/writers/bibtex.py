@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Container, Mapping
-from typing import Any
 from urllib.parse import quote
 
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import ROLES
+from elcrf_allennlp.references.fields.variables import ROLES, year_in
 from elcrf_allennlp.references.libraries import habits
 from elcrf_allennlp.references.libraries.bibtex import KEY, NUMBERED, OF_CSL, TYPE
 from elcrf_allennlp.references.libraries.entries import Original
 from elcrf_allennlp.references.libraries.field_names import BIBTEX, fields_of, type_named
+from elcrf_allennlp.references.shapes import Record
 from elcrf_allennlp.references.writers.latex import can_be_shortened, latex, with_case_kept
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
@@ -46,19 +46,17 @@ _NOT_IN_A_NAME = re.compile(r"[^\w:+-]+")  # of a field, as in Scopus's `funding
 _MASTERS = re.compile(words.pattern("masters"))
 
 
-def citation_key(record: Mapping[str, Any]) -> str:
+def citation_key(record: Record) -> str:
     from anyascii import anyascii
 
     people = record.get("author") or record.get("editor") or [{}]
     who = anyascii(people[0].get("family", people[0].get("literal", "")))
-    year = record.get("issued", {}).get("date-parts", [[""]])[0][0]
-    return (
-        re.sub(r"[^a-z]", "", who.lower())[:20] or "ref"
-    ) + f"{year}{record.get('year-suffix', '')}"
+    name = re.sub(r"[^a-z]", "", who.lower())[:20] or "ref"
+    return name + year_in(record) + record.get("year-suffix", "")
 
 
 def bibtex_entry(
-    record: Mapping[str, Any],
+    record: Record,
     key: str,
     shortened: Container[str] = (),
     raw: str = "",
@@ -94,7 +92,7 @@ def _meaning(name: str) -> str:
     return {"date": "year", "subtitle": "title"}.get(field, field)
 
 
-def _fields(record: Mapping[str, Any], shortened: Container[str]) -> dict[str, str]:
+def _fields(record: Record, shortened: Container[str]) -> dict[str, str]:
     kind = names_of(record).bibtex
     if kind == "phdthesis" and _MASTERS.search(record.get("genre", "")):
         kind = "mastersthesis"
@@ -138,8 +136,8 @@ def _fields(record: Mapping[str, Any], shortened: Container[str]) -> dict[str, s
     return fields | {OF_CSL + name: latex(record[name]) for name in own if name in record}
 
 
-def _dates_and_links(record: Mapping[str, Any]) -> dict[str, str]:
-    date = record.get("issued", {}).get("date-parts", [[]])[0]
+def _dates_and_links(record: Record) -> dict[str, str]:
+    date = record["issued"]["date-parts"][0] if "issued" in record else []
     fields = dict(zip(("year", "month", "day"), map(str, date), strict=False))
     fields |= {"month": _MONTHS[date[1] - 1]} if date[1:] else {}
     for variable, name in (("accessed", "urldate"), ("original-date", "origdate")):

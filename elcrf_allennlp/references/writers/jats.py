@@ -1,11 +1,11 @@
 """A CSL-JSON item as JATS's `<ref>`, which is what publishers retag references into."""
 
-from collections.abc import Container, Mapping
-from typing import Any
+from collections.abc import Container
 from xml.etree.ElementTree import Element, SubElement
 
 from elcrf_allennlp.references.fields.locators import first_and_last
-from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
+from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, text_in
+from elcrf_allennlp.references.shapes import Name, Record
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 from elcrf_allennlp.references.writers.xml import add, written
 
@@ -21,30 +21,32 @@ _PLAIN = {
 _COMMENTS = ("genre", "status", "medium", "source", "note", "annote", *OF_AN_EXPORT)
 
 
-def ref(record: Mapping[str, Any], key: str, shortened: Container[str] = ()) -> str:
-    root, get = Element("ref", id=key), record.get
-    add(root, "label", get("citation-number"))
+def ref(record: Record, key: str, shortened: Container[str] = ()) -> str:
+    root = Element("ref", id=key)
+    add(root, "label", record.get("citation-number"))
     cited = SubElement(root, "element-citation", {"publication-type": names_of(record).jats})
     for role in ("author", "editor", "translator", "director", "producer"):
         if role in record:
             _people(cited, role, record[role], role in shortened)
-    is_whole = get("type") in _WHOLE_WORKS and "container-title" not in record
+    is_whole = record.get("type") in _WHOLE_WORKS and "container-title" not in record
     add(
-        cited, "source" if is_whole else _TITLES.get(get("type", ""), "article-title"), get("title")
+        cited,
+        "source" if is_whole else _TITLES.get(record.get("type", ""), "article-title"),
+        record.get("title"),
     )
-    add(cited, "source", get("container-title"))
+    add(cited, "source", record.get("container-title"))
     _dates(cited, record)
     for variable, tag in _PLAIN.items():
-        add(cited, tag, get(variable))
-    for tag, page in zip(("fpage", "lpage"), first_and_last(get("page", "")), strict=True):
+        add(cited, tag, text_in(record, variable))
+    for tag, page in zip(("fpage", "lpage"), first_and_last(record.get("page", "")), strict=True):
         add(cited, tag, page or None)
     _identifiers(cited, record)
     for variable in _COMMENTS:
-        add(cited, "comment", get(variable), content_type=variable)
+        add(cited, "comment", text_in(record, variable), content_type=variable)
     return written(root)
 
 
-def _people(cited: Element, role: str, people: Any, is_shortened: bool) -> None:
+def _people(cited: Element, role: str, people: list[Name], is_shortened: bool) -> None:
     group = SubElement(cited, "person-group", {"person-group-type": role})
     for person in people:
         add(group, "collab", person.get("literal"))
@@ -59,7 +61,7 @@ def _people(cited: Element, role: str, people: Any, is_shortened: bool) -> None:
     add(group, "etal", "" if is_shortened else None)
 
 
-def _dates(cited: Element, record: Mapping[str, Any]) -> None:
+def _dates(cited: Element, record: Record) -> None:
     if "issued" in record:
         year, *rest = record["issued"]["date-parts"][0]
         printed = f"{year}{record.get('year-suffix', '')}"
@@ -72,9 +74,9 @@ def _dates(cited: Element, record: Mapping[str, Any]) -> None:
             add(cited, "date-in-citation", date, content_type=kind, iso_8601_date=date)
 
 
-def _identifiers(cited: Element, record: Mapping[str, Any]) -> None:
+def _identifiers(cited: Element, record: Record) -> None:
     for variable in ("DOI", "PMID", "PMCID"):
-        add(cited, "pub-id", record.get(variable), pub_id_type=variable.lower())
+        add(cited, "pub-id", text_in(record, variable), pub_id_type=variable.lower())
     number = record.get("number", "")
     if number.startswith("arXiv:"):
         add(cited, "pub-id", number.partition(":")[2], pub_id_type="arxiv")

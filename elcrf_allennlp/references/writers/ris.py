@@ -1,12 +1,12 @@
 """A CSL-JSON item in RIS, as Zotero and EndNote read it. What a tag means depends on the type."""
 
 from collections.abc import Container, Mapping
-from typing import Any
 
 from elcrf_allennlp.references.fields.locators import first_and_last
 from elcrf_allennlp.references.libraries import habits, people
 from elcrf_allennlp.references.libraries.entries import Original
 from elcrf_allennlp.references.libraries.field_names import RIS, fields_of, type_named
+from elcrf_allennlp.references.shapes import Record
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 Rows = list[tuple[str, str]]
@@ -45,7 +45,7 @@ _ALSO = {"issued": ("date",), "page": ("page", "last page"), "author": ("author"
 
 
 def ris_entry(
-    record: Mapping[str, Any],
+    record: Record,
     key: str,
     shortened: Container[str] = (),
     original: Original | None = None,
@@ -65,9 +65,7 @@ def ris_entry(
     return "\r\n".join([*lines, "ER  - ", "", ""])
 
 
-def _patched(
-    original: Original, record: Mapping[str, Any], key: str, shortened: Container[str]
-) -> Rows:
+def _patched(original: Original, record: Record, key: str, shortened: Container[str]) -> Rows:
     """Its own rows, and what the record has gained since. Only a value that has changed goes."""
     rows = [(tag, value) for tag, value in original]
     before, was_shortened = habits.read(original, RIS)
@@ -102,7 +100,7 @@ def _feeds(row: tuple[str, str], name: str, old: Rows) -> bool:
     return row in old or row[0] in tags or not fields.isdisjoint(_ALSO.get(name, [name]))
 
 
-def _carried(original: Original, format: str, record: Mapping[str, Any]) -> Rows:
+def _carried(original: Original, format: str, record: Record) -> Rows:
     if format == habits.CSL or _BY_TYPE.get(names_of(record).ris, {}).get("genre"):
         return []
     fields = habits.fields_in(original, format)
@@ -111,9 +109,9 @@ def _carried(original: Original, format: str, record: Mapping[str, Any]) -> Rows
     ]
 
 
-def _rows(record: Mapping[str, Any], name: str, shortened: Container[str]) -> Rows:
+def _rows(record: Record, name: str, shortened: Container[str]) -> Rows:
     """Those of one variable."""
-    kind, value = names_of(record).ris, record.get(name)
+    kind, value = names_of(record).ris, record[name] if name in record else None  # noqa: SIM401
     if name == "type":
         is_told = value in (None, type_named(kind))
         return [("TY", kind), *([] if is_told else [(_EXTRA, f"type: {value}")])]

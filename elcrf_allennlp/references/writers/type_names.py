@@ -1,7 +1,8 @@
 """What each format calls a CSL type."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from elcrf_allennlp.references.shapes import Date, Record
 
 
 class Names(NamedTuple):
@@ -34,9 +35,9 @@ _NAMES = {
 _OTHER = Names("misc", "GEN", "other")
 
 
-def names_of(record: Mapping[str, Any]) -> Names:
+def names_of(record: Record) -> Names:
     return _NAMES.get(record.get("type", ""), _OTHER)
 
 
-def iso_date(date: Mapping[str, Any]) -> str:
+def iso_date(date: Date) -> str:
     return "-".join(f"{part:02}" for part in date["date-parts"][0])
