@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from elcrf_allennlp.engine.shapes import LeftOut, Place
@@ -22,7 +22,7 @@ class Passage(NamedTuple):
     page: int = 0  # 0 if the file has none
     above: str = ""  # an earlier text that this one leans on, as a dash does for its authors
     is_repeat: bool = False  # it stands for an earlier text as a whole, as "Ibid." does
-    known: dict[str, Any] | None = None  # its record, where the file itself holds that
+    known: Mapping[str, object] | None = None  # its record, where the file itself holds that
     left_out: str = ""  # why this text is in no result; then it is not tagged
     columns: dict[str, Any] | None = None  # its whole row, if that is to be kept
     about: dict[str, Any] | None = None  # more keys for its result
