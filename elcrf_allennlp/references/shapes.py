@@ -60,10 +60,39 @@ Record = TypedDict(
 Differences = dict[str, dict[str, object]]  # by variable, the two values
 
 
+class Callout(TypedDict):
+    """A place where a paper cites."""
+
+    text: str
+    sentence: str
+    page: NotRequired[int]
+
+
+Trouble = Literal["not checked", "never cited", "no entry", "ambiguous"]
+
+
+class Problem(TypedDict):
+    """A callout that is under no reference; or as `text`, why a paper was not checked."""
+
+    kind: Trouble
+    text: str
+    sentence: NotRequired[str]
+    page: NotRequired[int]
+
+
+class Finding(Problem):
+    """What an editor should look at."""
+
+    file: str
+    positions: list[int]  # among the results, of the references that it is about
+
+
 class Origin(Place, total=False):
     """Where a reference was read."""
 
     cited_in: Record
+    callouts: list[Callout]
+    callout_problems: list[Problem]
     imported: bool
     entry: int
     original_format: str

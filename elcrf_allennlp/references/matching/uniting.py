@@ -13,6 +13,7 @@ from elcrf_allennlp.references.shapes import Record, Reference
 _PUBLICATION = ("issued", "container-title", "volume", "issue", "page")  # never mixed from rivals
 _OF_ONE_LIST = ("citation-number", "year-suffix")
 _PLACE = ("file", "line", "entry", "page", "text", "cited_in", "ocr", "imported")
+OF_CALLOUTS = ("callouts", "callout_problems")
 _ORIGINAL = ("original_format", "original")
 _GATHERED = ("keyword", "archive", "archive_location")  # from every export that has the work
 _COMPARED = 20  # of the mentions, for a subtitle
@@ -22,7 +23,8 @@ _CUT_SHORT = 0.8  # an abstract under this share of another's length is only a p
 
 def source_of(one: Reference) -> dict[str, Any]:
     """Where a mention stands, and for an imported one, what its database calls it."""
-    source, record = {key: one[key] for key in _PLACE if key in one}, one.get("record", {})
+    source = {key: one[key] for key in (*_PLACE, *OF_CALLOUTS) if key in one}
+    record = one.get("record", {})
     own = {"id": one.get("id")}
     if one.get("imported"):
         key = None if is_our_id(record.get("id", "")) else record.get("id")

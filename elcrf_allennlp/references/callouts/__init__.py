@@ -1,0 +1,1 @@
+"""Where a paper cites each of its references."""
