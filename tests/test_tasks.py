@@ -27,7 +27,7 @@ def test_without_one_application_the_rest_works(tmp_path, gone, other):
         ROOT / "elcrf_allennlp", tmp_path / "elcrf_allennlp", ignore=shutil.ignore_patterns(*gone)
     )
     tasks = package / "tasks.py"
-    tasks.write_text(re.sub(rf".*elcrf_allennlp\.{gone[0]}\..*\n", "", tasks.read_text()))
+    tasks.write_text(re.sub(rf"(?i).*\b{gone[0]}[.(].*\n", "", tasks.read_text()))
     program = USE.format(FIXTURES, other, FIXTURES)
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
