@@ -107,7 +107,7 @@ class Parser(Generic[Result]):
         name = choose_format(format, path, self.task)
         kinds: dict[tuple[str, ...], None] = {}  # of row
         if self.task.formats[name].with_columns:
-            results = surveyed(results, lambda one: kinds.setdefault((*one.get("columns", ()),)))
+            results = surveyed(results, lambda one: kinds.setdefault(tuple(one.get("columns", {}))))
         chosen = self.format(name, map(dict.fromkeys, kinds))
         target, has_found = Destination(path, chosen.kind), False
         if chosen.widened:
@@ -186,7 +186,7 @@ class Parser(Generic[Result]):
         texts = list({passage.above for passage in window} - {""})
         above = dict(zip(texts, self._predict(texts, {}), strict=True))
         for passage in window:
-            if problem := passage.problem or (result := next(results)).get("error"):
+            if problem := passage.problem or (result := next(results)).get("error", ""):
                 yield InputError(problem, passage.where)
                 continue
             if passage.above or passage.is_repeat or passage.known:

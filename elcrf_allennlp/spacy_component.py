@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from elcrf_allennlp import InputError, load
+from elcrf_allennlp.engine.shapes import Span
 from elcrf_allennlp.parser import Parser
 from elcrf_allennlp.sources.scratch import scratch_folder
 
@@ -19,7 +20,7 @@ class Tagger:
     """Sets `doc.ents`, and puts every span in `doc.spans[name]`, with its confidence in that
     group's `attrs["scores"]`. Entities that an earlier component has set are kept."""
 
-    def __init__(self, nlp: Any, name: str, model: str) -> None:
+    def __init__(self, nlp: Language, name: str, model: str) -> None:
         self.name, self._path = name, model
 
     @cached_property
@@ -33,17 +34,17 @@ class Tagger:
         is_there = "parser" in vars(self) or Path(self._path).exists()
         return tuple(self.parser.model.space.fields) if is_there else ()
 
-    def __call__(self, doc: Any) -> Any:
+    def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
-    def pipe(self, docs: Iterable[Any], batch_size: int = 128) -> Iterator[Any]:
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             for doc, result in zip(batch, self.parser.many(d.text for d in batch), strict=True):
                 if "error" in result:
                     raise InputError(result["error"], f"the text {doc.text[:40]!r}")
                 yield self._marked(doc, result["spans"])
 
-    def _marked(self, doc: Any, found: list[dict[str, Any]]) -> Any:
+    def _marked(self, doc: Doc, found: list[Span]) -> Doc:
         """A span that ends inside one of spaCy's tokens takes that token whole. Of two that then
         overlap, the surer is the entity."""
         spans = [
@@ -66,11 +67,11 @@ class Tagger:
         doc.ents = entities
         return doc
 
-    def to_disk(self, path: Any, exclude: Iterable[str] = ()) -> None:
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
         self.parser.save(Path(path, _STORED))
 
-    def from_disk(self, path: Any, exclude: Iterable[str] = ()) -> "Tagger":
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "Tagger":
         self.parser = load(Path(path, _STORED))
         return self
 

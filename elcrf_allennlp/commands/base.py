@@ -8,8 +8,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+from elcrf_allennlp.engine.rules.kinds import Rule
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.destinations import JSON, Destination
 
@@ -56,7 +56,7 @@ def print_text(text: str) -> None:
     Destination(None, JSON).write(text)
 
 
-def as_json_text(value: Any) -> str:
+def as_json_text(value: object) -> str:
     return json.dumps(value, indent=2) + "\n"
 
 
@@ -86,7 +86,7 @@ def add_rules(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _rules(text: str) -> list[Any]:
+def _rules(text: str) -> list[Rule]:
     try:
         found = json.loads(Path(text).read_bytes() if os.path.isfile(text) else text)
     except ValueError as error:

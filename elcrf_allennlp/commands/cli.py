@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Any
 
 from elcrf_allennlp.commands.base import one_clear_message
 from elcrf_allennlp.integration.imports import include, load_plugin, version
@@ -41,7 +40,7 @@ def command(name: str) -> ModuleType:
     return import_module(f"elcrf_allennlp.commands.{name.replace('-', '_')}")
 
 
-def add_command(subparsers: Any, name: str) -> argparse.ArgumentParser:
+def add_command(subparsers: argparse._SubParsersAction, name: str) -> argparse.ArgumentParser:
     text = command(name).__doc__ or ""
     parser = subparsers.add_parser(name, description=text, help=text.splitlines()[0])
     command(name).add_arguments(parser)

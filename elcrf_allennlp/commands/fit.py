@@ -21,8 +21,6 @@ from elcrf_allennlp.outputs.destinations import ARCHIVE, JSON, MODEL, Destinatio
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.text import check_encoding
 
-_STAMP = "config_digest"  # in a model's manifest, of the config that was written beside it
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", help="labelled files, folders or globs")
@@ -72,7 +70,9 @@ def run(arguments: argparse.Namespace) -> None:
     used = one.trained.config | {"train_data_path": data}
     text = base.as_json_text(used)
     say(f"Writing {target}.")
-    stored = None if is_archive else as_exported(one, target, {_STAMP: _digest(text.encode())})
+    stored = None if is_archive else as_exported(one, target)
+    if stored:
+        stored.manifest["config_digest"] = _digest(text.encode())
     with model.opened("wb") as file:
         model_file.write(stored, file) if stored else write_archive(one.trained.model, used, file)
     config.write(text)
@@ -85,7 +85,7 @@ def _config_path(model: str) -> str:
     """The first name that is free, or that holds the old model's config as it was written."""
     stem, stamp = model.removesuffix(".tar.gz").removesuffix(".elcrf"), None
     with suppress(InputError):
-        stamp = model_file.read(model).manifest.get(_STAMP)
+        stamp = model_file.read(model).manifest.get("config_digest")
     numbered = (f"{stem}.config-{number}.json" for number in itertools.count(2))
     paths = map(Path, itertools.chain([f"{stem}.config.json"], numbered))
     return str(next(p for p in paths if not p.exists() or _digest(p.read_bytes()) == stamp))

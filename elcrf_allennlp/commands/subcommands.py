@@ -3,7 +3,6 @@
 import argparse
 import logging
 import os
-from typing import Any
 
 from allennlp.commands import Subcommand
 from overrides import overrides
@@ -15,7 +14,7 @@ from elcrf_allennlp.integration.imports import include
 
 class _Ours(Subcommand):
     @overrides(check_signature=False)
-    def add_subparser(self, parser: Any) -> argparse.ArgumentParser:
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         subparser = add_command(parser, self.name)
         subparser.set_defaults(func=self._run)
         return subparser

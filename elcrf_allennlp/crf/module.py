@@ -7,7 +7,6 @@ Each state z belongs to one label: out(y, z) is learned for that label and -inf 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +22,7 @@ from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.rules.automata import compiled
+from elcrf_allennlp.engine.rules.kinds import Rule
 from elcrf_allennlp.engine.rules.sides import EXACT_STATES
 
 
@@ -52,7 +52,7 @@ class LowRankLatentCRF(nn.Module):
         *,
         label_transitions: bool = False,
         chains: Sequence[int] = (),
-        rules: Sequence[Mapping[str, Any]] = (),
+        rules: Sequence[Rule] = (),
         labels: Sequence[str] | LabelSpace = (),
         exact_states: int = EXACT_STATES,
     ) -> None:

@@ -14,7 +14,6 @@ It is about 4 times as quick as `log_space.py` (`benchmarks/sums.py`).
 
 import math
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -26,7 +25,7 @@ from elcrf_allennlp.crf.scores import Scores
 _LOSS_AND_RISK = {torch.float32: (1e-32, 1e-8), torch.float64: (1e-300, 1e-17)}
 
 
-def full_precision(device: torch.device) -> AbstractContextManager[Any]:
+def full_precision(device: torch.device) -> AbstractContextManager[object]:
     return nullcontext() if device.type == "mps" else torch.autocast(device.type, enabled=False)
 
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
-from typing import Any
 
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Span
@@ -16,7 +15,7 @@ from elcrf_allennlp.engine.text.documents import Document, spaced
 class Swapped:
     """A data path whose documents are followed by copies of them."""
 
-    data_path: Any
+    data_path: object
     copies: int
 
 

@@ -49,7 +49,7 @@ class Given:
 
     documents: list[Document]
 
-    def __deepcopy__(self, memo: Any) -> "Given":
+    def __deepcopy__(self, memo: object) -> "Given":
         return self
 
 
@@ -123,7 +123,7 @@ class TaggingReader(DatasetReader):
             indexer._token_min_padding_length = least
 
     @classmethod
-    def from_params(cls, params: Params, *args: Any, **extras: Any) -> "TaggingReader":
+    def from_params(cls, params: Params, *args: object, **extras: object) -> "TaggingReader":
         respell(params)
         return super().from_params(params, *args, **extras)
 
@@ -184,7 +184,7 @@ class TaggingReader(DatasetReader):
         return replace(document, tags=recode(tags, source, target), scheme=target)
 
     @overrides
-    def _read(self, file_path: Any) -> Iterator[Instance]:
+    def _read(self, file_path: object) -> Iterator[Instance]:
         return map(self.document_to_instance, self.shard_iterable(self.documents(file_path)))
 
     def document_to_instance(self, document: Document) -> Instance:

@@ -9,7 +9,7 @@ from elcrf_allennlp.evaluation.tagged import Tagged
 from elcrf_allennlp.outputs import page
 from elcrf_allennlp.outputs.tables import percent
 
-Table = tuple[str, list[str], list[list[Any]]]
+Table = tuple[str, list[str], list[list[str]]]
 
 
 def tables(comparison: dict[str, Any], unit: str, top: int) -> Iterator[Table]:
@@ -40,7 +40,7 @@ def tables(comparison: dict[str, Any], unit: str, top: int) -> Iterator[Table]:
                 percent(f["a"]),
                 percent(f["b"]),
                 percent(f["difference"], True),
-                f["support"],
+                str(f["support"]),
             ]
             for f in fields[::sign][:top]
             if sign * f["difference"] > 0

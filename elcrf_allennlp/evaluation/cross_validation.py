@@ -100,7 +100,7 @@ def cross_validate(
     return metrics
 
 
-def _claim(folder: Path, plan: dict[str, Any]) -> None:
+def _claim(folder: Path, plan: dict[str, object]) -> None:
     """Starts a run in the folder, or checks that the one there is the same."""
     path = folder / "plan.json"
     if not path.exists():

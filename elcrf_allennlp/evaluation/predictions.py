@@ -4,14 +4,15 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
+from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.labels.scoring import Scorer
 from elcrf_allennlp.engine.tagging.predictions import Model, by_length
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.tagged import Tagged
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.predictors.archived import ArchivedModel
 from elcrf_allennlp.sources.files import replacing
 from elcrf_allennlp.sources.text import read_lines
@@ -23,7 +24,9 @@ def tagged(document: Document, gold: list[str], predicted: list[str], scheme: Sc
     return Tagged(document.where, document.tokens, gold, predicted, scheme.kind, scheme.outside)
 
 
-def predict(model: Any, reader: Any, documents: Sequence[Document]) -> list[Tagged]:
+def predict(
+    model: ChainTagger, reader: TaggingReader, documents: Sequence[Document]
+) -> list[Tagged]:
     return tag(ArchivedModel(model, reader), documents)
 
 

@@ -15,7 +15,7 @@ MEMORY_HEADER = ["State", "Tokens", "Remembers", "Holds", "For its label", "Typi
 _COLOURED = 10  # more colours than this can't be told apart
 
 
-def label_rows(usage: dict[str, Any]) -> list[list[Any]]:
+def label_rows(usage: dict[str, Any]) -> list[list[object]]:
     labels = sorted(usage["labels"], key=lambda row: (-row["allotted"], -row["tokens"]))
     return [
         [
@@ -29,7 +29,7 @@ def label_rows(usage: dict[str, Any]) -> list[list[Any]]:
     ]
 
 
-def memory_rows(usage: dict[str, Any]) -> list[list[Any]]:
+def memory_rows(usage: dict[str, Any]) -> list[list[object]]:
     """Each state's most telling memory, for the busiest states first."""
     rows = []
     for state in sorted(usage["states"], key=lambda state: -state["tokens"]):

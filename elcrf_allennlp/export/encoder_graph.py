@@ -29,18 +29,18 @@ _BERTS = ("bert", "roberta", "xlm-roberta", "camembert")
 class Net:
     """A graph whose weights are still arrays."""
 
-    nodes: list[Any] = field(default_factory=list)
+    nodes: list[onnx.NodeProto] = field(default_factory=list)
     weights: dict[str, np.ndarray] = field(default_factory=dict)
     opset: int = _OPSET
 
-    def __call__(self, operator: str, *inputs: Any, output: str = "", **attributes: Any) -> str:
+    def __call__(self, operator: str, *inputs: object, output: str = "", **attributes: Any) -> str:
         """Adds a node. An input that isn't a name is a weight."""
         names = [one if isinstance(one, str) else self.weight(one) for one in inputs]
         output = output or f"{operator}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def weight(self, value: Any) -> str:
+    def weight(self, value: object) -> str:
         name = f"weight_{len(self.weights)}"
         self.weights[name] = np.asarray(value.detach() if isinstance(value, Tensor) else value)
         return name

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -17,10 +17,13 @@ from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.dataset_readers.choosing import no_warnings
 from elcrf_allennlp.dataset_readers.tokenizers import PatternTokenizer
 from elcrf_allennlp.engine.labels.scoring import Scorer
+from elcrf_allennlp.engine.rules.kinds import Rule
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.engine.runtime.card import HELD_OUT
+from elcrf_allennlp.engine.runtime.manifest import Decoder, HeldOut, Input, Manifest
 from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.engine.runtime.model_file import ModelFile
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
@@ -57,7 +60,7 @@ class Comparison(NamedTuple):
 
 
 def export(
-    path: str, target: Destination, rules: Sequence[Any] = (), dev_paths: Sequence[str] = ()
+    path: str, target: Destination, rules: Sequence[Rule] = (), dev_paths: Sequence[str] = ()
 ) -> Comparison:
     """Without `dev_paths`, the development data is the config's, if that is still there."""
     archive = load_archive(path, rules)
@@ -79,7 +82,7 @@ def export(
     return found
 
 
-def _if_still_there(reader: TaggingReader, data_path: Any) -> list[Document]:
+def _if_still_there(reader: TaggingReader, data_path: object) -> list[Document]:
     """A shipped model's recipe would take minutes to make its data again, so it counts as gone."""
     is_made = isinstance(data_path, Params) and "path" not in data_path
     with suppress(InputError), no_warnings():
@@ -87,7 +90,9 @@ def _if_still_there(reader: TaggingReader, data_path: Any) -> list[Document]:
     return []
 
 
-def export_model(model: Any, reader: Any, target: Destination, path: str) -> Comparison:
+def export_model(
+    model: ChainTagger, reader: TaggingReader, target: Destination, path: str
+) -> Comparison:
     stored, found = exported(model, reader, path)
     with target.opened("wb") as file:
         model_file.write(stored, file)
@@ -95,7 +100,7 @@ def export_model(model: Any, reader: Any, target: Destination, path: str) -> Com
 
 
 def exported(
-    model: Any, reader: Any, path: str, samples: Sequence[Document] = ()
+    model: ChainTagger, reader: TaggingReader, path: str, samples: Sequence[Document] = ()
 ) -> tuple[ModelFile, Comparison]:
     """Refused unless it agrees with the model. Rounding is checked on the `samples`, which need no
     labels."""
@@ -116,33 +121,34 @@ def exported(
     return chosen.with_its_rules(), found._replace(drift=drift, bits=32 if chosen is whole else 8)
 
 
-def held_out(scorer: Scorer, examples: int, of: str = HELD_OUT) -> dict[str, Any]:
-    """As a manifest has it."""
+def held_out(scorer: Scorer, examples: int, of: str = HELD_OUT) -> HeldOut:
     scores = {name: value for name, value in scorer.metrics().items() if name.startswith("span_")}
-    return {"examples": examples, "of": of} | scores
+    return cast(HeldOut, {"examples": examples, "of": of, **scores})
 
 
-def _stored(original: ArchivedModel, model: Any, reader: Any) -> tuple[ModelFile, list[Net]]:
+def _stored(
+    original: ArchivedModel, model: ChainTagger, reader: TaggingReader
+) -> tuple[ModelFile, list[Net]]:
     inputs = {name: _input(one, model.vocab) for name, one in reader.token_indexers.items()}
     graph, read = emission_graph(model, list(inputs))
     tokens = token_tensors([["."]], reader, model.vocab)
     with torch.no_grad():
         whole = model.chain(tokens, torch.ones(1, 1, dtype=torch.bool))
     chain, scheme = whole.row(0), original.space.scheme
-    manifest = {
+    manifest: Manifest = {
         "task": reader.task_name,
         "tokenizer": _name(reader.tokenizer, PatternTokenizer, "tokenize"),
         "divides_tokens": reader.divides_tokens,
         "labels": original.space.labels,
         "states_per_label": chain.sizes.tolist(),
         "scheme": {"kind": scheme.kind, "outside": scheme.outside},
-        "decoder": {"type": entry_for(model.decoder, _DECODERS), **vars(model.decoder)},
+        "decoder": Decoder(type=entry_for(model.decoder, _DECODERS), **vars(model.decoder)),
         "inputs": {f"ids/{name}": inputs[name] for name in read},
     }
     if encoder := _encoder(getattr(model, "encoder", None)):
         manifest["encoder"] = encoder
     if isinstance(whole, ChainWithSides):
-        manifest.update(_beside(whole, model))
+        manifest = _with_sides(manifest, whole, model)
     arrays = (chain.transitions, chain.start, chain.end)
     encoders, nets = [], []
     for name in read:
@@ -156,7 +162,7 @@ def _stored(original: ArchivedModel, model: Any, reader: Any) -> tuple[ModelFile
     return ModelFile(manifest, graph, in_32_bits, tuple(encoders)), nets
 
 
-def _encoder(module: Any) -> dict[str, Any]:
+def _encoder(module: object) -> dict[str, object]:
     """What it takes to build it again."""
     if isinstance(module, WindowEncoder):
         return {
@@ -173,23 +179,23 @@ def _encoder(module: Any) -> dict[str, Any]:
     return {}
 
 
-def _beside(chain: ChainWithSides, model: Any) -> dict[str, Any]:
-    rules = [
+def _with_sides(manifest: Manifest, chain: ChainWithSides, model: ChainTagger) -> Manifest:
+    rules: list[Rule] = [
         dict(rule.rule) | ({} if rule.is_hard else {"penalty": model.crf.sides.penalty(k).item()})
         for k, rule in enumerate(chain.rules)
     ]
     chains = [[part.tolist() for part in side[:3]] for side in chain.sides[len(rules) :]]
-    return {"rules": rules, "chains": chains, "exact_states": chain.exact_states}
+    return manifest | {"rules": rules, "chains": chains, "exact_states": chain.exact_states}
 
 
-def _name(part: Any, base: type, method: str) -> str:
+def _name(part: object, base: type, method: str) -> str:
     """By which the engine knows a tokenizer or an indexer, unless it has a `method` of its own."""
     if isinstance(part, base) and getattr(type(part), method) is getattr(base, method):
         return vars(type(part)).get("name") or entry_for(part, {})
     return entry_for(part, {WhitespaceTokenizer: "whitespace", WordIndexer: "word"})
 
 
-def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
+def _input(indexer: TokenIndexer, vocab: Vocabulary) -> Input:
     if type(indexer) is PretrainedIndexer:
         encoder, pieces = indexer.description(vocab), indexer.word_pieces(vocab)
         name = Path(encoder.name).name if Path(encoder.name).is_absolute() else encoder.name
@@ -199,14 +205,14 @@ def _input(indexer: TokenIndexer, vocab: Vocabulary) -> dict[str, Any]:
             "licence": encoder.licence,
             "revision": encoder.revision,
             "window": pieces.window,
-            "lengths": pieces.lengths,
+            "lengths": list(pieces.lengths) if pieces.lengths else None,
             "bits": 32,
         }
-    settings: dict[str, Any] = {"type": _name(indexer, RowIndexer, "rows")}
+    settings: Input = {"type": _name(indexer, RowIndexer, "rows")}
     if isinstance(indexer, WordIndexer):
         words = _words(vocab, indexer.namespace)
-        settings.update(zip(("lowercase", "zero_digits"), indexer.options, strict=True))
-        settings.update(unknown=words.index(vocab._oov_token), words=words)
+        settings["lowercase"], settings["zero_digits"] = indexer.options
+        settings["unknown"], settings["words"] = words.index(vocab._oov_token), words
     return settings
 
 
@@ -247,7 +253,7 @@ def _difference(original: Model, exported: Model, texts: Sequence[str]) -> float
     return worst
 
 
-def _tied(original: Model, a: dict[str, Any], b: dict[str, Any]) -> bool:
+def _tied(original: Model, a: Prediction, b: Prediction) -> bool:
     """Whether the archive finds the other reading as likely as its own. Rounding may tip a tie."""
     labels = np.array([[original.space.labels.index(tag) for tag in b["tags"]]])
     chance = original.infer([b["tokens"]]).probability(labels)[0]

@@ -13,11 +13,12 @@ import torch
 from allennlp.common import Registrable
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 from allennlp.modules.token_embedders import Embedding
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 from torch import nn
 
 from elcrf_allennlp.engine.text.features import HASHED_WIDTH, SPELLING_WIDTH
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.models.hmm import HmmTagger
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 from elcrf_allennlp.models.local_taggers import MemmTagger, SoftmaxTagger
@@ -35,7 +36,7 @@ _OPSET, _IR_VERSION = 17, 8
 _END = 1 << 62
 
 
-def entry_for(part: Any, table: Mapping[Any, Any]) -> Any:
+def entry_for(part: object, table: Mapping[Any, Any]) -> Any:
     """A subclass may compute anything, so only the very class counts."""
     if type(part) not in table:
         registered = (item for names in Registrable._registry.values() for item in names.items())
@@ -48,19 +49,19 @@ def entry_for(part: Any, table: Mapping[Any, Any]) -> Any:
 class _Graph:
     def __init__(self, model: nn.Module) -> None:
         self.names = {id(weights): name for name, weights in model.named_parameters()}
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
         self.read: list[str] = []
         self.vectors: list[str] = []  # the inputs that an encoder's own graph gives
 
-    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+    def __call__(self, operator: str, *inputs: object, **attributes: Any) -> str:
         """Adds a node. An input that isn't a node's name is a constant."""
         names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
         output = f"{operator}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def _constant(self, value: Any) -> str:
+    def _constant(self, value: object) -> str:
         array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
         array = array.astype(np.int64) if array.dtype == np.int32 else array
         name = self.names.pop(id(value), f"constant_{len(self.constants)}")
@@ -206,7 +207,7 @@ def _through(g: _Graph, module: Any, x: str) -> str:
     return entry_for(module, _PARTS)(g, module, x)
 
 
-def _encoded(g: _Graph, model: Any) -> str:
+def _encoded(g: _Graph, model: ChainTagger) -> str:
     entry_for(model.text_field_embedder, {BasicTextFieldEmbedder: None})
     embedders = model.text_field_embedder._token_embedders
     embedded = g(
@@ -224,7 +225,7 @@ def _latent(g: _Graph, model: LatentCrfTagger, _: list[str]) -> str:
     return g.linear(_encoded(g, model), weight, bias)
 
 
-def _softmax(g: _Graph, model: Any, _: list[str]) -> str:
+def _softmax(g: _Graph, model: ChainTagger, _: list[str]) -> str:
     return g("LogSoftmax", g.linear(_encoded(g, model), model.head.weight, model.head.bias), axis=2)
 
 
@@ -248,7 +249,7 @@ _MODELS = {LatentCrfTagger: _latent, SoftmaxTagger: _softmax, MemmTagger: _memm,
 
 
 @torch.no_grad()
-def emission_graph(model: Any, indexers: list[str]) -> tuple[bytes, list[str]]:
+def emission_graph(model: ChainTagger, indexers: list[str]) -> tuple[bytes, list[str]]:
     """The graph, and the indexers whose ids it reads."""
     g = _Graph(model)
     output = entry_for(model, _MODELS)(g, model, indexers)

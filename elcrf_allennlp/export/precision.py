@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.export.encoder_graph import Net
 from elcrf_allennlp.export.rounding import in_8_bits, noted_peaks
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.predictors.archived import ArchivedModel
 
 _MOST_DRIFT = 0.15  # twice that of the development models, which lost no F1
@@ -28,7 +28,7 @@ def quickest_form(
     whole: ExportedModel,
     nets: Sequence[Net],
     original: ArchivedModel,
-    model: Any,
+    model: ChainTagger,
     samples: Sequence[Document],
 ) -> tuple[ExportedModel, float]:
     """The quickest form that agrees with the unrounded one: with products in 8 bits, with only

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
-from onnx import TensorProto
+from onnx import NodeProto, TensorProto
 from torch import Tensor, nn
 
 from elcrf_allennlp.export.encoder_graph import FUSED, Net
@@ -21,7 +20,7 @@ def noted_peaks(model: nn.Module) -> Iterator[Peaks]:
     """Of whatever the model reads meanwhile."""
     peaks: Peaks = {}
 
-    def note(layer: Any, inputs: tuple[Tensor, ...]) -> None:
+    def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
         key = layer.weight[0].detach().numpy().tobytes()
         peak = inputs[0].detach().abs().flatten(0, -2).amax(0).numpy()
         peaks[key] = np.maximum(peaks.get(key, _TINY), peak)
@@ -57,7 +56,7 @@ def in_8_bits(net: Net, peaks: Peaks) -> Net:
     return g
 
 
-def _quick_product(g: Net, node: Any, weights: np.ndarray, peak: np.ndarray) -> None:
+def _quick_product(g: Net, node: NodeProto, weights: np.ndarray, peak: np.ndarray) -> None:
     """A window's inputs share one scale, and a few are far larger than the rest. So half of each
     one's size, in logarithms, is moved into its weights, as in SmoothQuant (Xiao et al., 2023).
 
@@ -82,7 +81,7 @@ def _rounded(table: np.ndarray, largest: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.round(table / scales).astype(np.int8), scales
 
 
-def _restored(g: Net, levels: Any, scales: Any, output: str = "") -> str:
+def _restored(g: Net, levels: np.ndarray | str, scales: np.ndarray | str, output: str = "") -> str:
     whole = g("Cast", levels, to=TensorProto.FLOAT, output=_fresh(g))
     return g("Mul", whole, scales, output=output or _fresh(g))
 

@@ -7,19 +7,20 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import partial
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from allennlp.nn.util import get_text_field_mask
 
 from elcrf_allennlp.crf import Chain
-from elcrf_allennlp.dataset_readers.base import token_tensors
+from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.tagging.predictions import by_length
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.evaluation.predictions import Tagged, tagged
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.models.inference import TorchInference
 from elcrf_allennlp.modules.decoders import Decoder
 
@@ -73,7 +74,9 @@ class Batch(NamedTuple):
 
 
 @torch.no_grad()
-def batches(model: Any, reader: Any, documents: Sequence[Document]) -> list[Batch]:
+def batches(
+    model: ChainTagger, reader: TaggingReader, documents: Sequence[Document]
+) -> list[Batch]:
     found = []
     for numbers in by_length({i: len(one.offsets) for i, one in enumerate(documents)}):
         some = [documents[i] for i in numbers]

@@ -17,11 +17,14 @@ from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.fitting.corpus import Corpus, corpus_of
 from elcrf_allennlp.fitting.fitted import Options, as_exported, fitted
 from elcrf_allennlp.parser import Parser
-from elcrf_allennlp.sources.corpora.offsets import of_tasks
+from elcrf_allennlp.sources.corpora.offsets import Row, of_tasks
 
 
 def fit(
-    examples: Iterable[Any], dev: Iterable[Any] | None, tag_names: Sequence[str], options: Options
+    examples: Iterable[object],
+    dev: Iterable[object] | None,
+    tag_names: Sequence[str],
+    options: Options,
 ) -> Parser:
     with _leaving_no_trace():
         one = fitted(
@@ -31,7 +34,7 @@ def fit(
 
 
 def corpus_from(
-    examples: Iterable[Any], dev: Iterable[Any], tag_names: Sequence[str], seed: int
+    examples: Iterable[object], dev: Iterable[object], tag_names: Sequence[str], seed: int
 ) -> Corpus:
     given = {"examples": examples, "dev": dev}
     left_out = {name: Counter[str]() for name in given}
@@ -45,7 +48,7 @@ def corpus_from(
     return corpus_of(settings, train, held, seed)
 
 
-def _tasks(examples: Iterable[Any], name: str) -> Iterator[tuple[Any, str]]:
+def _tasks(examples: Iterable[object], name: str) -> Iterator[Row]:
     """As JSON would give them: with lists for tuples, and plain numbers for numpy's."""
     for number, one in enumerate(examples, 1):
         if isinstance(one, list | tuple) and len(one) == 2 and isinstance(one[1], list | tuple):

@@ -4,7 +4,7 @@ import json
 import logging
 import math
 from collections.abc import Mapping
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import torch
 from allennlp.common.meta import Meta
@@ -20,6 +20,7 @@ from elcrf_allennlp.fitting.choice import choose
 from elcrf_allennlp.fitting.corpus import Corpus, is_enough
 from elcrf_allennlp.fitting.trials import Say, Trained, Trial
 from elcrf_allennlp.models.archives import pack
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.modules.pretrained import sharing_frozen_encoders
 from elcrf_allennlp.sources.scratch import scratch_folder
 from elcrf_allennlp.training.trainer import usable_device
@@ -110,18 +111,16 @@ def _at(trained: Trained, temperature: float) -> Trained:
     return trained._replace(config=trained.config | {"model": model})
 
 
-def as_exported(
-    one: Fitted, name: str, notes: Mapping[str, Any] | None = None
-) -> model_file.ModelFile:
+def as_exported(one: Fitted, name: str) -> model_file.ModelFile:
     """The card has the scores of the report, and not those of a model that has seen its data."""
     stored, _ = exported(*one.trained[:2], name, one.dev)
     scores = (
         held_out(score(one.tagged), len(one.dev), one.scored_on) if is_enough(one.dev) else None
     )
-    return stored._replace(manifest={**stored.manifest, "held_out": scores, **(notes or {})})
+    return stored._replace(manifest=stored.manifest | {"held_out": scores})
 
 
-def write_archive(model: Any, config: Mapping[str, Any], file: IO[bytes]) -> None:
+def write_archive(model: ChainTagger, config: Mapping[str, object], file: IO[bytes]) -> None:
     with scratch_folder() as folder:
         (folder / "config.json").write_text(json.dumps(config), "utf-8")
         model.vocab.save_to_files(str(folder / "vocabulary"))

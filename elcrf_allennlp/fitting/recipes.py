@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import _jsonnet
 
@@ -21,10 +21,20 @@ _WITH_SPANS, _MOST_ENCODED_COPIES = 200, 7  # likewise under an encoder, of exam
 _FROZEN_EPOCHS, _FEWEST_EPOCHS = 200, 4  # the first is divided by the root of the examples' number
 
 
+class Hidden(TypedDict, total=False):
+    """The settings of a config that `fit` chooses."""
+
+    model_name: str
+    reach: int | None
+    swapped_copies: int
+    batch_size: int
+    num_epochs: int
+
+
 class Recipe(NamedTuple):
     title: str
     name: str  # of a file in training_config/
-    settings: dict[str, Any]  # its hidden ones
+    settings: Hidden
 
     def config(self, reader: Settings, seed: int) -> dict[str, Any]:
         """With no data."""
@@ -52,15 +62,13 @@ def small(documents: Sequence[Document]) -> Recipe:
     better for references."""
     copies = min(max(1, round(_EPOCH / len(documents))), _MOST_COPIES)
     inside = [bool(one.scheme.levels(tag)) for one in documents for tag in one.tags or ()]
-    settings = {
+    settings: Hidden = {
         "swapped_copies": copies,
         "reach": 3 if sum(inside) < _SPARSE * len(inside) else None,
     }
-    return Recipe(
-        "the small model",
-        "elcrf_spans",
-        settings | ({"num_epochs": _EPOCHS_OF_COPIES} if copies > 2 else {}),
-    )
+    if copies > 2:
+        settings["num_epochs"] = _EPOCHS_OF_COPIES
+    return Recipe("the small model", "elcrf_spans", settings)
 
 
 def frozen(documents: Sequence[Document], encoder: str) -> Recipe:
@@ -75,7 +83,7 @@ def frozen(documents: Sequence[Document], encoder: str) -> Recipe:
 def fine_tuned(documents: Sequence[Document], encoder: str) -> Recipe:
     with_spans = sum(bool(span_count([one])) for one in documents)
     copies = min(round(_WITH_SPANS / max(with_spans, 1)), _MOST_ENCODED_COPIES)
-    settings = {
+    settings: Hidden = {
         "model_name": encoder,
         "swapped_copies": copies,
         "batch_size": 4 if len(documents) < FEW else 8,

@@ -10,6 +10,7 @@ from elcrf_allennlp.evaluation.predictions import Tagged
 from elcrf_allennlp.fitting.calibration import Batch, batches
 from elcrf_allennlp.fitting.corpus import Corpus, is_enough, span_count
 from elcrf_allennlp.fitting.recipes import FINE_TUNED, Recipe
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.training.fit import fit
 
 Say = Callable[[str], object] | None  # tells a person what is going on
@@ -18,7 +19,7 @@ _SPANS_TO_CALIBRATE = 150  # with these, precision is known to within about 0.04
 
 
 class Trained(NamedTuple):
-    model: Any
+    model: ChainTagger
     reader: TaggingReader
     config: dict[str, Any]  # without its data
     learned: list[int]  # positions among the examples
@@ -67,7 +68,7 @@ class Trial:
 
     @no_warnings()
     def _trained(self, learned: list[int], dev: list[Document] | None) -> Trained:
-        data: dict[str, Any] = {
+        data: dict[str, object] = {
             "train_data_path": Given([self.corpus.documents[i] for i in learned])
         }
         if dev:

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from elcrf_allennlp.handover import cues
-from elcrf_allennlp.handover.form import AGE, ALLERGY, GENDER, GIVEN, LAST, MEDICINE, TITLE, Value
+from elcrf_allennlp.handover.form import AGE, ALLERGY, GENDER, GIVEN, LAST, MEDICINE, TITLE
 from elcrf_allennlp.handover.sentences import Sentence, headings_of, sentences_of
+from elcrf_allennlp.handover.shapes import Value
 from elcrf_allennlp.handover.values import typed
 
 # As in "All her meds are on hold.", but not the heading of another list.
@@ -65,9 +66,11 @@ class Note:
     def _has_a_cue(self, number: int) -> bool:
         return bool(cues.FOR_OTHERS.search(self.sentences[number].text))
 
-    def cues(self, value: Value, others: Sequence[Sentence]) -> list[Sentence]:
+    def cues(
+        self, value: Value, sentences: list[Sentence], others: Sequence[Sentence]
+    ) -> list[Sentence]:
         """`others` are the words that may stand for another person, and are cues like the rest."""
-        label, sentences = value["label"], value["sentences"]
+        label = value["label"]
         table = cues.FOR_MEDICINES if label.startswith("Medication") else cues.FOR_OTHERS
         if label in (GIVEN, LAST, TITLE, AGE, GENDER) and value["value"] is not None:
             table = cues.RELATIVES  # a name is never stopped, but it may be someone else's

@@ -2,10 +2,10 @@
 
 import uuid
 from html import escape
-from typing import Any
 
 from elcrf_allennlp.handover import form
-from elcrf_allennlp.handover.form import AGE, CAUTION, FORM, GENDER, TITLES, Value
+from elcrf_allennlp.handover.form import AGE, CAUTION, FORM, GENDER, TITLES
+from elcrf_allennlp.handover.shapes import Form, Value
 
 URL = f"urn:uuid:{uuid.uuid5(uuid.NAMESPACE_OID, 'elcrf nursing handover form 1')}"
 _GENDERS = "http://hl7.org/fhir/administrative-gender"
@@ -24,16 +24,16 @@ def _named(label: str) -> dict[str, str]:
     return {"linkId": label, "text": TITLES[label]}
 
 
-def _question(label: str) -> dict[str, Any]:
+def _question(label: str) -> dict[str, object]:
     if label == GENDER:
         options = [
             {"valueCoding": {"system": _GENDERS, "code": code}} for code in ("female", "male")
         ]
         return {**_named(label), "type": "choice", "answerOption": options}
-    return _named(label) | ({"type": "integer"} if label == AGE else _STRINGS)
+    return {**_named(label), **({"type": "integer"} if label == AGE else _STRINGS)}
 
 
-def questionnaire() -> dict[str, Any]:
+def questionnaire() -> dict[str, object]:
     sections = [
         {**_named(section), "type": "group", "item": [_question(f"{section}_{f}") for f in fields]}
         for section, fields in FORM.items()
@@ -50,7 +50,7 @@ def questionnaire() -> dict[str, Any]:
     }
 
 
-def _answers(values: list[Value]) -> list[dict[str, Any]]:
+def _answers(values: list[Value]) -> list[dict[str, object]]:
     """Of one field. A strange label has none, and nor has an age or a gender that is in doubt."""
     label, found = values[0]["label"], values[0].get("value")
     if label not in (AGE, GENDER):
@@ -59,10 +59,11 @@ def _answers(values: list[Value]) -> list[dict[str, Any]]:
         return []
     if label == AGE:
         return [{"valueInteger": found}] if isinstance(found, int) else []
-    return [{"valueCoding": {"system": _GENDERS, "code": found}}] * (found in ("female", "male"))
+    is_coded = found in ("female", "male")
+    return [{"valueCoding": {"system": _GENDERS, "code": found}}] if is_coded else []
 
 
-def response(one: dict[str, Any]) -> dict[str, Any]:
+def response(one: Form) -> dict[str, object]:
     items, doubts = [], list(one["review"])
     for section, fields in one["record"].items():
         answered = []
@@ -79,7 +80,9 @@ def response(one: dict[str, Any]) -> dict[str, Any]:
     for link, texts in zip(_NOTES, (notes, form.quotations(one), unplaced), strict=True):
         answers = [{"valueString": text} for text in texts]
         items += [{"linkId": link, "text": _NOTES[link], "answer": answers}] if answers else []
-    source = str(one.get("id") or ":".join(str(one[key]) for key in ("file", "line") if key in one))
+    source = str(
+        one.get("id") or ":".join(str(one.get(key)) for key in ("file", "line") if key in one)
+    )
     return {
         "resourceType": "QuestionnaireResponse",
         "text": _narrative(opening + CAUTION + f" Its source is {source}." * bool(source)),

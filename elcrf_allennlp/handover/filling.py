@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise, product
+from typing import NamedTuple, cast
 
 from elcrf_allennlp.handover import medicines, patients
 from elcrf_allennlp.handover.evidence import Note
@@ -18,13 +18,12 @@ from elcrf_allennlp.handover.form import (
     MARKS,
     MEDICINE,
     SINGLE,
-    Value,
 )
 from elcrf_allennlp.handover.sentences import Sentence, starts_of_lines
+from elcrf_allennlp.handover.shapes import Added, EditedSpan, Edits, Form, Quotation, Value
 from elcrf_allennlp.handover.values import meaning, typed, wording
 
 THRESHOLD = 0.25
-_AN_ANSWER = ("negated", "seen")  # the edits of a medicine that hold for its dose too
 _AGE_AND_GENDER = re.compile(r"(\d{1,3} ?(?:y/?o|y)?)[ /]?([FM])")
 # What is written as one, as in ".5", "<3.0", "-ve", "5-10", "mg/kg" and "non-weight-bearing".
 _WORD = re.compile(
@@ -34,26 +33,32 @@ _WORD = re.compile(
 _PARTED = re.compile(r"\d\W*[\d.]|\w\.\w")
 
 
+class Draft(NamedTuple):
+    value: Value
+    edits: Edits
+    sentences: list[Sentence]
+
+
 def filled(
-    spans: list[Value], text: str, threshold: float | None = None, added: Sequence[Value] = ()
-) -> dict[str, Any]:
+    spans: list[EditedSpan], text: str, threshold: float | None = None, added: Sequence[Added] = ()
+) -> Form:
     """The `record` is section, then field, then its values in the note's order. A span that holds
-    two values is divided in place, and each gains the `MARKS` of its value. `added` values are not
-    in the note, and have only a `label` and a person's `edits`."""
+    two values is divided in place, and each gains the `MARKS` of its value."""
     note, lines = Note(text), starts_of_lines(text)
     spans[:] = [part for span in _whole(spans, text) for part in _parts(span, text, lines)]
-    values = _merged(spans, note)
-    blank: Value = {"text": "", "start": None, "end": None, "mentions": [], "sentences": []}
-    values += [_value(blank | one | {"added": number}) for number, one in enumerate(added)]
-    least = THRESHOLD if threshold is None else threshold
+    drafts = _merged(spans, note)
+    for number, one in enumerate(added):
+        drafts.append(Draft(_value(one["label"], "", one["edits"]), one["edits"], []))
+        drafts[-1].value["added"] = number
+    values, least = [one.value for one in drafts], THRESHOLD if threshold is None else threshold
     sure = [value for value in values if value["confidence"] >= least]
     _flag_conflicts(sure)
-    others = list(_other_people(sure, text))
+    others = list(_other_people(drafts, text))
     by_start = {span["start"]: span for span in spans}
-    for value in values:
-        _finish(value, note, others)
-        for start, _ in value["mentions"]:
-            by_start[start].update({mark: True for mark in MARKS if value[mark]})
+    for value, edits, sentences in drafts:
+        _finish(value, edits, sentences, note, others)
+        for (start, _), mark in product(value["mentions"], filter(value.get, MARKS)):
+            by_start[start][mark] = True
 
     form: dict[str, dict[str, list[Value]]] = {
         section: {field: [] for field in fields} for section, fields in FORM.items()
@@ -62,22 +67,24 @@ def filled(
         section, _, field = value["label"].partition("_")
         form.setdefault(section, {}).setdefault(field or section, []).append(value)
     review = [value for value in values if value["confidence"] < least]
-    output = {"record": form, "review": review, "unplaced": _unplaced(values, note)}
-    warning = patients.warning(spans, text)
-    return output | {"caution": CAUTION} | ({"warning": warning} if warning else {})
+    output: Form = {"record": form, "review": review, "unplaced": _unplaced(values, note)}
+    output["caution"] = CAUTION
+    if warning := patients.warning(spans, text):
+        output["warning"] = warning
+    return output
 
 
-def _is_loose(span: Value) -> bool:
+def _is_loose(span: EditedSpan) -> bool:
     """A person's marks stay as they are, and a name, age or bed is read from its own words."""
     return not (span.get("corrected") or span.get("edits") or typed(span["label"]))
 
 
-def _whole(spans: list[Value], text: str) -> Iterator[Value]:
+def _whole(spans: list[EditedSpan], text: str) -> Iterator[EditedSpan]:
     """Since ".5 mg" is not "5 mg", a span takes the rest of a word that it shares with no other.
     Two that part a number or an abbreviation become one, in the field of the longer."""
     words = (word.span() for word in _WORD.finditer(text))
     inside = {at: (start, end) for start, end in words for at in range(start + 1, end)}
-    joined: list[Value] = []
+    joined: list[EditedSpan] = []
     for span in spans:
         if joined and _is_loose(before := joined[-1]) and _is_loose(span):
             is_one_word = inside.get(before["end"], (0, 0))[1] > span["start"]
@@ -95,7 +102,7 @@ def _whole(spans: list[Value], text: str) -> Iterator[Value]:
         yield span | {"start": start, "end": end}
 
 
-def _parts(span: Value, text: str, lines: list[int]) -> Iterator[Value]:
+def _parts(span: EditedSpan, text: str, lines: list[int]) -> Iterator[EditedSpan]:
     """The labels can't say where one value ends and the next begins: in a list, or in "82F"."""
     label, start, end = span["label"], span["start"], span["end"]
     if span.get("corrected") or span.get("edits"):
@@ -111,40 +118,61 @@ def _parts(span: Value, text: str, lines: list[int]) -> Iterator[Value]:
             yield span | {"label": label, "text": words, "start": start, "end": start + len(words)}
 
 
-def _value(given: Value) -> Value:
+def _value(label: str, text: str, edits: Edits, confidence: float = 1.0) -> Value:
     """What a person typed stands as typed, and is sure."""
-    edits = given.get("edits") or {}
     own = edits.get("wording", "").strip()
-    value: Value = given | {"edits": edits, "text": own or given["text"]}
-    if read := typed(value["label"], is_by_hand=bool(own)):
+    value: Value = {
+        "label": label,
+        "text": own or text,
+        "start": None,
+        "end": None,
+        "confidence": 1.0 if edits else confidence,
+        "mentions": [],
+        "conflict": False,
+    }
+    if read := typed(label, is_by_hand=bool(own)):
         value["value"] = read(value["text"])
-    value |= {"medicine": edits["medicine"]} if edits.get("medicine") else {}
-    return value | {"conflict": False} | ({"confidence": 1.0} if edits else {})
+    if edits.get("medicine"):
+        value["medicine"] = edits["medicine"]
+    return value
 
 
-def _merged(spans: list[Value], note: Note) -> list[Value]:
+def _merged(spans: list[EditedSpan], note: Note) -> list[Draft]:
     """A repeat adds a mention to the first, which takes the higher confidence."""
-    keys = ("label", "text", "start", "end", "confidence", "edits")
-    values = [_value({key: span.get(key) for key in keys}) for span in spans]
-    of_medicine = {value["start"]: one for value, one in medicines.pairs(values, note)}
-    found: dict[tuple[Any, ...], Value] = {}
-    for value in values:
-        if (medicine := of_medicine.get(value["start"])) and "medicine" not in value["edits"]:
-            answer = {key: said for key, said in medicine["edits"].items() if key in _AN_ANSWER}
-            value |= {"medicine": wording(medicine), "edits": answer | value["edits"]}
-        key = value["label"], meaning(value), value.get("medicine"), value["edits"].get("negated")
-        first = found.setdefault(key, value)
-        value["mentions"] = first.setdefault("mentions", [])
-        first["mentions"].append([value["start"], value["end"]])
+    edited = {span["start"]: span.get("edits") or {} for span in spans}
+    values = {
+        span["start"]: _value(
+            span["label"], span["text"], edited[span["start"]], span["confidence"]
+        )
+        for span in spans
+    }
+    of_medicine = {span["start"]: one["start"] for span, one in medicines.pairs(spans, note)}
+    found: dict[Hashable, int] = {}  # where each value is first mentioned
+    for start, end in ((span["start"], span["end"]) for span in spans):
+        value, edits = values[start], edited[start]
+        if start in of_medicine and "medicine" not in edits:
+            value["medicine"] = wording(values[of_medicine[start]])
+            edited[start] = edits = _answer(edited[of_medicine[start]]) | edits
+        key = value["label"], meaning(value), value.get("medicine"), edits.get("negated")
+        first = values[found.setdefault(key, start)]
+        value["start"], value["end"], value["mentions"] = start, end, first["mentions"]
+        first["mentions"].append([start, end])
         first["confidence"] = max(first["confidence"], value["confidence"])
-    strays = note.strays([value for value in values if value["label"] == MEDICINE])
-    for value in found.values():
-        named = of_medicine.get(value["start"], value)  # a dose is as doubtful as its medicine
+    strays = note.strays([value for value in values.values() if value["label"] == MEDICINE])
+    drafts = []
+    for start in found.values():
+        place = of_medicine.get(start, start)  # a dose is as doubtful as its medicine
+        value, named = values[start], values[place]
         own = note.about(named["label"], [*named["mentions"], *value["mentions"]])
         if named["label"] == MEDICINE:
-            own += [one for one in strays if one.start > named["start"] and one not in own]
-        value["sentences"] = sorted(own, key=lambda one: one.start)
-    return list(found.values())
+            own += [one for one in strays if one.start > place and one not in own]
+        drafts.append(Draft(value, edited[start], sorted(own, key=lambda one: one.start)))
+    return drafts
+
+
+def _answer(edits: Edits) -> Edits:
+    """The edits of a medicine that hold for its dose too."""
+    return cast(Edits, {key: said for key, said in edits.items() if key in ("negated", "seen")})
 
 
 def _flag_conflicts(values: Sequence[Value]) -> None:
@@ -157,39 +185,40 @@ def _flag_conflicts(values: Sequence[Value]) -> None:
         value["conflict"] = len(meanings[value["label"]]) > 1
 
 
-def _other_people(values: Sequence[Value], text: str) -> Iterator[Sentence]:
+def _other_people(drafts: Sequence[Draft], text: str) -> Iterator[Sentence]:
     """The mentions of each last name, age, gender or bed that is in conflict with the first."""
     for label in (LAST, AGE, GENDER, BED):
-        own = (one for one in values if one["label"] == label and one["conflict"])
-        for value in [one for one in own if one["edits"].get("conflict", True)][1:]:
+        own = (one for one in drafts if one.value["label"] == label and one.value["conflict"])
+        for value in [one.value for one in own if one.edits.get("conflict", True)][1:]:
             yield from (Sentence(text[start:end], start, end) for start, end in value["mentions"])
 
 
-def _finish(value: Value, note: Note, others: Sequence[Sentence]) -> None:
+def _finish(
+    value: Value, edits: Edits, sentences: list[Sentence], note: Note, others: Sequence[Sentence]
+) -> None:
     """A person's answer settles the cues of the sentences that they had `seen`, and no others."""
-    edits: Value = value.pop("edits")
-    sentences: list[Sentence] = value["sentences"]
     said = [sentence.text for sentence in sentences]
     is_settled = "negated" in edits and edits.get("seen", said) == said
     is_settled |= "value" in value and "wording" in edits  # a typed name or age is their own word
-    cues = [] if is_settled else note.cues(value, others)
+    cues = [] if is_settled else note.cues(value, sentences, others)
     value["negated"] = bool(edits.get("negated"))
     value["check"] = bool(cues) or (value["negated"] and not is_settled)
     value["conflict"] = edits.get("conflict", value["conflict"])
-    value["cues"] = [cue._asdict() for cue in cues]
-    value["sentences"] = [sentence._asdict() for sentence in sentences]
+    value["cues"] = [cue.quotation for cue in cues]
+    value["sentences"] = [sentence.quotation for sentence in sentences]
     shown = value["text"] if edits.get("wording") else wording(value)
     shown += f" (for {value['medicine']})" if "medicine" in value else ""
     shown += " (CHECK)" * value["check"] + " (CONFLICT)" * value["conflict"]
     value["shown"] = "NEGATED: " * value["negated"] + shown
 
 
-def _unplaced(values: Sequence[Value], note: Note) -> list[Value]:
+def _unplaced(values: Sequence[Value], note: Note) -> list[Quotation]:
     """Nobody looks for news beside a pronoun, or beside a name that has been given already."""
     shown = {
         (one["start"], one["end"])
         for value in values
         for one in value["sentences"]
-        if value["label"] != GENDER and ("value" not in value or one["start"] <= value["start"])
+        if value["label"] != GENDER
+        and ("value" not in value or one["start"] <= value["mentions"][0][0])
     }
-    return [sentence._asdict() for sentence in note.sentences if sentence[1:] not in shown]
+    return [sentence.quotation for sentence in note.sentences if sentence[1:] not in shown]

@@ -1,8 +1,7 @@
 """The NICTA handover form (Suominen et al., 2015). A label is `Section_Field`."""
 
-from typing import Any
+from elcrf_allennlp.handover.shapes import Form, Quotation, Value
 
-Value = dict[str, Any]  # or a span
 OUTSIDE = "NA"
 MARKS = ("negated", "check", "conflict")
 _WHO = "PatientIntroduction_"
@@ -74,18 +73,22 @@ def full_title(label: str) -> str:
     return f"{TITLES[section]}: {TITLES[label]}" if field and label in TITLES else label
 
 
-def values_of(result: dict[str, Any]) -> list[Value]:
+def values_of(result: Form) -> list[Value]:
     return [one for fields in result["record"].values() for some in fields.values() for one in some]
 
 
-def quoted(sentences: list[Value]) -> str:
-    return " ".join(f"“{' '.join(sentence['text'].split())}”" for sentence in sentences)
+def quoted(text: str) -> str:
+    return f"“{' '.join(text.split())}”"
+
+
+def all_quoted(sentences: list[Quotation]) -> str:
+    return " ".join(quoted(sentence["text"]) for sentence in sentences)
 
 
 def evidence(value: Value) -> str:
     """The note's words for a value. Plain text has no highlighter, so its cues follow."""
     cues = ", ".join(dict.fromkeys(cue["text"] for cue in value.get("cues", ())))
-    said = quoted(value.get("sentences", [])) if value["mentions"] else TYPED_IN
+    said = all_quoted(value.get("sentences", [])) if value["mentions"] else TYPED_IN
     return f"{said} [cues: {cues}]" if cues else said
 
 
@@ -98,7 +101,7 @@ def with_its_field(value: Value) -> str:
     return f"{full_title(value['label'])}: {answer(value)}"
 
 
-def quotations(result: dict[str, Any]) -> list[str]:
+def quotations(result: Form) -> list[str]:
     """Every value, followed by its evidence. Those that have the same share it."""
     shown: dict[str, list[str]] = {}
     for value in (*values_of(result), *result["review"]):

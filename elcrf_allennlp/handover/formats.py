@@ -1,16 +1,18 @@
 """The formats in which a form is written."""
 
 from itertools import pairwise
+from typing import cast
 
 from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.handover import fhir, form
 from elcrf_allennlp.handover.form import LABELS, REVIEW, SENTENCES, TITLES, UNPLACED
-from elcrf_allennlp.handover.shapes import Form, Value
+from elcrf_allennlp.handover.shapes import EditedSpan, Form, Value
 from elcrf_allennlp.outputs import formats, marked_text, spreadsheet
 from elcrf_allennlp.outputs.destinations import JSON_LINES
 
 _COLUMNS = {label: form.full_title(label) for label in LABELS[1:]}
 _MARKS = ("check", "conflict", "review", "shown", "sentences", "unplaced")
+_TYPED_IN = ("label", "text", *form.MARKS)
 _NOTICES = ("warning", "caution")
 
 
@@ -26,20 +28,23 @@ def _wide_row(one: Form) -> list[dict[str, str]]:
     others = (*one["review"], *(value for value in values if value["label"] not in LABELS))
     row[REVIEW] = "; ".join(map(form.with_its_field, others))
     row[SENTENCES] = "; ".join(form.quotations(one))
-    return [row | {UNPLACED: form.quoted(one.get("unplaced", []))}]
+    return [row | {UNPLACED: form.all_quoted(one.get("unplaced", []))}]
 
 
-def _span_rows(one: Form) -> list[Value]:
+def _span_rows(one: Form) -> list[dict[str, object]]:
     """A row for each mention of a value, or one if it was typed in; then the unplaced."""
-    spans, rows = {span["start"]: span for span in one["spans"]}, []
+    spans = {span["start"]: span for span in cast(list[EditedSpan], one["spans"])}
+    placed, typed_in = {}, []
     for value in (*form.values_of(one), *one["review"]):
         said = {"sentences": form.evidence(value), "review": value in one["review"] or ""}
-        typed_in = {key: value[key] for key in ("label", "text", *form.MARKS) if value[key]}
-        for span in [spans[start] for start, _ in value["mentions"]] or [typed_in]:
-            text = span.get("edits", {}).get("wording", span["text"])
-            rows.append(span | said | {"text": text, "shown": value["shown"]})
-    rows.sort(key=lambda row: row.get("start", len(one["text"])))
-    return [*rows, *(row | {"unplaced": True} for row in one.get("unplaced", ()))] or [{}]
+        said["shown"] = value["shown"]
+        for start, _ in value["mentions"]:
+            text = spans[start].get("edits", {}).get("wording", spans[start]["text"])
+            placed[start] = {**spans[start], **said, "text": text}
+        if not value["mentions"]:
+            typed_in.append({key: value.get(key) or "" for key in _TYPED_IN} | said)
+    unplaced = [{**row, "unplaced": True} for row in one.get("unplaced", ())]
+    return [*(placed[start] for start in sorted(placed)), *typed_in, *unplaced] or [{}]
 
 
 def _highlighted(value: Value, text: str) -> tuple[str, str]:
@@ -50,7 +55,7 @@ def _highlighted(value: Value, text: str) -> tuple[str, str]:
     for sentence in value.get("sentences", ()):
         first, last = sentence["start"], sentence["end"]
         cues = [cue for cue in value.get("cues", ()) if first <= cue["start"] < last]
-        cuts = [first, *(cue[end] for cue in cues for end in ("start", "end")), last]
+        cuts = [first, *(at for cue in cues for at in (cue["start"], cue["end"])), last]
         pattern = Markup("“" + "{}<mark>{}</mark>" * len(cues) + "{}” ")
         quotes += pattern.format(*(text[start:end] for start, end in pairwise(cuts)))
     return value["shown"], quotes or form.evidence(value)
@@ -60,7 +65,7 @@ def _section(one: Form) -> str:
     def rows(values: list[Value]) -> list[tuple[str, str]]:
         return [_highlighted(value, one["text"]) for value in values]
 
-    unplaced = [(form.quoted([sentence]), "") for sentence in one.get("unplaced", ())]
+    unplaced = [(form.quoted(sentence["text"]), "") for sentence in one.get("unplaced", ())]
     parts = [
         (UNPLACED, [("Read these", unplaced)] if unplaced else []),
         (REVIEW, [(form.full_title(value["label"]), rows([value])) for value in one["review"]]),

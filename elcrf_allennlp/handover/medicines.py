@@ -6,7 +6,8 @@ from itertools import groupby
 
 from elcrf_allennlp.handover.cues import COMMON
 from elcrf_allennlp.handover.evidence import Note
-from elcrf_allennlp.handover.form import DOSE, MEDICINE, STATUS, Value
+from elcrf_allennlp.handover.form import DOSE, MEDICINE, STATUS
+from elcrf_allennlp.handover.shapes import EditedSpan
 
 _OF = re.compile(r"(?i)\s*(of\s+)?(?:(?:iv|oral|im|po|sc|the|her|his)\s+)*")
 _OF_A_DOSE = {
@@ -24,7 +25,7 @@ _JOINING = (COMMON | _OF_A_DOSE) - {"and", "or", "but", "then", "also", "with", 
 _ENDS_ITS_PHRASE = re.compile(r"(?i)\s*(?:[^\w\s]|$|(?:daily|twice|bd|tds|prn|at|for|every)\b)")
 
 
-def pairs(values: Sequence[Value], note: Note) -> Iterator[tuple[Value, Value]]:
+def pairs(values: Sequence[EditedSpan], note: Note) -> Iterator[tuple[EditedSpan, EditedSpan]]:
     """A dose or status, and its medicine. `values` are in the note's order."""
     some = [value for value in values if value["label"] in (MEDICINE, DOSE, STATUS)]
     for _, group in groupby(some, lambda one: note.around(one["start"], one["end"]).start):
@@ -35,7 +36,7 @@ def pairs(values: Sequence[Value], note: Note) -> Iterator[tuple[Value, Value]]:
                 yield value, medicine
 
 
-def _gap(left: Value, right: Value, text: str, without: Sequence[Value] = ()) -> str:
+def _gap(left: EditedSpan, right: EditedSpan, text: str, without: Sequence[EditedSpan] = ()) -> str:
     gap = text[left["end"] : right["start"]]
     for value in (value for value in without if left["end"] <= value["start"] < right["start"]):
         gap = gap.replace(value["text"], " ")
@@ -47,7 +48,7 @@ def _joins(gap: str) -> bool:
     return _JOINING.issuperset(re.findall(r"\w+|[,;]", gap.lower()))
 
 
-def _of_dose(sentence: list[Value], i: int, text: str) -> Value | None:
+def _of_dose(sentence: list[EditedSpan], i: int, text: str) -> EditedSpan | None:
     dose, row = sentence[i], [value for value in sentence if value["label"] != STATUS]
     i = row.index(dose)
     before, after = (row[j] if 0 <= j < len(row) else None for j in (i - 1, i + 1))
@@ -66,13 +67,13 @@ def _of_dose(sentence: list[Value], i: int, text: str) -> Value | None:
     return None if has_a_dose or in_two_lists or is_of_another else before
 
 
-def _follows(medicine: Value, dose: Value, sentence: list[Value], text: str) -> bool:
+def _follows(medicine: EditedSpan, dose: EditedSpan, sentence: list[EditedSpan], text: str) -> bool:
     gap = _gap(medicine, dose, text, [value for value in sentence if value["label"] == STATUS])
     is_closed = "," not in gap or bool(_ENDS_ITS_PHRASE.match(text, dose["end"]))
     return _joins(gap.replace(",", " ")) and is_closed
 
 
-def _of_status(sentence: list[Value], i: int, text: str) -> Value | None:
+def _of_status(sentence: list[EditedSpan], i: int, text: str) -> EditedSpan | None:
     """Only a sentence's one medicine. In "given aspirin warfarin withheld", either may be meant."""
     found = [value for value in sentence if value["label"] == MEDICINE]
     if len(found) != 1:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from elcrf_allennlp.engine.shapes import Span
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
 from elcrf_allennlp.handover.cues import RELATIVES
-from elcrf_allennlp.handover.form import AGE, BED, GIVEN, LAST, REASON, ROOM, TITLE, Value
+from elcrf_allennlp.handover.form import AGE, BED, GIVEN, LAST, REASON, ROOM, TITLE, quoted
 from elcrf_allennlp.handover.sentences import sentences_of, starts_of_lines
 from elcrf_allennlp.handover.shapes import Form
 from elcrf_allennlp.handover.values import meaning, typed
@@ -28,8 +29,8 @@ def by_patient(
     parts = list(_divided(passage, result, tag))
     forms = [one for _, one in parts if not isinstance(one, InputError)]
     for form, doubt in (*_doubtful_cuts(forms), *_named_elsewhere(forms)):
-        for key in ("warning", "division"):
-            form[key] = "; ".join(filter(None, (form.get(key), doubt)))
+        form["warning"] = "; ".join(filter(None, (form.get("warning"), doubt)))
+        form["division"] = "; ".join(filter(None, (form.get("division"), doubt)))
     yield from parts
 
 
@@ -41,7 +42,7 @@ def _doubtful_cuts(forms: Sequence[Form]) -> Iterator[tuple[Form, str]]:
         has_values = any(span["start"] >= last.start for span in above["spans"])
         is_vague = not any(span["label"] in (AGE, BED, ROOM) for span in above["spans"])
         if (is_amid and has_values) or is_vague:
-            doubt = f"the text was divided by patient after {_quoted(last.text)}, perhaps wrongly"
+            doubt = f"the text was divided by patient after {quoted(last.text)}, perhaps wrongly"
             yield from ((above, doubt), (below, doubt))
 
 
@@ -57,18 +58,14 @@ def _named_elsewhere(forms: Sequence[Form]) -> Iterator[tuple[Form, str]]:
             words = set(re.findall(r"\w+", _A_DOCTOR.sub("", one.text))) - own
             # A name that several patients share points to none of them.
             for number in sorted({owners[w][0] for w in words if len(owners.get(w, ())) == 1}):
-                yield form, f"this may be about another patient: {_quoted(one.text)}"
-                yield forms[number], f"another form may name this patient: {_quoted(one.text)}"
+                yield form, f"this may be about another patient: {quoted(one.text)}"
+                yield forms[number], f"another form may name this patient: {quoted(one.text)}"
 
 
 def _names(form: Form) -> set[str]:
     """The words of the first given name and the first last name."""
     first = {span["label"]: span["text"] for span in reversed(form["spans"])}
     return set(re.findall(r"\w{2,}", f"{first.get(GIVEN, '')} {first.get(LAST, '')}"))
-
-
-def _quoted(text: str) -> str:
-    return f"“{' '.join(text.split())}”"
 
 
 def _divided(
@@ -89,7 +86,7 @@ def _divided(
         line += len(re.findall(r"\r\n?|\n", part.text))
 
 
-def starts(spans: Sequence[Value], text: str) -> list[int]:
+def starts(spans: Sequence[Span], text: str) -> list[int]:
     """Of each patient after the first: another name, with another age, bed or reason for coming."""
     breaks = [one.start for one in sentences_of(text)]
     breaks += [end.end() for end in re.finditer(r"[\r\n](?=\S)", text)]
@@ -114,9 +111,9 @@ def starts(spans: Sequence[Value], text: str) -> list[int]:
     return found
 
 
-def _introductions(spans: Sequence[Value], text: str, breaks: list[int]) -> list[list[Value]]:
+def _introductions(spans: Sequence[Span], text: str, breaks: list[int]) -> list[list[Span]]:
     """Runs of names, ages and beds that stand close together, with the reason that follows."""
-    groups: list[list[Value]] = []
+    groups: list[list[Span]] = []
     for span in spans:
         if span["label"] not in _SIGNS or not (typed(span["label"]) or str)(span["text"]):
             continue
@@ -135,18 +132,18 @@ def _introductions(spans: Sequence[Value], text: str, breaks: list[int]) -> list
     return groups
 
 
-def _facts(spans: Sequence[Value]) -> set[Fact]:
+def _facts(spans: Sequence[Span]) -> set[Fact]:
     """A name gives each of its words, whichever part it was taken for."""
     names = " ".join(meaning(span) for span in spans if span["label"] in (GIVEN, LAST))
     others = (span for span in spans if span["label"] not in (TITLE, GIVEN, LAST))
     return {(one["label"], meaning(one)) for one in others} | {(LAST, one) for one in names.split()}
 
 
-def warning(spans: Sequence[Value], text: str) -> str:
+def warning(spans: Sequence[Span], text: str) -> str:
     """Quotes any lesser sign of a second patient."""
     signs = _NEXT.findall(text, spans[0]["end"] if spans else _NEAR)[:1]
     for label in (GIVEN, LAST, AGE, BED, ROOM):
         each = {meaning(span): span["text"] for span in spans if span["label"] == label}
         signs += list(each.values())[:3] if len(each) > 1 else []
-    quotes = ", ".join(map(_quoted, signs))
+    quotes = ", ".join(map(quoted, signs))
     return quotes and f"this may be about more than one patient, since it has {quotes}"

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from elcrf_allennlp.handover.cues import FOR_MEDICINES, SMALL, names
+from elcrf_allennlp.handover.shapes import Quotation
 
 _SHORTENED = ["dr", "mr", "ms", "mrs", "prof", "approx", "e.g", "i.e", "vs"]
 _IN_FULL = "".join(rf"(?<!\b{re.escape(word)})" for word in _SHORTENED)
@@ -27,6 +28,10 @@ class Sentence(NamedTuple):
     text: str
     start: int
     end: int
+
+    @property
+    def quotation(self) -> Quotation:
+        return {"text": self.text, "start": self.start, "end": self.end}
 
 
 def _is_wrapped(line: str, following: str) -> bool:

@@ -1,6 +1,6 @@
 """A filled form, and what a person may change in it. All of it is plain JSON."""
 
-from typing_extensions import NotRequired, TypedDict
+from typing_extensions import TypedDict
 
 from elcrf_allennlp.engine.shapes import Prediction, Span
 
@@ -36,7 +36,9 @@ class Added(TypedDict):
     edits: Edits
 
 
-class Value(TypedDict):
+class Value(TypedDict, total=False):
+    """Only the last three keys may be absent from a form."""
+
     label: str
     text: str
     start: int | None  # None if it was typed in
@@ -49,9 +51,9 @@ class Value(TypedDict):
     negated: bool
     conflict: bool
     shown: str
-    value: NotRequired[int | str | None]
-    medicine: NotRequired[str]
-    added: NotRequired[int]
+    value: int | str | None
+    medicine: str
+    added: int
 
 
 class Form(Prediction, total=False):

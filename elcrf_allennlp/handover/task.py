@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from elcrf_allennlp.engine.shapes import Span
 from elcrf_allennlp.engine.task import Plan, Task
@@ -11,7 +11,7 @@ from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover.form import CAUTION, LABELS, TITLES
 from elcrf_allennlp.handover.formats import FORMATS
-from elcrf_allennlp.handover.shapes import Form
+from elcrf_allennlp.handover.shapes import EditedSpan, Form
 from elcrf_allennlp.sources.layouts import as_one, common_layouts
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Handover(Task[Form]):
     ) -> Form:
         from elcrf_allennlp.handover.filling import filled
 
-        return filled(spans, text, threshold)
+        return filled(cast(list[EditedSpan], spans), text, threshold)
 
     def divided(
         self,

@@ -1,8 +1,10 @@
 """The typed value of a field that has one. None means that the text gives none."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
+
+from elcrf_allennlp.engine.shapes import Span
+from elcrf_allennlp.handover.shapes import Value
 
 _WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
@@ -91,12 +93,12 @@ def typed(label: str, is_by_hand: bool = False) -> Read | None:
     return next((read[is_by_hand] for end, read in _TYPED.items() if label.endswith(end)), None)
 
 
-def wording(one: Mapping[str, Any]) -> str:
+def wording(one: Span | Value) -> str:
     """Of a value or a span, on one line."""
-    found = one["value"] if "value" in one else (typed(one["label"]) or str)(one["text"])
+    found = one.get("value") if "value" in one else (typed(one["label"]) or str)(one["text"])
     return " ".join(str(one["text"] if found is None else found).split())
 
 
-def meaning(one: Mapping[str, Any]) -> str:
+def meaning(one: Span | Value) -> str:
     """The same for two that say the same, as "B7" and "bed seven" do."""
     return re.sub(r"^b(?=\d+$)", "", wording(one).lower())

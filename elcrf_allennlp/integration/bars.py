@@ -16,7 +16,7 @@ class _WithoutBars:
         self._in_bar = text.startswith("\r") or (self._in_bar and text in ("", "\n", "\x1b[A"))
         return len(text) if self._in_bar else self._stream.write(text)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         return getattr(self._stream, name)
 
 

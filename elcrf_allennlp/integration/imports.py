@@ -12,7 +12,6 @@ from importlib import import_module
 from importlib.machinery import FileFinder
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from elcrf_allennlp.errors import InputError
 
@@ -66,7 +65,7 @@ class ForWorkers(list[str]):
     they run before it. So that imports what they need, and closes the working folder to imports.
     """
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _prepare_worker, (tuple(self),)
 
 

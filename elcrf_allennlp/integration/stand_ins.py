@@ -7,15 +7,17 @@ can't go under names of ours alone: released configs and archives rely on the de
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from allennlp.common import Registrable
 
 Class = TypeVar("Class", bound=type)
-_waiting: list[tuple[Any, type]] = []  # a base class, and the stand-in for its default
+_waiting: list[
+    tuple[type[Registrable], type]
+] = []  # a base class, and the stand-in for its default
 
 
-def stands_in_for(base: Any) -> Callable[[Class], Class]:
+def stands_in_for(base: type[Registrable]) -> Callable[[Class], Class]:
     def note(subclass: Class) -> Class:
         _waiting.append((base, subclass))
         return subclass

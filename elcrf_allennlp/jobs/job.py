@@ -4,13 +4,15 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from elcrf_allennlp.engine.text.passages import Passage, kept, surveyed, windows
+from elcrf_allennlp.engine.rules.kinds import Rule
+from elcrf_allennlp.engine.shapes import Options
+from elcrf_allennlp.engine.text.passages import OnLeftOut, Passage, kept, surveyed, windows
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.jobs.progress import Progress
 from elcrf_allennlp.jobs.workers import ordered_map
@@ -21,6 +23,9 @@ from elcrf_allennlp.sources.reading import Reading, read_passages
 from elcrf_allennlp.sources.tables import HEADER
 from elcrf_allennlp.tasks import choose_layout
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 _WARNINGS_SHOWN = 5  # each result keeps its own
 _JOURNAL = 2  # the version of its notes; a job that was begun under another starts again
 
@@ -30,8 +35,8 @@ class Job(NamedTuple):
     files: list[str]
     reading: tuple[str, str | None, str | None]  # the layout, the column and the encoding
     format: str
-    options: dict[str, Any]  # of every request
-    rules: Any  # that were added to the model
+    options: Options  # of every request
+    rules: Sequence[Rule]  # that were added to the model
 
     def fingerprint(self) -> str:
         """Empty if some input, such as a pipe, can't be read a second time."""
@@ -42,7 +47,7 @@ class Job(NamedTuple):
 
 
 def _render(
-    job: Job, columns: list[dict[str, Any] | None], parser: Parser, window: list[Passage]
+    job: Job, columns: list[dict[str, None]], parser: Parser, window: list[Passage]
 ) -> tuple[Entries, list[str], list[str], bool, int]:
     """The entries, the errors and warnings, whether anything was found, and the passages read."""
     written, errors, warnings, has_found = Entries([], []), [], [], False
@@ -88,8 +93,8 @@ def run_job(
     earlier: Iterable[dict[str, Any]],
     target: Destination,
     jobs: int,
-    client: Any,
-    on_left_out: Callable[[dict[str, Any]], object] | None = None,
+    client: "Client | None",
+    on_left_out: OnLeftOut = None,
 ) -> int:
     """Gives the number of failures. Each part is written with a note, and `earlier` holds the
     notes of a run that was cut short."""
@@ -98,7 +103,7 @@ def run_job(
     progress = Progress()
     found: Iterable[Passage] = read_passages(job.files, reading, parser.task)
     found = kept(_summed_up(found, progress), on_left_out)
-    columns: list[dict[str, Any] | None] = []  # an empty row of each kind
+    columns: list[dict[str, None]] = []  # an empty row of each kind
     if parser.task.formats[job.format].with_columns:
         kinds: dict[tuple[str, ...], None] = {}
         found = surveyed(

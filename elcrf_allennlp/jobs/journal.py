@@ -42,7 +42,7 @@ class Journal:
             file.seek(length)
             file.truncate()
 
-    def append(self, text: str, **note: Any) -> None:
+    def append(self, text: str, **note: object) -> None:
         self._body.write(text.encode("utf-8", "backslashreplace"))
         self._body.flush()
         os.fsync(self._body.fileno())

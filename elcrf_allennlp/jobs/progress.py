@@ -2,7 +2,10 @@
 
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 _SOON = 1.0  # seconds; a job that is done by then shows no bar
 
@@ -10,7 +13,7 @@ _SOON = 1.0  # seconds; a job that is done by then shows no bar
 class Progress:
     def __init__(self) -> None:
         self._done, self._began = 0, time.monotonic()
-        self._bar: Any = None
+        self._bar: tqdm | None = None
 
     def add(self, count: int) -> None:
         self._done += count

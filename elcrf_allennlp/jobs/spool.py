@@ -10,7 +10,7 @@ class Spool(Sequence[Any]):
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._ends = file, array("q", [0])
 
-    def add(self, lines: str, **_: Any) -> None:
+    def add(self, lines: str, **_: object) -> None:
         """Of JSONL. All are added before any is read."""
         for line in filter(None, lines.encode("utf-8", "backslashreplace").split(b"\n")):
             self._ends.append(self._ends[-1] + self._file.write(line))

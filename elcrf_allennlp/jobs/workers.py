@@ -8,11 +8,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from elcrf_allennlp.engine.runtime.threads import usable_cores
 from elcrf_allennlp.errors import InputError
 
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from distributed import Client
+
+Shared = TypeVar("Shared")
+Work = TypeVar("Work")
+Done = TypeVar("Done")
 _shared: Any = None  # in a worker
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
@@ -22,7 +30,7 @@ class Terminated(Exception):
 
 
 def raise_on_sigterm() -> None:
-    def handle(*_: Any) -> None:
+    def handle(*_: object) -> None:
         raise Terminated
 
     signal.signal(signal.SIGTERM, handle)
@@ -86,7 +94,7 @@ def follow(parent: int) -> None:
 
 
 @contextmanager
-def dask_client(address: str | None, jobs: int) -> Iterator[Any]:
+def dask_client(address: str | None, jobs: int) -> Iterator["Client"]:
     """Without an address, of a local cluster. Its workers have one thread each, since two jobs in
     one process would share their random numbers."""
     try:
@@ -99,12 +107,12 @@ def dask_client(address: str | None, jobs: int) -> Iterator[Any]:
 
 
 def ordered_map(
-    function: Callable[[Any, Any], Any],
-    shared: Any,
-    tasks: Iterable[Any],
+    function: Callable[[Shared, Work], Done],
+    shared: Shared,
+    tasks: Iterable[Work],
     jobs: int,
-    client: Any = None,
-) -> Iterator[Any]:
+    client: "Client | None" = None,
+) -> Iterator[Done]:
     """`function(shared, task)` for each task, in order. Few tasks are in hand at any time, and a
     worker is sent `shared` only once."""
     if client is not None:
@@ -121,7 +129,7 @@ def ordered_map(
         context = multiprocessing.get_context("spawn")
         pool = ProcessPoolExecutor(cores(jobs), context, _start, (os.getpid(), shared))
 
-        def submit(task: Any) -> Any:
+        def submit(task: Work) -> "Future[Done]":
             with _signals_put_off(), deaf_children(_STOPS):  # this may start a worker
                 return pool.submit(_call, function, task)
 
@@ -133,18 +141,18 @@ def ordered_map(
             pool.shutdown(cancel_futures=True)
 
 
-def _start(parent: int, shared: Any) -> None:
+def _start(parent: int, shared: object) -> None:
     global _shared
     _shared = shared
     follow(parent)
 
 
-def _call(function: Callable[[Any, Any], Any], task: Any) -> Any:
+def _call(function: Callable[[Shared, Work], Done], task: Work) -> Done:
     return function(_shared, task)
 
 
-def _results(futures: Iterator[Any], workers: int) -> Iterator[Any]:
-    waiting: deque[Any] = deque()
+def _results(futures: Iterator["Future[Done]"], workers: int) -> Iterator[Done]:
+    waiting: deque[Future[Done]] = deque()
     for future in futures:
         waiting.append(future)
         if len(waiting) > 2 * workers:

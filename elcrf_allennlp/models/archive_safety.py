@@ -65,7 +65,7 @@ def checked_config(path: Path, name: str) -> list[str]:
     return [str(value) for key, value in built if key == "archive_file"]
 
 
-def settings(value: Any, key: str = "", drops: bool = False) -> Iterator[tuple[str, Any]]:
+def settings(value: object, key: str = "", drops: bool = False) -> Iterator[tuple[str, Any]]:
     """Each plain value of a config, with the key that it stands under."""
     if isinstance(value, dict):
         for inner, part in value.items():

@@ -14,6 +14,7 @@ from typing import IO, Any
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import archival
 
+from elcrf_allennlp.engine.rules.kinds import Rule
 from elcrf_allennlp.engine.runtime.model_file import is_exported
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.archive_safety import check_weights, checked_config
@@ -119,7 +120,7 @@ def archive_run(
 
 
 def load_archive(
-    path: str | os.PathLike[str], rules: Sequence[Any] = (), **options: Any
+    path: str | os.PathLike[str], rules: Sequence[Rule] = (), **options: Any
 ) -> archival.Archive:
     """AllenNLP's `load_archive`, with one clear error for a file that is not right.
 

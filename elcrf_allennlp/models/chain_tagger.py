@@ -22,6 +22,7 @@ from elcrf_allennlp.crf.ruled import ChainWithSides
 from elcrf_allennlp.engine.labels.scoring import Scorer
 from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.tagging.predictions import explained
+from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.stand_ins import take_their_places
 from elcrf_allennlp.models.archive_safety import check_weights
@@ -74,14 +75,14 @@ class ChainTagger(Model):
         tokens: TextFieldTensors | None = None,
         tags: Tensor | None = None,
         metadata: list[dict[str, Any]] | None = None,
-    ) -> dict[str, Any]:
+    ) -> dict[str, object]:
         """The mean negative log-likelihood as `loss`, and `tags` unless training."""
         if tokens is None:  # a worker whose shard has run out still takes part in the step
             parameters = (p for p in self.parameters() if p.requires_grad)
             return {"loss": sum(0 * p.sum() for p in parameters)} if self.training else {}
         mask, space = get_text_field_mask(tokens), self.label_space
         documents = [row["document"] for row in metadata or () if "document" in row]
-        output: dict[str, Any] = {}
+        output: dict[str, object] = {}
         gold = None
         try:
             if self.training and tags is not None:
@@ -114,7 +115,9 @@ class ChainTagger(Model):
             chain = chain.constrained(torch.from_numpy(np.pad(allowed, padding)))
         return TorchInference(chain, self.decoder, self.label_space.outside)
 
-    def _within_rules(self, chain: ChainWithSides, labels: Tensor, documents: list[Any]) -> Tensor:
+    def _within_rules(
+        self, chain: ChainWithSides, labels: Tensor, documents: list[Document]
+    ) -> Tensor:
         """Training refuses gold labels that break a hard rule. Scoring only warns."""
         for row, rule in list(chain.breaches(labels)):
             where = documents[row].where if documents else ""
@@ -160,13 +163,17 @@ class ChainTagger(Model):
         return scorer.metrics(self._per_field_metrics)
 
     @classmethod
-    def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ChainTagger":
+    def from_params(cls, params: Params, *args: object, **extras: object) -> "ChainTagger":
         respell(params, weights_follow=bool(params and params.get("pretrained_file", None)))
         return super().from_params(params, *args, **extras)
 
     @classmethod
     def _load(
-        cls, config: Any, serialization_dir: Any, weights_file: Any = None, cuda_device: int = -1
+        cls,
+        config: Params,
+        serialization_dir: str,
+        weights_file: str | None = None,
+        cuda_device: int = -1,
     ) -> Model:
         """For AllenNLP's own commands, which open an archive without us."""
         with up_to_date(serialization_dir) as folder:

@@ -45,7 +45,7 @@ class HmmTagger(ChainTagger):
         tokens: Optional[TextFieldTensors] = None,
         tags: Optional[Tensor] = None,
         metadata: Optional[list[dict[str, Any]]] = None,
-    ) -> dict[str, Any]:
+    ) -> dict[str, object]:
         if self.sum_over_workers:
             raise ConfigurationError("the HMM counts in one process; remove the `distributed` key")
         if self.training and tokens is not None and tags is not None:

@@ -1,6 +1,7 @@
 """The `latent_crf_tagger` model."""
 
 import copy
+from collections.abc import Mapping
 from typing import Any, Optional
 
 import torch
@@ -90,7 +91,9 @@ class LatentCrfTagger(EncodedTagger):
             input_dim=self.encoded_dim, states_per_label=sizes, space=self.label_space
         )
 
-    def extend_embedder_vocab(self, embedding_sources_mapping: Any = None) -> None:
+    def extend_embedder_vocab(
+        self, embedding_sources_mapping: Mapping[str, str] | None = None
+    ) -> None:
         """`from_archive` calls this bare, and gets states for its new labels. `--extend-vocab`
         passes a mapping and only scores, so there a new label stays a miss."""
         super().extend_embedder_vocab(embedding_sources_mapping)

@@ -6,7 +6,7 @@ does: into the archive, and to distributed workers.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Optional
+from typing import Optional
 
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
@@ -213,7 +213,9 @@ class StateVocabulary(Vocabulary):
 Vocabulary.register("label_states", constructor="from_training_data")(StateVocabulary)
 
 
-def _noting_tags(instances: Iterable[Instance], sequences: list[Sequence[str]]) -> Iterator[Any]:
+def _noting_tags(
+    instances: Iterable[Instance], sequences: list[Sequence[str]]
+) -> Iterator[Instance]:
     for instance in instances:
         if "tags" not in instance.fields:
             document = instance.fields.get("metadata", {}).get("document")

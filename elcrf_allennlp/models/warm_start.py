@@ -1,9 +1,10 @@
 """Starts a tagger from an archive's weights, though words, labels and states may be new."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import torch
 from allennlp.common.checks import ConfigurationError
+from allennlp.models import Model
 from allennlp.modules.token_embedders import Embedding
 from torch import Tensor
 
@@ -25,7 +26,7 @@ _AXES = {
 }
 
 
-def _entries(model: Any, axis: str, merge_states: bool) -> list[Any]:
+def _entries(model: Model, axis: str, merge_states: bool) -> list[Hashable]:
     labels = model.label_space.labels
     if axis == "label":
         return labels
@@ -38,12 +39,12 @@ def _entries(model: Any, axis: str, merge_states: bool) -> list[Any]:
     return [vocab.get_token_from_index(i, axis) for i in range(vocab.get_vocab_size(axis))]
 
 
-def warm_start(model: Any, archive: str) -> None:
+def warm_start(model: Model, archive: str) -> None:
     copy_weights(load_archive(archive).model, model, archive)
 
 
 @torch.no_grad()
-def copy_weights(source: Any, model: Any, archive: str) -> None:
+def copy_weights(source: Model, model: Model, archive: str) -> None:
     """Copies every weight, matching words, labels and states by name. New ones stay as they are.
 
     If the archive is a CRF and the model has several states a label, each state starts as a
@@ -87,7 +88,7 @@ def copy_weights(source: Any, model: Any, archive: str) -> None:
 
 
 def _matches(
-    source: Any, model: Any, name: str, splitting: bool
+    source: Model, model: Model, name: str, splitting: bool
 ) -> dict[int, tuple[Tensor, Tensor]]:
     """For each axis that runs over named things, their places in the old and in the new weights."""
     owner = source.get_submodule(name.rpartition(".")[0])

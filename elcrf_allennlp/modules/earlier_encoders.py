@@ -1,6 +1,6 @@
 """The names and weights of encoders that stored configs and archives have, on `pretrained`."""
 
-from typing import Any, Optional
+from typing import TYPE_CHECKING, Any, Optional
 
 import numpy as np
 import torch
@@ -13,6 +13,9 @@ from torch import Tensor, nn
 from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.pretrained import PretrainedEmbedder, PretrainedIndexer
 from elcrf_allennlp.modules.rows import RowIndexer
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 _STOCK, _STAND_IN = "pretrained_transformer_mismatched", "pretrained_mismatched"
 
@@ -62,10 +65,10 @@ class MismatchedEmbedder(PretrainedEmbedder):
         self.transformer_model.requires_grad_(train_parameters)
 
     @overrides
-    def _prepare_training(self, model: Any) -> None:
+    def _prepare_training(self, model: "PreTrainedModel") -> None:
         """Every weight is trained, and none is added."""
 
-    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *rest: Any) -> None:
+    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *rest: object) -> None:
         stock = f"{prefix}_matched_embedder."
         for key in [key for key in state if key.startswith(stock)]:
             state[prefix + key.removeprefix(stock)] = state.pop(key)

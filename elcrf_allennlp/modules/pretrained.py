@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Optional
+from typing import TYPE_CHECKING, NamedTuple, Optional
 
 import numpy as np
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from allennlp.modules.token_embedders import TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
@@ -23,6 +24,9 @@ from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.pretrained_files import Description, fetched, kept_in, lengths_in
 from elcrf_allennlp.modules.scaling import Standardized
 from elcrf_allennlp.modules.vector_cache import VectorCache
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 ENCODING_VERSION = 2  # of what a frozen encoder computes
 _USUAL_WINDOW = 512  # attention costs the square of the window, so a longer one must be asked for
@@ -71,17 +75,17 @@ class PretrainedIndexer(TokenIndexer):
         """There is nothing to count."""
 
     @overrides(check_signature=False)
-    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
         pieces = self.word_pieces(vocabulary)([token.text for token in tokens])
         return {"pieces": np.stack(pieces, 1), "mask": [True] * len(tokens)}
 
     @overrides(check_signature=False)
-    def get_empty_token_list(self) -> dict[str, Any]:
+    def get_empty_token_list(self) -> IndexedTokenList:
         return {"pieces": np.zeros((0, len(Pieces._fields)), np.int64), "mask": []}
 
     @overrides(check_signature=False)
     def as_padded_tensor_dict(
-        self, tokens: dict[str, Any], padding_lengths: dict[str, int]
+        self, tokens: IndexedTokenList, padding_lengths: dict[str, int]
     ) -> dict[str, Tensor]:
         missing = padding_lengths["pieces"] - len(tokens["pieces"])
         pieces = np.pad(tokens["pieces"], ((0, missing), (0, 0)), constant_values=_PADDING)
@@ -91,7 +95,7 @@ class PretrainedIndexer(TokenIndexer):
 
 class Frozen(NamedTuple):
     description: Description
-    model: Any
+    model: "PreTrainedModel"
     vectors: dict[bytes, np.ndarray] | None  # of the sequences that it has encoded
 
 
@@ -167,7 +171,7 @@ class PretrainedEmbedder(TokenEmbedder):
         self._folder = cache or os.environ.get("ELCRF_CACHE")
         self.train()
 
-    def _prepare_training(self, model: Any) -> None:
+    def _prepare_training(self, model: "PreTrainedModel") -> None:
         """Frozen word embeddings halve the optimiser's work, and keep unseen words in step."""
         words = model.get_input_embeddings().requires_grad_(False)
         model.pooler = None

@@ -7,7 +7,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import huggingface_hub
 import requests
@@ -18,6 +18,9 @@ from allennlp.data import Vocabulary
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from elcrf_allennlp.engine.text.stretches import Lengths
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +45,7 @@ class Description(NamedTuple):
     def keep_in(self, vocab: Vocabulary) -> None:
         vocab.add_token_to_namespace(json.dumps(self), _namespace(self.name))
 
-    def blank_model(self) -> Any:
+    def blank_model(self) -> "PreTrainedModel":
         """Its weights are left as memory had them, since drawing them takes seconds."""
         with transformers.modeling_utils.no_init_weights():
             config = AutoConfig.for_model(**self.config)
@@ -72,7 +75,7 @@ def lengths_in(vocab: Vocabulary) -> Lengths | None:
     return Lengths(*map(max, zip(*kept, strict=True)))
 
 
-def fetched(name: str) -> tuple[Description, Any]:
+def fetched(name: str) -> tuple[Description, "PreTrainedModel"]:
     """From a folder, or from the hub through its cache. No code of the model's own is run."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would warn of the pooler, which no tagger uses
@@ -104,7 +107,7 @@ def _check_folder(folder: Path) -> None:
                 raise ValueError(f"{path.name} is a Git LFS pointer; run `git lfs pull` there")
 
 
-def _loaded(name: str) -> tuple[Description, Any]:
+def _loaded(name: str) -> tuple[Description, "PreTrainedModel"]:
     """From this machine alone. With the network, transformers would call other services too."""
     here = {"trust_remote_code": False, "local_files_only": True}
     with torch.random.fork_rng(devices=[]):  # a pooler that the files lack is drawn at random
@@ -160,7 +163,7 @@ def _download(name: str) -> None:
         transformers.utils.cached_file(name, "README.md")
 
 
-def _longest(model: Any) -> int:
+def _longest(model: "PreTrainedModel") -> int:
     """RoBERTa and its kin count positions from after their padding index."""
     positions = getattr(model.embeddings, "position_embeddings", None)
     padding = getattr(positions, "padding_idx", None)

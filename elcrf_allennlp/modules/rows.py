@@ -1,10 +1,9 @@
 """The base of the indexers that need no vocabulary."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from overrides import overrides
 from torch import Tensor
 
@@ -24,16 +23,16 @@ class RowIndexer(TokenIndexer):
         """There is nothing to count."""
 
     @overrides(check_signature=False)
-    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
         return {"rows": self.rows([token.text for token in tokens])}
 
     @overrides(check_signature=False)
-    def get_empty_token_list(self) -> dict[str, Any]:
+    def get_empty_token_list(self) -> IndexedTokenList:
         return {"rows": self.rows([])}
 
     @overrides(check_signature=False)
     def as_padded_tensor_dict(
-        self, tokens: dict[str, Any], padding_lengths: dict[str, int]
+        self, tokens: IndexedTokenList, padding_lengths: dict[str, int]
     ) -> dict[str, Tensor]:
         rows = tokens["rows"]
         padded = np.zeros((padding_lengths["rows"], rows.shape[1]), rows.dtype)

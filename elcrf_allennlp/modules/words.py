@@ -6,6 +6,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.file_utils import is_url_or_existing_file
 from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from allennlp.modules.token_embedders import Embedding, TokenEmbedder
 from allennlp.modules.token_embedders.embedding import parse_embeddings_file_uri
 from overrides import overrides
@@ -43,13 +44,13 @@ class WordIndexer(TokenIndexer):
         counter[self.namespace][word_form(token.text, *self.options)] += 1
 
     @overrides(check_signature=False)
-    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
         ids = vocabulary.get_token_to_index_vocabulary(self.namespace)
         words = (token.text for token in tokens)
         return {"tokens": word_ids(words, ids, ids[vocabulary._oov_token], *self.options)}
 
     @overrides(check_signature=False)
-    def get_empty_token_list(self) -> dict[str, Any]:
+    def get_empty_token_list(self) -> IndexedTokenList:
         return {"tokens": []}
 
 

@@ -3,8 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from elcrf_allennlp.engine.shapes import Prediction
-from elcrf_allennlp.engine.task import KEY, Format
+from elcrf_allennlp.engine.task import KEY, Format, Result
 from elcrf_allennlp.errors import InputError
 
 _KEYS_REMEMBERED = 100_000  # so that a job of any size takes bounded memory
@@ -14,7 +13,7 @@ class Entries(NamedTuple):
     texts: list[str]
     keys: list[str]  # one for each text in a keyed format, before repeats are numbered
 
-    def add(self, one: Prediction, format: Format, where: str = "") -> None:
+    def add(self, one: Result, format: Format[Result], where: str = "") -> None:
         try:
             text = format.entry(one)
             self.keys.extend([format.key(one)] if format.key else [])
@@ -27,7 +26,7 @@ class Entries(NamedTuple):
 class Joiner:
     """Puts entries in a row, and numbers repeated keys: `smith2001`, then `smith2001-2`."""
 
-    def __init__(self, format: Format) -> None:
+    def __init__(self, format: Format[Result]) -> None:
         self._separator, self.count = format.separator, 0
         self._seen: Counter[str] = Counter()
 

@@ -1,13 +1,13 @@
 """The formats that suit any task."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from elcrf_allennlp.engine.shapes import Prediction
-from elcrf_allennlp.engine.task import Format
+from elcrf_allennlp.engine.shapes import Prediction, Span
+from elcrf_allennlp.engine.task import Format, Result
 from elcrf_allennlp.outputs import destinations, marked_text, spreadsheet
 from elcrf_allennlp.outputs.markup import markup
 
@@ -15,7 +15,7 @@ as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 SPAN_COLUMNS = ("label", "text", "start", "end", "confidence")
 
 
-def json_list(entry: Callable[[Prediction], str]) -> Format:
+def json_list(entry: Callable[[Result], str]) -> Format[Result]:
     return Format(
         lambda one: "\n" + entry(one),
         destinations.JSON,
@@ -26,16 +26,16 @@ def json_list(entry: Callable[[Prediction], str]) -> Format:
     )
 
 
-def records_alone(beside: Sequence[str]) -> Format:
+def records_alone(beside: Sequence[str]) -> Format[Any]:
     """`beside` holds the keys of a prediction that must be read with its record."""
 
-    def entry(one: Prediction) -> str:
+    def entry(one: dict[str, dict[str, object]]) -> str:
         return as_json(one["record"] | {key: one[key] for key in beside if key in one}) + "\n"
 
     return Format(entry, destinations.JSON_LINES, (".jsonl",))
 
 
-def html_page(title: str, section: Callable[[Prediction], str]) -> Format:
+def html_page(title: str, section: Callable[[Result], str]) -> Format[Result]:
     head = partial(marked_text.head, title)
     return Format(section, destinations.HTML, (".html", ".htm"), head, foot=marked_text.FOOT)
 
@@ -50,7 +50,7 @@ def _doccano(one: Prediction) -> str:
     know, so the inner spans go there, each with its own name and the label of the outermost."""
     text, outer, inner = one["text"], [], []
     places = [0, *accumulate(1 + (letter > "\uffff") for letter in text)]
-    around: list[dict[str, Any]] = []
+    around: list[Span] = []
     for span in one["spans"]:
         around = [other for other in around if span["start"] < other["end"]]
         place = places[span["start"]], places[span["end"]]
@@ -65,13 +65,16 @@ def _doccano(one: Prediction) -> str:
     return as_json(row | ({"offsets": "utf-16"} if places[-1] > len(text) else {})) + "\n"
 
 
-def span_rows(one: Prediction) -> list[Prediction]:
+def span_rows(one: Prediction) -> Sequence[Mapping[str, object]]:
     return one["spans"] or [{}]
 
 
-JSONL = Format(lambda one: as_json(one) + "\n", destinations.JSON_LINES, (".jsonl", ".ndjson"))
-JSON = json_list(as_json)
-FOR_TRAINING = {
+# These suit the results of any task.
+JSONL: Format[Any] = Format(
+    lambda one: as_json(one) + "\n", destinations.JSON_LINES, (".jsonl", ".ndjson")
+)
+JSON: Format[Any] = json_list(as_json)
+FOR_TRAINING: dict[str, Format[Any]] = {
     "markup": Format(markup, destinations.MARKUP, (".docs",)),
     "conll": Format(_conll, destinations.COLUMNS, (".conll",)),
     "doccano": Format(_doccano, destinations.JSON_LINES, (".jsonl",)),

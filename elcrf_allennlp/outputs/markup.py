@@ -1,13 +1,13 @@
 """A prediction as a line of inline markup, which the `citation` reader trains on."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.outputs.page import Mark, Piece, pieces
 from elcrf_allennlp.sources.file_kinds import TAG
 
 
-def markup(one: dict[str, Any]) -> str:
+def markup(one: Prediction) -> str:
     marks = [
         Mark(s["start"], s["end"], s["label"], s["label"].rpartition("/")[2]) for s in one["spans"]
     ]

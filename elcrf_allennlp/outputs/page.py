@@ -3,7 +3,10 @@
 import zlib
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 class Mark(NamedTuple):
@@ -19,11 +22,11 @@ class Mark(NamedTuple):
         return zlib.crc32(self.name.encode("utf-8", "replace")) % 360
 
 
-Piece = str | tuple[Mark, list[Any]]  # text, or a mark and the pieces inside it
+Piece = str | tuple[Mark, list["Piece"]]  # text, or a mark and the pieces inside it
 
 
 @cache
-def environment() -> Any:
+def environment() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     return Environment(
@@ -36,7 +39,7 @@ def environment() -> Any:
     )
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     return environment().get_template(template).render(values)
 
 

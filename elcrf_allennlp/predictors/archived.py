@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,6 +11,7 @@ from allennlp.nn.util import move_to_device
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
+from elcrf_allennlp.engine.rules.kinds import Rule
 from elcrf_allennlp.integration.imports import included, load_plugin
 from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.models.chain_tagger import ChainTagger
@@ -41,7 +41,7 @@ class LoadedArchive(ArchivedModel):
         self,
         path: str,
         cuda_device: int = -1,
-        rules: Sequence[Any] = (),
+        rules: Sequence[Rule] = (),
         packages: Sequence[str] = (),
     ) -> None:
         load_plugin(packages)
@@ -49,5 +49,5 @@ class LoadedArchive(ArchivedModel):
         super().__init__(archive.model, archive.validation_dataset_reader)
         self._source = os.path.abspath(path), cuda_device, rules
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return LoadedArchive, (*self._source, tuple(included))

@@ -2,14 +2,15 @@
 
 import json
 import logging
-from typing import Any
 
 from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
 from allennlp.predictors import Predictor
 from overrides import overrides
+from typing_extensions import Unpack
 
 from elcrf_allennlp.dataset_readers.base import text_field
+from elcrf_allennlp.engine.shapes import Options
 from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.engine.tagging.requests import (
     ParsedRequest,
@@ -60,7 +61,7 @@ class TaggerPredictor(Predictor):
         self._lines = 0
         parse_query(self._defaults, Document("", []))
 
-    def predict(self, text: str, **options: Any) -> JsonDict:
+    def predict(self, text: str, **options: Unpack[Options]) -> JsonDict:
         return self.predict_json({"text": text, **options})
 
     @overrides

@@ -57,6 +57,7 @@ Record = TypedDict(
     },
     total=False,
 )
+Status = Literal["found", "differs", "ambiguous", "not-found", "failed"]
 Differences = dict[str, dict[str, object]]  # by variable, the two values
 
 
@@ -111,7 +112,7 @@ class Source(Origin, total=False):
 class Match(TypedDict):
     """What a library, or Crossref, says of a reference."""
 
-    status: Literal["found", "differs", "ambiguous", "not-found", "failed"]
+    status: Status
     record: Record | None
     differences: Differences
     probability: NotRequired[float]

@@ -7,7 +7,7 @@ from typing import Any, Optional
 
 import torch
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import BatchSampler, DataLoader, DatasetReader
+from allennlp.data import BatchSampler, DataLoader, DatasetReader, TensorDict
 from allennlp.data.data_loaders import MultiProcessDataLoader
 
 from elcrf_allennlp.dataset_readers.augmentation import Swapped
@@ -44,10 +44,10 @@ class _AddingLoader(ResizableLoader):
         super().__init__(reader, self._with_more(data_path), **kwargs)
         self._plain = cache(partial(ResizableLoader, reader, data_path, **kwargs))
 
-    def _with_more(self, data_path: Any) -> Any:
+    def _with_more(self, data_path: object) -> object:
         raise NotImplementedError
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[TensorDict]:
         if torch.is_grad_enabled():
             return super().__iter__()
         plain = self._plain()
@@ -70,7 +70,7 @@ class FieldSwappingLoader(_AddingLoader):
         self._copies = copies
         super().__init__(reader, data_path, **kwargs)
 
-    def _with_more(self, data_path: Any) -> Any:
+    def _with_more(self, data_path: object) -> object:
         return Swapped(data_path, self._copies)
 
 
@@ -85,5 +85,5 @@ class WithExtraLoader(_AddingLoader):
         self._extra, self._times = extra, times
         super().__init__(reader, data_path, **kwargs)
 
-    def _with_more(self, data_path: Any) -> Any:
+    def _with_more(self, data_path: object) -> object:
         return [*[data_path] * self._times, self._extra]

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from typing import Any
 
 from allennlp.evaluation import Evaluator, SimpleEvaluator
+from allennlp.models import Model
 
 from elcrf_allennlp.engine.labels.scoring import Scorer
 from elcrf_allennlp.integration.bars import bars_only_on_a_terminal
@@ -17,7 +17,7 @@ from elcrf_allennlp.outputs.tables import percent, text_table
 class PrintingEvaluator(SimpleEvaluator):
     """The table by field goes to standard error, so that standard output is the metrics' JSON."""
 
-    def __call__(self, model: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    def __call__(self, model: Model, *args: object, **kwargs: object) -> dict[str, float]:
         if not isinstance(model, ChainTagger):
             return super().__call__(model, *args, **kwargs)
         with bars_only_on_a_terminal():

@@ -12,6 +12,7 @@ from allennlp.common.util import prepare_environment
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader, tagging_reader
 from elcrf_allennlp.dataset_readers.choosing import built
+from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.sources.scratch import scratch_folder
 
 
@@ -19,7 +20,7 @@ def reader_of(config: dict[str, Any]) -> TaggingReader:
     return tagging_reader(built(config["dataset_reader"]))
 
 
-def fit(config: dict[str, Any], quiet: bool = True) -> tuple[Any, dict[str, Any]]:
+def fit(config: dict[str, Any], quiet: bool = True) -> tuple[ChainTagger, dict[str, Any]]:
     """The trained model and the Trainer's metrics. Unless `quiet`, each epoch prints its line."""
     params = Params(copy.deepcopy(config))
     for key in ("distributed", "evaluation", "include_in_archive"):

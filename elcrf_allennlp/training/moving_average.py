@@ -1,6 +1,6 @@
 """A weight average that survives `--recover`."""
 
-from typing import Any, Optional
+from typing import Optional
 
 from allennlp.training.moving_average import ExponentialMovingAverage, MovingAverage
 from overrides import overrides
@@ -21,10 +21,10 @@ class ResumableMovingAverage(ExponentialMovingAverage):
                 self._shadows[name].lerp_(parameter.data, 1 - decay)
 
     @overrides
-    def state_dict(self) -> dict[str, Any]:
+    def state_dict(self) -> dict[str, object]:
         return {"shadows": self._shadows}
 
     @overrides
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+    def load_state_dict(self, state_dict: dict[str, object]) -> None:
         for name, shadow in self._shadows.items():
             shadow.copy_(state_dict["shadows"][name])

@@ -7,14 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from allennlp.training import TrainerCallback
+from allennlp.training import GradientDescentTrainer, TrainerCallback
 
 _SLOW_TO_PACK = 50_000_000  # bytes of weights
 
 
 class EpochScores(TrainerCallback):
     def on_epoch(
-        self, trainer: Any, metrics: dict[str, Any], epoch: int, is_primary: bool = True, **_: Any
+        self,
+        trainer: GradientDescentTrainer,
+        metrics: dict[str, Any],
+        epoch: int,
+        is_primary: bool = True,
+        **_: object,
     ) -> None:
         scores = (
             f"{name.replace('_', ' ', 1)} {value:.4f}"
@@ -26,7 +31,7 @@ class EpochScores(TrainerCallback):
                 f"Epoch {epoch + 1} of {trainer._num_epochs}: {', '.join(scores)}", file=sys.stderr
             )
 
-    def on_end(self, trainer: Any, is_primary: bool = True, **_: Any) -> None:
+    def on_end(self, trainer: GradientDescentTrainer, is_primary: bool = True, **_: object) -> None:
         weights = Path(self.serialization_dir, "best.th")
         is_archived = is_primary and weights.with_name("config.json").exists()
         if is_archived and weights.exists() and (size := weights.stat().st_size) > _SLOW_TO_PACK:

@@ -15,7 +15,7 @@ from elcrf_allennlp.sources.files import replacing
 _CONFIG, _SPARE = "config.json", ".config.json"
 
 
-def random_state(device: torch.device) -> dict[str, Any]:
+def random_state(device: torch.device) -> dict[str, object]:
     """In types that `torch.load` takes without running code."""
     kind, keys, *rest = np.random.get_state()
     return {
@@ -68,6 +68,6 @@ def _read(path: Path) -> Any:
         return None
 
 
-def _write(config: Any, path: Path) -> None:
+def _write(config: object, path: Path) -> None:
     with replacing(path) as file:
         json.dump(config, file, indent=4)

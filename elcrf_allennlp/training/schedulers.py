@@ -62,7 +62,7 @@ class ReduceOnPlateau(LearningRateScheduler):
         self._plateau.load_state_dict(state_dict)
 
 
-def mended(scheduler: Any) -> Any:
+def mended(scheduler: LearningRateScheduler) -> LearningRateScheduler:
     """A config's scheduler, not yet built, with ours in place of `reduce_on_plateau`."""
     if not isinstance(scheduler, Lazy):
         return scheduler

@@ -10,6 +10,7 @@ from typing import Any, Optional
 
 import torch
 import torch.distributed as dist
+from allennlp.data import DataLoader, TensorDict
 from allennlp.models import Model
 from allennlp.modules import Embedding
 from allennlp.nn.util import dist_reduce_sum
@@ -37,14 +38,14 @@ class _EvenShard:
     The stock Trainer stops all workers when the shortest shard ends.
     """
 
-    def __init__(self, loader: Any, device: torch.device) -> None:
+    def __init__(self, loader: DataLoader, device: torch.device) -> None:
         self._loader, self._device = loader, device
         self.real = self.empty = 0
 
     def __len__(self) -> int:
         return len(self._loader)
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[TensorDict]:
         self.real = self.empty = 0
         for batch in itertools.chain(self._loader, itertools.repeat(None)):
             busy = torch.tensor(int(batch is not None), device=self._device)
@@ -75,10 +76,10 @@ def usable_device() -> int:
 class ResumableTrainer(GradientDescentTrainer):
     """Takes the stock Trainer's keys. A model that isn't ours gets the stock Trainer itself."""
 
-    data_loader: Any
-    _validation_data_loader: Any
+    data_loader: DataLoader
+    _validation_data_loader: DataLoader
     _num_epochs: int
-    _saved_random: dict[str, Any]
+    _saved_random: dict[str, object]
 
     @classmethod
     @wraps(GradientDescentTrainer.from_partial_objects.__func__)  # a config is read by signature
@@ -105,11 +106,11 @@ class ResumableTrainer(GradientDescentTrainer):
                     module.sparse = False
 
     @overrides
-    def train(self) -> dict[str, Any]:
+    def train(self) -> dict[str, object]:
         with stop_quietly(), bars_only_on_a_terminal(), brief_spinning():
             return self._train_in_step() if self._distributed else super().train()
 
-    def _train_in_step(self) -> dict[str, Any]:
+    def _train_in_step(self) -> dict[str, object]:
         self.data_loader = _EvenShard(self.data_loader, self.cuda_device)
         if self._validation_data_loader is not None:
             self._validation_data_loader = _EvenShard(
@@ -134,7 +135,7 @@ class ResumableTrainer(GradientDescentTrainer):
         return metrics
 
     @overrides(check_signature=False)
-    def batch_outputs(self, batch: Any, for_training: bool) -> dict[str, torch.Tensor]:
+    def batch_outputs(self, batch: TensorDict, for_training: bool) -> dict[str, torch.Tensor]:
         if for_training and self._saved_random:
             if self._saved_random["batch"]:
                 recovery.set_random_state(self._saved_random["batch"])

@@ -6,14 +6,24 @@ vector loops suit no row as short as a small chain's.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
+from llvmlite.ir import IRBuilder as Builder
+from llvmlite.ir import Value
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext as Context
+from numba.core.datamodel import DataModelManager
+from numba.core.types import Array, Number
+from numba.core.typing import Signature
 from numba.extending import intrinsic, models, overload, register_model
+
+Values = Sequence[Value]
+Typed = tuple[Signature, Callable[..., Value]]  # an intrinsic's signature, and what builds its code
 
 LANES = 16
 # With AVX-512 a vector is one register, so twice as many sums must be under way to fill the core.
@@ -25,19 +35,19 @@ def padded(size: int) -> int:
 
 
 class Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: types.Float) -> None:
         self.dtype = dtype
         super().__init__(name=f"Vector({dtype})")
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: Vector) -> None:
+    def __init__(self, manager: DataModelManager, vector: Vector) -> None:
         element = manager.lookup(vector.dtype).get_value_type()
         super().__init__(manager, vector, ir.VectorType(element, LANES))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, arguments[0])
     index = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in (1, 2)]
@@ -45,33 +55,33 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(pointer, context.get_value_type(Vector(kind.dtype)).as_pointer())
 
 
-def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+def _shuffle(builder: Builder, vector: Value, lanes: list[int]) -> Value:
     order = ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes)
     return builder.shuffle_vector(vector, vector, order)
 
 
-def _splat(builder: Any, value: Any) -> Any:
+def _splat(builder: Builder, value: Value) -> Value:
     empty = ir.Constant(ir.VectorType(value.type, LANES), None)
     return _shuffle(builder, builder.insert_element(empty, value, ir.IntType(32)(0)), [0] * LANES)
 
 
-def _larger(builder: Any, a: Any, b: Any) -> Any:
+def _larger(builder: Builder, a: Value, b: Value) -> Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
 @intrinsic
-def load(_: Any, array: Any, row: Any, column: Any) -> Any:
+def load(_: object, array: Array, row: Number, column: Number) -> Typed:
     """array[row, column : column + LANES], unchecked."""
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
     return Vector(array.dtype)(array, row, column), build
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def store(_: object, array: Array, row: Number, column: Number, vector: Vector) -> Typed:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()
 
@@ -79,20 +89,20 @@ def store(_: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def full(_: Any, like: Any, value: Any) -> Any:
+def full(_: object, like: Array, value: Number) -> Typed:
     """`value` in every lane, in the dtype of the array `like`."""
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         return _splat(builder, context.cast(builder, arguments[1], value, like.dtype))
 
     return Vector(like.dtype)(like, value), build
 
 
 @intrinsic
-def sum_product(_: Any, total: Any, scalar: Any, vector: Any) -> Any:
+def sum_product(_: object, total: Vector, scalar: Number, vector: Vector) -> Typed:
     """total + scalar * vector"""
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         product = builder.fmul(_splat(builder, arguments[1]), arguments[2], flags=["contract"])
         return builder.fadd(arguments[0], product, flags=["contract"])
 
@@ -100,17 +110,17 @@ def sum_product(_: Any, total: Any, scalar: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def max_sum(_: Any, best: Any, scalar: Any, vector: Any) -> Any:
+def max_sum(_: object, best: Vector, scalar: Number, vector: Vector) -> Typed:
     """max(best, scalar + vector)"""
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         candidate = builder.fadd(_splat(builder, arguments[1]), arguments[2])
         return _larger(builder, arguments[0], candidate)
 
     return best(best, best.dtype, vector), build
 
 
-def _folded(builder: Any, value: Any, combine: Any) -> Any:
+def _folded(builder: Builder, value: Value, combine: Callable[[Value, Value], Value]) -> Value:
     half = LANES // 2
     while half:
         swapped = _shuffle(builder, value, [lane ^ half for lane in range(LANES)])
@@ -119,23 +129,23 @@ def _folded(builder: Any, value: Any, combine: Any) -> Any:
 
 
 @intrinsic
-def largest(_: Any, vector: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def largest(_: object, vector: Vector) -> Typed:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         return _folded(builder, arguments[0], partial(_larger, builder))
 
     return vector.dtype(vector), build
 
 
 @intrinsic
-def total(_: Any, vector: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def total(_: object, vector: Vector) -> Typed:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         return _folded(builder, arguments[0], builder.fadd)
 
     return vector.dtype(vector), build
 
 
-def _lane_by_lane(instruction: str) -> Any:
-    def operation(_: Any, left: Any, right: Any) -> Any:
+def _lane_by_lane(instruction: str) -> Callable[..., Any]:
+    def operation(_: object, left: Vector, right: Vector) -> Typed:
         return left(left, left), lambda _, builder, __, both: getattr(builder, instruction)(*both)
 
     operation.__qualname__ = operation.__name__ = instruction
@@ -146,21 +156,21 @@ plus, minus, times, over = map(_lane_by_lane, ("fadd", "fsub", "fmul", "fdiv"))
 
 
 @intrinsic
-def if_above(_: Any, vector: Any, limit: Any, then: Any, otherwise: Any) -> Any:
+def if_above(_: object, vector: Vector, limit: Vector, then: Vector, otherwise: Vector) -> Typed:
     """In each lane, `then` if vector > limit, and else `otherwise`."""
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         return builder.select(builder.fcmp_ordered(">", *arguments[:2]), *arguments[2:])
 
     return then(vector, vector, then, then), build
 
 
 @intrinsic
-def converted(_: Any, vector: Any, like: Any) -> Any:
+def converted(_: object, vector: Vector, like: Array) -> Typed:
     """To the dtype of the array `like`."""
     wanted = Vector(like.dtype)
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def build(context: Context, builder: Builder, signature: Signature, arguments: Values) -> Value:
         change = builder.fpext if like.dtype.bitwidth > vector.dtype.bitwidth else builder.fptrunc
         return change(arguments[0], context.get_value_type(wanted))
 

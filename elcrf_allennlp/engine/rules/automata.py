@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from elcrf_allennlp.engine.labels.schemes import continuing
 from elcrf_allennlp.engine.labels.space import LabelSpace
-from elcrf_allennlp.engine.rules.kinds import machine_of, penalty_of, spelt
+from elcrf_allennlp.engine.rules.kinds import Rule, machine_of, penalty_of, spelt
 from elcrf_allennlp.errors import InputError
 
 MAX_RULE_STATES = 256
@@ -18,7 +18,7 @@ _MAX_SEARCHED = 20_000
 class Automaton(NamedTuple):
     """It starts in state 0."""
 
-    rule: Mapping[str, Any]  # as a config gives it
+    rule: Rule
     penalty: float  # of a breach; infinite for a hard rule
     targets: np.ndarray  # (labels, states): where each label leads
     breaches: np.ndarray  # (labels, states): how often that step breaks the rule
@@ -57,7 +57,7 @@ class Automaton(NamedTuple):
         return (reached & (self.owed == 0)).any(1)
 
 
-def compiled(rules: Sequence[Mapping[str, Any]], space: LabelSpace) -> list[Automaton]:
+def compiled(rules: Sequence[Rule], space: LabelSpace) -> list[Automaton]:
     if isinstance(rules, str | Mapping):
         raise InputError("the rules must be a list, such as [{type: 'at_most', label: 'title'}]")
     found = []
@@ -70,7 +70,7 @@ def compiled(rules: Sequence[Mapping[str, Any]], space: LabelSpace) -> list[Auto
     return found
 
 
-def _automaton(rule: Mapping[str, Any], space: LabelSpace) -> Automaton:
+def _automaton(rule: Rule, space: LabelSpace) -> Automaton:
     machine, scheme = machine_of(rule, space.fields), space.scheme
     levels = [scheme.levels(label) for label in space.labels]
 

@@ -5,7 +5,6 @@ A table is (time, states, batch, side states). `step` is the product in `sides.p
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
 
@@ -70,7 +69,9 @@ class JointChain:
     def _first(self) -> np.ndarray:
         return self._factor(self._start)[:, None, None] * self._factor(self._side_start)
 
-    def _weights(self, t: np.ndarray | int, rows: np.ndarray, scale: Any = 1) -> np.ndarray:
+    def _weights(
+        self, t: np.ndarray | int, rows: np.ndarray, scale: np.ndarray | float = 1
+    ) -> np.ndarray:
         own, beside = self._emitted
         return np.einsum("bs,bq->sbq", own[t, :, rows], (beside[t, rows].T * scale).T, order="C")
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from elcrf_allennlp.engine.rules.patterns import ANY, Pattern
 from elcrf_allennlp.errors import InputError
 
-Fields = Callable[[Any], set[str]]  # from a name in a rule to the model's fields that it means
+Rule = Mapping[str, object]  # as a config gives it: its `type`, and the settings of that kind
+Fields = Callable[[str], set[str]]  # from a name in a rule to the model's fields that it means
 
 
 class Machine(NamedTuple):
@@ -19,7 +20,7 @@ class Machine(NamedTuple):
     owed: Callable[[Any], int] = lambda state: 0  # breaches, if the sequence ends here
 
 
-def _counted(count: Any) -> int:
+def _counted(count: int) -> int:
     if type(count) not in (int, float) or count < 0 or count % 1:
         raise InputError("`count` must be a whole number")
     return int(count)
@@ -69,7 +70,9 @@ def pattern(fields: Fields, pattern: str) -> Machine:
     return Machine(graph.start, step, lambda nodes: int(bool(nodes) and not graph.accepts(nodes)))
 
 
-KINDS: dict[str, Any] = {k.__name__: k for k in (at_most, at_least, requires, before, pattern)}
+KINDS: dict[str, Callable[..., Machine]] = {
+    k.__name__: k for k in (at_most, at_least, requires, before, pattern)
+}
 _FIRST_PENALTY = 2.0
 
 
@@ -81,12 +84,12 @@ def penalty_of(rule: Mapping[str, Any]) -> float:
     return float(penalty) if soft else math.inf
 
 
-def spelt(rule: Any) -> str:
+def spelt(rule: object) -> str:
     return json.dumps(rule, ensure_ascii=False, default=str)
 
 
-def machine_of(rule: Any, known: Sequence[str]) -> Machine:
-    def fields(name: Any) -> set[str]:
+def machine_of(rule: object, known: Sequence[str]) -> Machine:
+    def fields(name: str) -> set[str]:
         """A whole path; or else its last parts, which may stand for several."""
         found = {name} if name in known else {f for f in known if f.endswith(f"/{name}")}
         if not found:

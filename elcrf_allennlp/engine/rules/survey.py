@@ -1,22 +1,22 @@
 """Which simple rules a corpus obeys."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from elcrf_allennlp.engine.rules.kinds import machine_of
+from elcrf_allennlp.engine.rules.kinds import Rule, machine_of
 
 Fields = Sequence[str]  # of one sequence, in the order in which they open
 
 
 class Finding(NamedTuple):
-    rule: dict[str, Any]
+    rule: Rule
     applies: int  # the sequences that could have broken it
     broken: int
 
 
-def breaking(rule: Mapping[str, Any], corpus: Sequence[Fields], known: Sequence[str]) -> list[bool]:
+def breaking(rule: Rule, corpus: Sequence[Fields], known: Sequence[str]) -> list[bool]:
     machine, found = machine_of(rule, known), []
     for fields in corpus:
         state, total = machine.first, 0
@@ -34,7 +34,7 @@ def survey(corpus: Sequence[Fields], least: int, tolerance: float) -> Iterator[F
     common = [field for field in known if counts[field] >= least]
     having = {field: [fields for fields in corpus if field in fields] for field in common}
 
-    def tried(cases: Sequence[Fields], **rule: Any) -> list[Finding]:
+    def tried(cases: Sequence[Fields], **rule: object) -> list[Finding]:
         broken = sum(breaking(rule, cases, known))
         holds = len(cases) >= least and broken <= tolerance * len(cases)
         return [Finding(rule, len(cases), broken)] * holds

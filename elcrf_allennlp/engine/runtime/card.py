@@ -1,14 +1,13 @@
 """A model card: what an exported model tags, what it was made from, and how well it did."""
 
-from typing import Any
-
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.labels.space import LabelSpace
+from elcrf_allennlp.engine.runtime.manifest import Manifest
 
 HELD_OUT = "held-out examples"  # what a score is `of`, unless it says otherwise
 
 
-def card(manifest: dict[str, Any]) -> str:
+def card(manifest: Manifest) -> str:
     """In Markdown."""
     space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
     states = sum(manifest["states_per_label"])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from elcrf_allennlp.engine.chain.sums import NumpyChain, Transitions
 from elcrf_allennlp.engine.labels.schemes import KINDS, Scheme
 from elcrf_allennlp.engine.labels.space import LabelSpace
 from elcrf_allennlp.engine.rules.automata import Automaton, compiled
+from elcrf_allennlp.engine.rules.kinds import Rule
 from elcrf_allennlp.engine.rules.ruled import RuledChain
 from elcrf_allennlp.engine.rules.sides import EXACT_STATES, Side, rule_side, rule_tables
+from elcrf_allennlp.engine.runtime.manifest import Decoder, Input, Manifest
 from elcrf_allennlp.engine.runtime.model_file import Encoder, ModelFile, damaged, read
 from elcrf_allennlp.engine.runtime.threads import on_every_core
 from elcrf_allennlp.engine.text import features
@@ -22,6 +24,9 @@ from elcrf_allennlp.engine.text.stretches import Lengths
 from elcrf_allennlp.engine.text.tokens import Offsets, find_tokens
 from elcrf_allennlp.engine.text.word_pieces import Pieces, WordPieces
 from elcrf_allennlp.errors import InputError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 Indexer = Callable[[Sequence[list[str]]], np.ndarray]  # to all tokens' ids or vectors
 _TYPES = {"f": np.float32, "i": np.int64, "u": np.int64}  # that a graph takes, by kind
@@ -31,12 +36,12 @@ _EXTERNAL_DATA = re.compile(rb"location(?<=[\x00\x08]location)")
 
 
 class ExportedModel:
-    def __init__(self, stored: ModelFile, name: str = "", rules: Sequence[Any] = ()) -> None:
+    def __init__(self, stored: ModelFile, name: str = "", rules: Sequence[Rule] = ()) -> None:
         """`rules` are added to the model's own."""
         self._source = stored, name, rules
         self._stored = stored
         self._rules: list[Automaton] = []
-        self._tables: list[Any] = []
+        self._tables: list[tuple[np.ndarray, ...]] = []
         try:
             self._prepare(stored.manifest)
             self.infer([["."]]).decode()
@@ -48,23 +53,21 @@ class ExportedModel:
             self._rules = compiled(every, self.space)
             self._tables = list(map(rule_tables, self._rules))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return ExportedModel, self._source
 
     def with_its_rules(self) -> ModelFile:
         stored, _, added = self._source
-        rules = {"rules": [*stored.manifest.get("rules", ()), *added]} if added else {}
-        return stored._replace(manifest=stored.manifest | rules)
+        rules = [*stored.manifest.get("rules", ()), *added]
+        return stored._replace(manifest=stored.manifest | {"rules": rules}) if added else stored
 
-    def _prepare(self, manifest: dict[str, Any]) -> None:
+    def _prepare(self, manifest: Manifest) -> None:
         self.task_name = manifest["task"]
         self.space = LabelSpace(manifest["labels"], Scheme(**manifest["scheme"]))
         self.divides_tokens = bool(manifest["divides_tokens"])
         self.tokenizer_name, self._decoder = manifest["tokenizer"], manifest["decoder"]
         encoders = iter(self._stored.encoders)
-        self._indexers = {
-            name: _indexer(encoders, **one) for name, one in manifest["inputs"].items()
-        }
+        self._indexers = {name: _indexer(one, encoders) for name, one in manifest["inputs"].items()}
         self.is_quick = not self._stored.encoders
         self.tokenize(".")
         steps, start, end = self._stored.arrays
@@ -138,9 +141,7 @@ class Decoded:
     def generator() -> "np.random.Generator":
         return np.random.default_rng()
 
-    def __init__(
-        self, found: NumpyChain | RuledChain, decoder: dict[str, Any], space: LabelSpace
-    ) -> None:
+    def __init__(self, found: NumpyChain | RuledChain, decoder: Decoder, space: LabelSpace) -> None:
         self.probability, self.span_probability = found.probability, found.span_probability
         self.of_row, self.approximate, self.decode = found.of_row, found.approximate, found.viterbi
         self.chain = found
@@ -152,15 +153,16 @@ class Decoded:
             self.decode = partial(found.posterior_decode, weights)
 
 
-def _indexer(encoders: Iterator[Encoder], type: str, **settings: Any) -> Indexer:
-    if type == "pretrained":
-        return _word_vectors(next(encoders), settings["window"], settings.get("lengths"))
-    if of_rows := features.OF_SEQUENCES.get(type):
+def _indexer(one: Input, encoders: Iterator[Encoder]) -> Indexer:
+    if one["type"] == "pretrained":
+        return _word_vectors(next(encoders), one["window"], one.get("lengths"))
+    if of_rows := features.OF_SEQUENCES.get(one["type"]):
         return lambda rows: np.concatenate([of_rows(row) for row in rows])
-    if type == "word":
-        ids = {word: i for i, word in enumerate(settings.pop("words"))}
-        return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), ids, **settings))
-    of_words = features.OF_WORDS[type]
+    if one["type"] == "word":
+        ids = {word: i for i, word in enumerate(one["words"])}
+        settings = ids, one["unknown"], one["lowercase"], one["zero_digits"]
+        return lambda rows: np.array(features.word_ids(chain.from_iterable(rows), *settings))
+    of_words = features.OF_WORDS[one["type"]]
     return lambda rows: of_words(chain.from_iterable(rows))
 
 
@@ -183,7 +185,7 @@ def _word_vectors(encoder: Encoder, window: int, lengths: Sequence[int] | None) 
     return of_rows
 
 
-def _session(graph: bytes) -> Any:
+def _session(graph: bytes) -> "InferenceSession":
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 

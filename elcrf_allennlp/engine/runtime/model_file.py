@@ -10,11 +10,12 @@ import json
 import os
 import zipfile
 import zlib
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from elcrf_allennlp.engine.runtime.card import card
+from elcrf_allennlp.engine.runtime.manifest import Manifest
 from elcrf_allennlp.errors import InputError
 
 FORMAT_VERSION = 3
@@ -28,7 +29,7 @@ class Encoder(NamedTuple):
 
 
 class ModelFile(NamedTuple):
-    manifest: dict[str, Any]
+    manifest: Manifest
     graph: bytes  # from ids and `mask`, to (batch, time, states) emissions and their softmax
     arrays: tuple[np.ndarray, ...]  # transitions, start and end, with -inf for impossible
     encoders: tuple[Encoder, ...] = ()  # of the manifest's `pretrained` inputs, in their order

@@ -2,14 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from elcrf_allennlp.engine import shapes
 from elcrf_allennlp.engine.chain.rows import ChainError
 from elcrf_allennlp.engine.labels.schemes import Scheme, Span
 from elcrf_allennlp.engine.labels.space import LabelSpace
-from elcrf_allennlp.engine.shapes import Prediction
+from elcrf_allennlp.engine.shapes import Alternative, Prediction
 from elcrf_allennlp.engine.tagging.queries import Inference, Query, Tagging, answer
 from elcrf_allennlp.engine.tagging.requests import ParsedRequest, Reader, parse_request
 from elcrf_allennlp.engine.task import MakeRecord
@@ -28,8 +29,8 @@ class Model(Reader, Protocol):
 
 def predict(
     model: Model,
-    items: Sequence[Any],
-    defaults: Mapping[str, Any],
+    items: Sequence[object],
+    defaults: Mapping[str, object],
     record: MakeRecord | None = None,
 ) -> list[Prediction]:
     """One result for each string, request object or `ParsedRequest`. A bad one gets an `error`."""
@@ -121,7 +122,7 @@ def _prediction(
         return {"error": tagging.cause}
     document, query, given = request
     text, cuts, scheme = document.text, document.cuts, model.space.scheme
-    spans = []
+    spans: list[shapes.Span] = []
     for first, past, label, confidence in tagging.spans:
         start, end = cuts[2 * first], cuts[2 * past - 1]
         spans.append(
@@ -136,7 +137,8 @@ def _prediction(
     if query.corrections:
         numbers = {one[:3]: n for n, one in enumerate(query.corrections, 1) if one.fixed}
         for span, found in zip(spans, tagging.spans, strict=True):
-            span.update({"corrected": numbers[found[:3]]} if found[:3] in numbers else {})
+            if found[:3] in numbers:
+                span["corrected"] = numbers[found[:3]]
     output: Prediction = {
         "text": text,
         "tokens": [text[start:end] for start, end in given] if given else words,
@@ -145,7 +147,7 @@ def _prediction(
         "spans": spans,
     }
     try:
-        output.update(record(spans, text, query.threshold, model.space.fields) if record else ())
+        output.update(record(spans, text, query.threshold, model.space.fields) if record else {})
     except Exception as error:  # one odd text must not end a run of millions
         output["error"] = f"no record could be made of it ({error!r:.200}); please report this"
     if tagging.approximate:
@@ -157,12 +159,12 @@ def _prediction(
         output["nbest_proven"] = tagging.nbest_proven
     if query.samples:
         output["samples"] = [_reading(tags, request, scheme) for tags in tagging.samples]
-    if query.entropy:
+    if query.entropy and tagging.entropy is not None:
         output["entropy"] = tagging.entropy
     return output
 
 
-def _reading(tags: list[str], request: ParsedRequest, scheme: Scheme) -> Prediction:
+def _reading(tags: list[str], request: ParsedRequest, scheme: Scheme) -> Alternative:
     placed = [request.document.placed(span) for span in scheme.spans(tags)]
     return {"tags": _given_tags(tags, request, scheme), "spans": placed}
 

@@ -47,7 +47,7 @@ def parse_line(line: str) -> dict[str, Any]:
     return {"text": line}
 
 
-def parse_request(item: Any, defaults: Mapping[str, Any], reader: Reader) -> ParsedRequest:
+def parse_request(item: object, defaults: Mapping[str, object], reader: Reader) -> ParsedRequest:
     if isinstance(item, str):
         document = _of_text(item, reader)
         return ParsedRequest(document, parse_query(defaults, document) if defaults else _PLAIN)
@@ -108,7 +108,7 @@ def parse_query(inputs: Mapping[str, Any], document: Document) -> Query:
     return Query(corrections, entropy=bool(inputs.get("entropy")), threshold=threshold, **counts)
 
 
-def _correction(span: Any, document: Document, fixed: bool) -> Correction:
+def _correction(span: object, document: Document, fixed: bool) -> Correction:
     types = {"start": int, "end": int, "label": str}
     if not isinstance(span, dict) or any(type(span.get(k)) is not t for k, t in types.items()):
         raise InputError(f'a correction needs "label" and character "start" and "end"; got {span}')

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
+from elcrf_allennlp.engine import shapes
 from elcrf_allennlp.engine.labels.schemes import Scheme, Span
 from elcrf_allennlp.engine.text.tokens import Offsets, Split
 from elcrf_allennlp.errors import MAX_TOKENS, InputError
@@ -44,12 +44,12 @@ class Document:
         offsets = self.offsets
         return offsets.cuts if isinstance(offsets, Split) else list(chain.from_iterable(offsets))
 
-    def placed(self, span: Span) -> dict[str, Any]:
+    def placed(self, span: Span) -> shapes.Span:
         """A span of tokens as predictions give it: with its text and character offsets."""
         start, end = self.offsets[span.start][0], self.offsets[span.end - 1][1]
         return {"label": span.label, "text": self.text[start:end], "start": start, "end": end}
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         """For AllenNLP, which calls this when it writes a batch's metadata."""
         return {"text": self.text, "tags": self.tags, "where": self.where}
 

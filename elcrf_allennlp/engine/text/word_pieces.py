@@ -1,13 +1,16 @@
 """Words as a pretrained encoder's pieces, in windows. Training and serving both align them here."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from elcrf_allennlp.engine.text.features import plain, remembered
 from elcrf_allennlp.engine.text.stretches import Lengths, stretches
 from elcrf_allennlp.errors import InputError
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 CASES = 5
 NO_WORD = -1  # of the marks that open and close a window
@@ -52,7 +55,7 @@ class WordPieces:
         if self._step < 1:
             raise ValueError(f"a window of {window} word pieces is too short")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return WordPieces, (self._tokenizer.to_str(), self.window, self.lengths)
 
     def _of_word(self, word: str) -> list[tuple[int, int]]:
@@ -73,7 +76,7 @@ class WordPieces:
         return Pieces(*np.array(rows, np.int64).reshape(-1, len(Pieces._fields)).T)
 
 
-def _tokenizer(text: str) -> Any:
+def _tokenizer(text: str) -> "Tokenizer":
     import tokenizers
 
     try:

@@ -13,6 +13,7 @@ from elcrf_allennlp.references.matching.agreement import Anchor
 from elcrf_allennlp.references.matching.contradictions import contradiction
 from elcrf_allennlp.references.matching.titles import titles_differ
 from elcrf_allennlp.references.matching.works import Work, plain, work_in, work_of
+from elcrf_allennlp.references.shapes import Comparison, Differences, Record
 
 _SAME_IDENTIFIER = 5.0  # in log odds; no proof, since chapters share their book's DOI
 # The weights are fitted to parsed references, where a contradiction may go unseen. Between two
@@ -117,9 +118,7 @@ def what_agrees(a: Work, b: Work) -> str:
     return ", ".join(name for name, it_does in agrees.items() if it_does)
 
 
-def differences(
-    ours: Mapping[str, Any], theirs: Mapping[str, Any], years: Sequence[int] = ()
-) -> dict[str, dict[str, Any]]:
+def differences(ours: Record, theirs: Record, years: Sequence[int] = ()) -> Differences:
     """The fields that both records have, and that differ by more than a style can explain. A list
     of people that merely stops sooner is the same. `years` are others that are right too."""
     a, b = work_of(ours), work_of(theirs)
@@ -146,9 +145,9 @@ def differences(
     }
 
 
-def compared(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+def compared(first: Mapping[str, Any], second: Mapping[str, Any]) -> Comparison:
     """Of two results, or two bare records."""
     a, b = work_in(first), work_in(second)
     found = differences(first.get("record", first), second.get("record", second))
-    reason = {"contradiction": why} if (why := contradiction(a, b)) else {}
-    return {"probability": probability(a, b), "differences": found, **reason}
+    said: Comparison = {"probability": probability(a, b), "differences": found}
+    return said | {"contradiction": why} if (why := contradiction(a, b)) else said

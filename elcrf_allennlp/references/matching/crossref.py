@@ -15,6 +15,7 @@ from urllib.parse import quote
 import httpx
 import tenacity
 from platformdirs import user_cache_path
+from tenacity import RetryCallState
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.libraries.items import date_of, record_of, text_of
@@ -196,7 +197,7 @@ def _number(header: str) -> float:
     return float(seconds[1]) if seconds else 0.0
 
 
-def _back_off(state: Any) -> float:
+def _back_off(state: RetryCallState) -> float:
     asked = state.outcome.exception().wait
     return min(max(asked, FIRST_WAIT * 2 ** (state.attempt_number - 1)), LONGEST_WAIT)
 
@@ -208,7 +209,7 @@ def _less_the_bulk(message: dict[str, Any]) -> dict[str, Any]:
     return message
 
 
-def _objects(value: Any) -> Iterator[dict[str, Any]]:
+def _objects(value: object) -> Iterator[dict[str, Any]]:
     return (one for one in (value if isinstance(value, list) else ()) if isinstance(one, dict))
 
 

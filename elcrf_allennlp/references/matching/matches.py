@@ -1,16 +1,15 @@
 """What a library, or Crossref, says of a reference."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from elcrf_allennlp.references.fields.variables import in_order
 from elcrf_allennlp.references.matching import agreement, comparison
 from elcrf_allennlp.references.matching.contradictions import contradiction, has_a_telling_title
 from elcrf_allennlp.references.matching.index import Index, keys_of
 from elcrf_allennlp.references.matching.works import Work, work_in, work_of
-from elcrf_allennlp.references.shapes import Record, Reference
+from elcrf_allennlp.references.shapes import Differences, Match, Record, Reference, Status
 
-Match = dict[str, Any]
 MATCHED = ("found", "differs")
 _LIKELY = 0.5
 _RIVAL = 0.2  # a second candidate with this share of the best one's odds makes a match ambiguous
@@ -49,8 +48,15 @@ class Library:
         return judged(result, [self._entries[number] for number in numbers])
 
 
-def unmatched(status: str, note: str = "") -> Match:
-    return {"status": status, "record": None, "differences": {}} | ({"note": note} if note else {})
+def unmatched(status: Status, note: str = "", candidates: Sequence[Candidate] = ()) -> Match:
+    match: Match = {"status": status, "record": None, "differences": {}}
+    if note:
+        match["note"] = note
+    if candidates:
+        match["candidates"] = [one.record for one in candidates]
+    if notices := sorted({notice for one in candidates for notice in one.notices}):
+        match["notices"] = notices
+    return match
 
 
 def judged(result: Reference, candidates: Sequence[Candidate], ours: Work | None = None) -> Match:
@@ -65,7 +71,7 @@ def judged(result: Reference, candidates: Sequence[Candidate], ours: Work | None
     chance, best = likely[0]
     rivals = [one for p, one in likely if p * (1 - chance) >= _RIVAL * chance * (1 - p)]
     if len(rivals) > 1:
-        return unmatched("ambiguous") | _listed(rivals)
+        return unmatched("ambiguous", candidates=rivals)
     return found(best, comparison.differences(result["record"], best.record, best.years), chance)
 
 
@@ -88,18 +94,14 @@ def near_misses(ours: Work, like: Sequence[Candidate]) -> Match:
     if not like:
         return unmatched("not-found")
     why = contradiction(ours, like[0].beside(ours)) or "too little agrees"
-    return unmatched("not-found", f"an entry is like it, but was not taken: {why}") | _listed(like)
+    return unmatched("not-found", f"an entry is like it, but was not taken: {why}", like)
 
 
-def _listed(candidates: Sequence[Candidate]) -> Match:
-    notices = sorted({notice for one in candidates for notice in one.notices})
-    listed = {"candidates": [one.record for one in candidates]}
-    return listed | ({"notices": notices} if notices else {})
-
-
-def found(one: Candidate, differences: dict[str, Any], chance: float) -> Match:
-    match = {"status": MATCHED[bool(differences)], "record": one.record, "differences": differences}
-    return match | {"probability": chance} | ({"notices": list(one.notices)} if one.notices else {})
+def found(one: Candidate, differences: Differences, chance: float) -> Match:
+    status: Status = "differs" if differences else "found"
+    match: Match = {"status": status, "record": one.record, "differences": differences}
+    match["probability"] = chance
+    return match | {"notices": list(one.notices)} if one.notices else match
 
 
 def matched(result: Reference, catalogue: Catalogue) -> Reference:
@@ -110,12 +112,12 @@ def matched(result: Reference, catalogue: Catalogue) -> Reference:
     if not result.get("is_reference"):
         return {**result, "match": unmatched("not-found", "it does not look like a reference")}
     match = catalogue.look_up(result)
-    if match["status"] not in MATCHED:
-        return {**result, "match": match}
     ours, theirs = result["record"], match["record"]
+    if theirs is None:
+        return {**result, "match": match}
     if match["probability"] < _LIKELY:
         return {**result, "match": {**match, "added": []}}
     match["added"] = [name for name in theirs if name not in (*ours, "id", "type", "accessed")]
-    record = ours | {name: theirs[name] for name in (*match["added"], "id") if name in theirs}
+    record = {**ours} | {name: theirs[name] for name in (*match["added"], "id") if name in theirs}
     sure = result["confidence"] | dict.fromkeys(match["added"], match["probability"])
     return {**result, "record": in_order(record), "confidence": sure, "match": match}

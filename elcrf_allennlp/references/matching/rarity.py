@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 from elcrf_allennlp.references.matching.works import Work
 
@@ -13,7 +12,7 @@ _RECURRING = 3  # volumes, issues, first authors or DOIs
 def with_common_titles(works: Sequence[Work]) -> list[Work]:
     seen: dict[tuple[Hashable, int], set[Hashable]] = defaultdict(set)
     for work in works:
-        marks: Sequence[Any] = work.volume, work.issue, work.people[:1], work.identifiers.doi
+        marks: Sequence[object] = work.volume, work.issue, work.people[:1], work.identifiers.doi
         for kind, mark in enumerate(marks if work.title and work.container else ()):
             seen[_heading(work), kind].update([mark] if mark else [])
     counts: dict[Hashable, int] = defaultdict(int)

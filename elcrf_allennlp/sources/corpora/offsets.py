@@ -13,6 +13,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.tokens import Offsets
 from elcrf_allennlp.errors import InputError
 
+Row = tuple[Any, str]  # some JSON, and where it stands
 _BETWEEN_TASKS = re.compile(r"(?:[\s,\]]|\[(?=\s*[\[{\]]))*")
 _BRAT_SPAN = re.compile(r"T\S*\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\s(.*))?")
 _OF_SPANS = ("entities", "spans", "label", "labels")
@@ -63,7 +64,7 @@ def of_json(
 
 
 def of_tasks(
-    tasks: list[tuple[Any, str]], tag_names: Sequence[str], left_out: Counter[str]
+    tasks: list[Row], tag_names: Sequence[str], left_out: Counter[str]
 ) -> Iterator[Labelled]:
     """Each comes with its place. `left_out` counts those that are no gold."""
     keys = Counter[str]()
@@ -87,7 +88,7 @@ def of_tasks(
     yield from answered.values()
 
 
-def _tasks(lines: Iterable[Line], name: str) -> Iterator[tuple[Any, str]]:
+def _tasks(lines: Iterable[Line], name: str) -> Iterator[Row]:
     text, decoder = "\n".join(line.text for line in lines), json.JSONDecoder()
     at, number = 0, 1
     while (start := _BETWEEN_TASKS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -101,9 +102,9 @@ def _tasks(lines: Iterable[Line], name: str) -> Iterator[tuple[Any, str]]:
         number += text.count("\n", start, at)
 
 
-def _one_row_each(rows: list[tuple[Any, str]], left_out: Counter[str]) -> list[tuple[Any, str]]:
+def _one_row_each(rows: list[Row], left_out: Counter[str]) -> list[Row]:
     """JSON-MIN has a row for each annotator of a task, and one for a task that has none."""
-    by_task: dict[str, list[tuple[Any, str]]] = {}
+    by_task: dict[str, list[Row]] = {}
     for number, (row, where) in enumerate(rows):
         if not isinstance(row, dict):
             raise InputError(f"this is no labelled text: {row!s:.80}", where)
@@ -180,7 +181,7 @@ def _tags(task: Any, names: Sequence[str]) -> list[str]:
     return [*names, *(tag for tag in given if isinstance(tag, str))]
 
 
-def _has_label_lists(value: Any) -> bool:
+def _has_label_lists(value: object) -> bool:
     first = value[0] if isinstance(value, list) and value else None
     return isinstance(first, dict) and "start" in first and isinstance(first.get("labels"), list)
 
@@ -228,13 +229,13 @@ def _with_its_text(data: dict[str, Any], values: list[Any], keys: Counter[str]) 
     return Labelled(data[best], marks)
 
 
-def _spaced(tokens: Any) -> tuple[str, Offsets]:
+def _spaced(tokens: object) -> tuple[str, Offsets]:
     if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
         raise InputError("its tokens must be a list of strings")
     return spaced(tokens)
 
 
-def _of_gliner(tokens: Any, spans: Any) -> Labelled:
+def _of_gliner(tokens: object, spans: Any) -> Labelled:
     """A span is its first token, its last token and its label."""
     text, offsets = _spaced(tokens)
     if not isinstance(spans, list):
@@ -249,7 +250,7 @@ def _of_gliner(tokens: Any, spans: Any) -> Labelled:
     return Labelled(text, marks)
 
 
-def _of_tags(tokens: Any, tags: list[Any], spelling: Spelling) -> Labelled:
+def _of_tags(tokens: object, tags: list[Any], spelling: Spelling) -> Labelled:
     text, offsets = _spaced(tokens)
     if len(tokens) != len(tags):
         raise InputError(f"it has {len(tokens)} tokens and {len(tags)} tags")
