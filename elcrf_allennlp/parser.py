@@ -10,7 +10,7 @@ from typing_extensions import Unpack
 
 from elcrf_allennlp.engine.runtime import model_file
 from elcrf_allennlp.engine.runtime.model import ExportedModel
-from elcrf_allennlp.engine.shapes import Options, Request
+from elcrf_allennlp.engine.shapes import Options, Prediction, Request
 from elcrf_allennlp.engine.tagging.predictions import Model, predict
 from elcrf_allennlp.engine.tagging.requests import OPTIONS
 from elcrf_allennlp.engine.task import Format, Result, Task
@@ -107,7 +107,7 @@ class Parser(Generic[Result]):
         name = choose_format(format, path, self.task)
         kinds: dict[tuple[str, ...], None] = {}  # of row
         if self.task.formats[name].with_columns:
-            results = surveyed(results, lambda one: kinds.setdefault(tuple(one.get("columns", {}))))
+            results = surveyed(results, lambda one: kinds.setdefault(_headings(one)))
         chosen = self.format(name, map(dict.fromkeys, kinds))
         target, has_found = Destination(path, chosen.kind), False
         if chosen.widened:
@@ -186,7 +186,7 @@ class Parser(Generic[Result]):
         texts = list({passage.above for passage in window} - {""})
         above = dict(zip(texts, self._predict(texts, {}), strict=True))
         for passage in window:
-            if problem := passage.problem or (result := next(results)).get("error", ""):
+            if problem := passage.problem or str((result := next(results)).get("error", "")):
                 yield InputError(problem, passage.where)
                 continue
             if passage.above or passage.is_repeat or passage.known:
@@ -222,6 +222,10 @@ class Parser(Generic[Result]):
                     report(result)
                 else:
                     yield result
+
+
+def _headings(one: Prediction) -> tuple[str, ...]:
+    return tuple(one.get("columns", {}))
 
 
 def _checked(options: Options) -> Options:

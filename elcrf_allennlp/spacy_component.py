@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -47,7 +48,7 @@ class Tagger:
     def _marked(self, doc: Doc, found: list[Span]) -> Doc:
         """A span that ends inside one of spaCy's tokens takes that token whole. Of two that then
         overlap, the surer is the entity."""
-        spans = [
+        spans: list[Any] = [  # none is None, since the ends may expand
             doc.char_span(one["start"], one["end"], one["label"], alignment_mode="expand")
             for one in found
         ]

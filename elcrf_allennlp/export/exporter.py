@@ -135,6 +135,7 @@ def _stored(
     with torch.no_grad():
         whole = model.chain(tokens, torch.ones(1, 1, dtype=torch.bool))
     chain, scheme = whole.row(0), original.space.scheme
+    decoder = {"type": entry_for(model.decoder, _DECODERS), **vars(model.decoder)}
     manifest: Manifest = {
         "task": reader.task_name,
         "tokenizer": _name(reader.tokenizer, PatternTokenizer, "tokenize"),
@@ -142,7 +143,7 @@ def _stored(
         "labels": original.space.labels,
         "states_per_label": chain.sizes.tolist(),
         "scheme": {"kind": scheme.kind, "outside": scheme.outside},
-        "decoder": Decoder(type=entry_for(model.decoder, _DECODERS), **vars(model.decoder)),
+        "decoder": cast(Decoder, decoder),
         "inputs": {f"ids/{name}": inputs[name] for name in read},
     }
     if encoder := _encoder(getattr(model, "encoder", None)):

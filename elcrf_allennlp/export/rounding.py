@@ -20,7 +20,7 @@ def noted_peaks(model: nn.Module) -> Iterator[Peaks]:
     """Of whatever the model reads meanwhile."""
     peaks: Peaks = {}
 
-    def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+    def note(layer: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         key = layer.weight[0].detach().numpy().tobytes()
         peak = inputs[0].detach().abs().flatten(0, -2).amax(0).numpy()
         peaks[key] = np.maximum(peaks.get(key, _TINY), peak)

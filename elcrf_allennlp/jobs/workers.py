@@ -16,7 +16,7 @@ from elcrf_allennlp.errors import InputError
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from distributed import Client
+    import distributed
 
 Shared = TypeVar("Shared")
 Work = TypeVar("Work")
@@ -94,7 +94,7 @@ def follow(parent: int) -> None:
 
 
 @contextmanager
-def dask_client(address: str | None, jobs: int) -> Iterator["Client"]:
+def dask_client(address: str | None, jobs: int) -> Iterator["distributed.Client"]:
     """Without an address, of a local cluster. Its workers have one thread each, since two jobs in
     one process would share their random numbers."""
     try:
@@ -111,7 +111,7 @@ def ordered_map(
     shared: Shared,
     tasks: Iterable[Work],
     jobs: int,
-    client: "Client | None" = None,
+    client: "distributed.Client | None" = None,
 ) -> Iterator[Done]:
     """`function(shared, task)` for each task, in order. Few tasks are in hand at any time, and a
     worker is sent `shared` only once."""
@@ -151,8 +151,10 @@ def _call(function: Callable[[Shared, Work], Done], task: Work) -> Done:
     return function(_shared, task)
 
 
-def _results(futures: Iterator["Future[Done]"], workers: int) -> Iterator[Done]:
-    waiting: deque[Future[Done]] = deque()
+def _results(
+    futures: Iterator["Future[Done] | distributed.Future[Done]"], workers: int
+) -> Iterator[Done]:
+    waiting: deque[Future[Done] | distributed.Future[Done]] = deque()
     for future in futures:
         waiting.append(future)
         if len(waiting) > 2 * workers:

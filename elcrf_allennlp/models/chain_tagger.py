@@ -82,7 +82,7 @@ class ChainTagger(Model):
             return {"loss": sum(0 * p.sum() for p in parameters)} if self.training else {}
         mask, space = get_text_field_mask(tokens), self.label_space
         documents = [row["document"] for row in metadata or () if "document" in row]
-        output: dict[str, object] = {}
+        output: dict[str, Any] = {}
         gold = None
         try:
             if self.training and tags is not None:

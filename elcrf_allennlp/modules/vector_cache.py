@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ class VectorCache:
         for one in (folder, self._folder):
             one.mkdir(0o700, parents=True, exist_ok=True)
 
-    def get(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    def get(self, key: object, compute: Callable[[], np.ndarray]) -> np.ndarray:
         path = self._folder / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.npy"
         try:
             return np.load(path)

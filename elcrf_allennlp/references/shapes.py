@@ -120,6 +120,7 @@ class Match(TypedDict):
     candidates: NotRequired[list[Record]]
     notices: NotRequired[list[str]]
     note: NotRequired[str]
+    doi_belongs_to: NotRequired[Record]
 
 
 class Comparison(TypedDict):

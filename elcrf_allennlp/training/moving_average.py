@@ -1,6 +1,6 @@
 """A weight average that survives `--recover`."""
 
-from typing import Optional
+from typing import Any, Optional
 
 from allennlp.training.moving_average import ExponentialMovingAverage, MovingAverage
 from overrides import overrides
@@ -25,6 +25,6 @@ class ResumableMovingAverage(ExponentialMovingAverage):
         return {"shadows": self._shadows}
 
     @overrides
-    def load_state_dict(self, state_dict: dict[str, object]) -> None:
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         for name, shadow in self._shadows.items():
             shadow.copy_(state_dict["shadows"][name])

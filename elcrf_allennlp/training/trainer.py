@@ -79,7 +79,7 @@ class ResumableTrainer(GradientDescentTrainer):
     data_loader: DataLoader
     _validation_data_loader: DataLoader
     _num_epochs: int
-    _saved_random: dict[str, object]
+    _saved_random: dict[str, Any]
 
     @classmethod
     @wraps(GradientDescentTrainer.from_partial_objects.__func__)  # a config is read by signature

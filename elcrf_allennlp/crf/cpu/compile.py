@@ -18,6 +18,7 @@ class _OptionalCache(FunctionCache):
     def load_overload(self, *arguments: object) -> object:
         with suppress(OSError, EOFError, pickle.UnpicklingError):
             return super().load_overload(*arguments)
+        return None
 
     def save_overload(self, *arguments: object) -> None:
         with suppress(OSError, EOFError, pickle.UnpicklingError):

@@ -166,7 +166,7 @@ def if_above(_: object, vector: Vector, limit: Vector, then: Vector, otherwise: 
 
 
 @intrinsic
-def converted(_: object, vector: Vector, like: Array) -> Typed:
+def converted(_: object, vector: Vector, like: Any) -> Typed:
     """To the dtype of the array `like`."""
     wanted = Vector(like.dtype)
 

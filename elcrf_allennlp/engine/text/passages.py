@@ -18,13 +18,13 @@ class Passage(NamedTuple):
     line: int  # where it starts; 0 for a problem with the whole file
     text: str
     problem: str = ""
-    request: dict[str, object] | None = None  # where the file gives more than a text
+    request: Mapping[str, object] | None = None  # where the file gives more than a text
     page: int = 0  # 0 if the file has none
     above: str = ""  # an earlier text that this one leans on, as a dash does for its authors
     is_repeat: bool = False  # it stands for an earlier text as a whole, as "Ibid." does
     known: Mapping[str, object] | None = None  # its record, where the file itself holds that
     left_out: str = ""  # why this text is in no result; then it is not tagged
-    columns: dict[str, object] | None = None  # its whole row, if that is to be kept
+    columns: Mapping[str, object] | None = None  # its whole row, if that is to be kept
     about: dict[str, Any] | None = None  # more keys for its result
     may_be_several: bool = False  # the task may divide it, by what the model finds in it
 

@@ -15,7 +15,6 @@ from urllib.parse import quote
 import httpx
 import tenacity
 from platformdirs import user_cache_path
-from tenacity import RetryCallState
 
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.libraries.items import date_of, record_of, text_of
@@ -197,7 +196,7 @@ def _number(header: str) -> float:
     return float(seconds[1]) if seconds else 0.0
 
 
-def _back_off(state: RetryCallState) -> float:
+def _back_off(state: Any) -> float:
     asked = state.outcome.exception().wait
     return min(max(asked, FIRST_WAIT * 2 ** (state.attempt_number - 1)), LONGEST_WAIT)
 

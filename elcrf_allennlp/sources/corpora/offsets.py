@@ -250,7 +250,7 @@ def _of_gliner(tokens: object, spans: Any) -> Labelled:
     return Labelled(text, marks)
 
 
-def _of_tags(tokens: object, tags: list[Any], spelling: Spelling) -> Labelled:
+def _of_tags(tokens: list[object], tags: list[Any], spelling: Spelling) -> Labelled:
     text, offsets = _spaced(tokens)
     if len(tokens) != len(tags):
         raise InputError(f"it has {len(tokens)} tokens and {len(tags)} tags")
