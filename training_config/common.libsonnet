@@ -14,19 +14,15 @@
   weight_decay:: 0,
   vectors:: null,  // a file of word vectors in GloVe's format, used frozen beside the rest
   vectors_dim:: 100,
-  transformer:: null,  // a Hugging Face model whose vectors are used frozen beside the rest
-  projection_dim:: 128,
 
   swapping:: if $.swapped_copies > 0 then { type: 'field_swapping', copies: $.swapped_copies } else {},
   chain_group:: [[[@'\bcrf\.(label_)?transitions'], { lr: $.chain_learning_rate }]],
   local has_vectors = $.vectors != null,
-  local has_transformer = $.transformer != null,
   dataset_reader: {
     token_indexers: {
       tokens: { type: 'word' },
       spelling: { type: 'spelling' },
       [if has_vectors then 'vectors']: { type: 'word', namespace: 'vectors', zero_digits: false },
-      [if has_transformer then 'frozen']: { type: 'pretrained', model_name: $.transformer },
     },
   },
   datasets_for_vocab_creation: ['train'],
@@ -48,19 +44,11 @@
           pretrained_file: $.vectors,
           trainable: false,
         },
-        [if has_transformer then 'frozen']: {
-          type: 'pretrained',
-          model_name: $.transformer,
-          trainable: false,
-          dropout: 0.3,
-          output_dim: $.projection_dim,
-        },
       },
     },
     encoder: {
       type: 'bilstm',
-      input_size: $.word_dim + 96 + (if has_vectors then $.vectors_dim else 0) +
-                  (if has_transformer then $.projection_dim else 0),
+      input_size: $.word_dim + 96 + (if has_vectors then $.vectors_dim else 0),
       hidden_size: $.hidden_size,
     },
     dropout: $.dropout,
@@ -90,4 +78,4 @@
     checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
     run_confidence_checks: false,
   },
-}
+} + (import 'encoders.libsonnet').beside

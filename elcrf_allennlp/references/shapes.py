@@ -120,6 +120,8 @@ class Match(TypedDict):
     candidates: NotRequired[list[Record]]
     notices: NotRequired[list[str]]
     note: NotRequired[str]
+    retracted: NotRequired[bool]
+    concern: NotRequired[bool]
     doi_belongs_to: NotRequired[Record]
 
 
