@@ -39,7 +39,8 @@ def test_references_however_they_were_read():
     check(Reference, parser.merge(found))
     check(Reference, parser.match(found, next(exports.glob("*.ris"))))
     check(Comparison, [parser.compare(found[0], one) for one in found])
-    check(Doubt, parser.doubts(found))
+    cited = "Li B, Roy T. Sleep after cardiac surgery in old age. J Clin Med. 2017;{}:88-97."
+    check(Doubt, parser.doubts(parser.many(map(cited.format, (12, 13)))))
 
 
 def test_a_form(handover_archive):
