@@ -19,7 +19,7 @@ pyenv_python = $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(1).*/bin
 PYTHON ?= $(call find_python,python3.11 python3.12 $(call pyenv_python,3.11) $(call pyenv_python,3.12))
 CLASSIC_PYTHON ?= $(call find_python,python3.10 $(call pyenv_python,3.10))
 
-.PHONY: train test lint umass parse parser cutter splitter hyphens matcher handover bench reproduce check-wheel test-release test-classic classic-python lock
+.PHONY: train test lint umass parse parser cutter splitter callouts hyphens matcher handover bench reproduce check-wheel test-release test-classic classic-python lock
 
 # The config's schedule is for real citations. The samples are regular, and a short one gives as good a span F1 on them.
 train: $(READY)
@@ -47,7 +47,7 @@ umass: $(READY)
 parse: .venv-parse/.installed
 	.venv-parse/bin/elcrf parse fixtures/references.txt --format bibtex
 
-parser cutter splitter: $(READY)
+parser cutter splitter callouts: $(READY)
 	$(QUIET) $(TRAINING) $(BIN)/allennlp train training_config/$@.jsonnet -s runs/$@ --force $(PLUGIN)
 	$(BIN)/elcrf export runs/$@/model.tar.gz -o runs/$@/$@.elcrf
 	test $@ != parser || $(BIN)/python -m elcrf_allennlp.recipes.kind_weights runs/$@/$@.elcrf runs/$@/kinds.npy

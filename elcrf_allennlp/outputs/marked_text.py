@@ -1,11 +1,11 @@
 """The page that `elcrf extract` writes, a section at a time."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from elcrf_allennlp.engine.shapes import Prediction
+from elcrf_allennlp.engine.shapes import Prediction, Span
 from elcrf_allennlp.outputs import page
 
+Part = tuple[str, Sequence[tuple[str, Sequence[tuple[str, str]]]]]  # a title, and named values
 DOUBTFUL = 0.9
 FOOT = "</body>\n</html>\n"
 
@@ -17,7 +17,7 @@ def head(title: str) -> str:
 def section(
     one: Prediction,
     short_name: Callable[[str], str] = str,
-    form: Sequence[Any] = (),
+    form: Sequence[Part] = (),
     remarks: Sequence[tuple[str, bool]] = (),
 ) -> str:
     """`form` is a table to set beside the text, in titled parts. Each of the `remarks` is
@@ -31,7 +31,7 @@ def percent(confidence: float) -> str:
     return f"{int(100 * confidence)}%"
 
 
-def _mark(span: dict[str, Any], short_name: Callable[[str], str]) -> page.Mark:
+def _mark(span: Span, short_name: Callable[[str], str]) -> page.Mark:
     label, doubtful = span["label"], span["confidence"] < DOUBTFUL
     note = "".join(f", {mark.upper()}" for mark, value in span.items() if value is True)
     note += f" {percent(span['confidence'])}" if doubtful else ""

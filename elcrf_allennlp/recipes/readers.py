@@ -13,13 +13,17 @@ from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.dataset_readers.citation import CitationReader
-from elcrf_allennlp.dataset_readers.tokenizers import PatternTokenizer, ReferenceTokenizer
+from elcrf_allennlp.dataset_readers.tokenizers import (
+    PatternTokenizer,
+    ReferenceTokenizer,
+    UnspacedTokenizer,
+)
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.engine.text.tokens import Split
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.modules.rows import RowIndexer
-from elcrf_allennlp.recipes import pieces
+from elcrf_allennlp.recipes import callout_data, pieces
 from elcrf_allennlp.recipes.cutter_data import lists
 from elcrf_allennlp.recipes.parser_data import mixed
 from elcrf_allennlp.recipes.splitter_data import notes
@@ -87,6 +91,18 @@ class OpenNotesReader(TaggingReader):
     @overrides
     def documents(self, data_path: Any) -> list[Document]:
         return [pieces.flat_document(one, self.tokenize) for one in notes(**_required(data_path))]
+
+
+@DatasetReader.register("open_callouts")
+class OpenCalloutsReader(TaggingReader):
+    """Stretches of articles, with a span for each callout."""
+
+    default_tokenizer = UnspacedTokenizer
+
+    @overrides
+    def documents(self, data_path: Any) -> list[Document]:
+        found = callout_data.passages(**_required(data_path))
+        return [pieces.flat_document(one, self.tokenize) for one in found]
 
 
 def _required(data_path: Any) -> dict[str, Any]:

@@ -54,6 +54,7 @@ Record = TypedDict(
         "archive": str,
         "archive_location": str,  # its accession number
         "language": str,
+        "annote": str,  # who cites a merged work; only the writers add it
     },
     total=False,
 )

@@ -15,6 +15,7 @@ from elcrf_allennlp.references.libraries import exports
 from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.formats import FORMATS, short_name
 from elcrf_allennlp.sources.layouts import common_layouts
+from elcrf_allennlp.sources.reading import is_a_document
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
@@ -32,7 +33,9 @@ class References(Task[Reference]):
     links = True
 
     def in_document(self, lines: list[Line]) -> Iterator[Passage]:
-        return lists.in_document(lines)
+        from elcrf_allennlp.references.callouts.papers import with_callouts
+
+        return lists.in_document(lines, with_callouts)
 
     def of_export(self, head: Sequence[Line]) -> Layout | None:
         return exports.of_export(head)
@@ -82,7 +85,10 @@ class References(Task[Reference]):
             raise InputError("--only new needs --match LIBRARY")
         merges = bool(flags.merge or flags.review or self.formats[format].is_of_works)
         if not (merges or flags.match):
-            return Plan()
+            plan = Plan[Reference]()  # two formats lead with what is amiss in any paper
+            papers = (path for path in inputs if path != flags.archive and is_a_document(path))
+            plan.is_whole = format == "callouts" or (format == "html" and any(papers))
+            return plan
         from elcrf_allennlp.references.jobs import MergeAndMatch
 
         return MergeAndMatch(flags, merges, format == "audit", inputs)

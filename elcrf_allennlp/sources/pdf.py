@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import accumulate, groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import pypdfium2
 
@@ -121,7 +121,7 @@ def _pages(source: str | bytes, name: str) -> list[_Page]:
         raise InputError(_NO_MEMORY, name) from error
 
 
-def _read_scans(document: Any, pages: list[_Page], name: str) -> None:
+def _read_scans(document: pypdfium2.PdfDocument, pages: list[_Page], name: str) -> None:
     from elcrf_allennlp.sources import ocr, pictures
 
     scans = [] if ocr.lack() else [i for i, page in enumerate(pages) if page.is_scanned]
@@ -134,7 +134,7 @@ def _read_scans(document: Any, pages: list[_Page], name: str) -> None:
         pages[index] = pages[index]._replace(runs=runs, is_scanned=False, is_ocr=True)
 
 
-def _has_too_many_lines(document: Any) -> bool:
+def _has_too_many_lines(document: pypdfium2.PdfDocument) -> bool:
     """They are all counted only if a sample of the pages comes near the limit."""
 
     def count(index: int) -> int:
@@ -148,7 +148,7 @@ def _has_too_many_lines(document: Any) -> bool:
     return any(total > MAX_DOCUMENT_LINES for total in accumulate(map(count, range(len(document)))))
 
 
-def _page(document: Any, index: int, is_damaged: bool) -> _Page:
+def _page(document: pypdfium2.PdfDocument, index: int, is_damaged: bool) -> _Page:
     try:
         with closing(document[index]) as page:
             runs, aslant = runs_of(page)
@@ -158,7 +158,7 @@ def _page(document: Any, index: int, is_damaged: bool) -> _Page:
         return _Page([], [], is_damaged=True)
 
 
-def _is_a_picture(page: Any) -> bool:
+def _is_a_picture(page: pypdfium2.PdfPage) -> bool:
     """A scan may be in several strips, and lie within a form."""
     kinds = pypdfium2.raw.FPDF_PAGEOBJ_IMAGE, pypdfium2.raw.FPDF_PAGEOBJ_FORM
     has_an_image = any(True for _ in page.get_objects(kinds[:1]))
@@ -170,10 +170,8 @@ def _is_a_picture(page: Any) -> bool:
 def _lines(blank: Line, runs: list[Run], aside: Aside, usual_size: float) -> Iterator[Line]:
     """They count from the top of the page. An empty one has the number of the next."""
     number = 1
-    for text, size in laid_out(runs):
-        yield Line(
-            blank.path, number, text, page=blank.page, size=size / usual_size, is_ocr=blank.is_ocr
-        )
+    for *_, size, text, marked in laid_out(runs):
+        yield blank._replace(number=number, text=text, size=size / usual_size, marked=marked)
         number += bool(text)
     for later, (text, why) in enumerate(aside, number):
         yield blank._replace(number=later, text=text, aside=why)

@@ -4,7 +4,6 @@ import io
 import logging
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import pikepdf
 
@@ -38,7 +37,7 @@ class _Check:
         self._document = document
         self._known: dict[tuple[int, int], bool] = {}  # by object; pages share their fonts
 
-    def pages(self, node: Any) -> Iterator[Any]:
+    def pages(self, node: pikepdf.Object) -> Iterator[pikepdf.Object]:
         """With None for a lost one. qpdf's own list would close the gap, and renumber the rest."""
         if isinstance(node, pikepdf.Dictionary) and "/Kids" in node:
             for kid in node.Kids:
@@ -46,7 +45,7 @@ class _Check:
         else:
             yield node
 
-    def is_whole(self, part: Any) -> bool:
+    def is_whole(self, part: pikepdf.Object | None) -> bool:
         if not isinstance(part, pikepdf.Object):
             return part is not None
         if part.is_indirect and part.objgen in self._known:
@@ -62,7 +61,7 @@ class _Check:
         return whole
 
 
-def _parts_of(part: Any) -> Iterator[Any]:
+def _parts_of(part: pikepdf.Object) -> Iterator[pikepdf.Object | None]:
     if isinstance(part, pikepdf.Array):
         yield from part
         return

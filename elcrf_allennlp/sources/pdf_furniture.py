@@ -124,4 +124,5 @@ def _go_evenly(numbers: Page) -> bool:
 
 def _less_its_number(run: Run) -> Run:
     number, _, rest = run.text.partition(" ")
-    return run._replace(left=run.left + (len(number) + 1) * run.size / 2, text=rest)
+    left = run.left + (len(number) + 1) * run.size / 2
+    return run._replace(left=left, text=rest, marked=run.marked.partition(" ")[2])

@@ -5,9 +5,11 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from statistics import median
 
+from elcrf_allennlp.engine.text.lines import DOWN, UP
 from elcrf_allennlp.sources.pdf_words import Run
 
 _SAME_ROW = 0.5  # in heights of the type
+_SMALLER, _UP = 0.8, 0.25  # likewise, the size of a superscript, and how far up it stands
 _LONG = 20  # characters; only longer runs show where a column is
 _MIDDLE = 0.22, 0.78  # the part of the text's width in which a second column may start
 _LEAST_EVIDENCE = 2.5  # rows that stand side by side
@@ -33,11 +35,20 @@ def joined(row: list[Run]) -> Run:
     if len(row) == 1:
         return row[0]
     longest, text = max(row, key=lambda run: len(run.text)), " ".join(run.text for run in row)
-    return Run(row[0].left, row[-1].right, longest.base, longest.size, text)
+    marked = " ".join(_marked(run, longest) for run in row)
+    return Run(
+        row[0].left, row[-1].right, longest.base, longest.size, text, marked * (UP in marked)
+    )
 
 
-def laid_out(runs: list[Run]) -> Iterator[tuple[str, float]]:
-    """Each row's text, with its indent as spaces, and its size. A gap is an empty text."""
+def _marked(run: Run, beside: Run) -> str:
+    """A superscript that was drawn apart from its line is a run of its own."""
+    is_raised = run.size < _SMALLER * beside.size and run.base < beside.base - _UP * beside.size
+    return UP + run.text + DOWN if is_raised and run.text[-1].isdigit() else run.marked or run.text
+
+
+def laid_out(runs: list[Run]) -> Iterator[Run]:
+    """Each row, with its indent as spaces. A gap is a row with no text."""
     for column in _columns(runs):
         rows = list(map(joined, grouped(column)))
         if not rows:
@@ -48,9 +59,9 @@ def laid_out(runs: list[Run]) -> Iterator[tuple[str, float]]:
         pitch = sorted(steps)[len(steps) // 5] if steps else 0
         for row, step in zip(rows, [0, *steps], strict=True):
             if step > _PARAGRAPH_GAP * pitch + 0.5:
-                yield "", 0.0
+                yield Run(0.0, 0.0, 0.0, 0.0, "")
             indent = min(max(round((row.left - margin) / letter), 0), _DEEPEST_INDENT)
-            yield " " * indent + row.text, row.size
+            yield row._replace(text=" " * indent + row.text) if indent else row
 
 
 def _columns(runs: list[Run]) -> Iterator[list[Run]]:

@@ -100,6 +100,13 @@ def is_an_export(path: str, reading: Reading, task: Task[Result]) -> bool:
     return False
 
 
+def is_a_document(path: str) -> bool:
+    """Such as a PDF. It takes nothing from a pipe."""
+    with suppress(InputError):
+        return bool(_reader_of_document(path, path, Reading()))
+    return False
+
+
 def _head(lines: Iterator[Line]) -> list[Line]:
     return list(itertools.islice(lines, LOOKAHEAD))
 

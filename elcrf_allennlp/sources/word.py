@@ -5,13 +5,12 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
-from typing import Any
 
 from lxml import etree
 
-from elcrf_allennlp.engine.text.lines import Line
+from elcrf_allennlp.engine.text.lines import DOWN, UP, Line
 from elcrf_allennlp.errors import (
     MAX_DOCUMENT_LINES,
     MAX_WORD_BYTES,
@@ -39,6 +38,9 @@ _SYMBOLS = str.maketrans(
     "αβχδεφγηιϕκλµνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤≥±°×÷≠≈→←↔∞′″⋅•√∂®©™",
 )
 _PRIVATE = range(0xF020, 0xF100)  # where Word files a symbol font's characters
+_HEIGHT = f"{_W}rPr/{_W}vertAlign"
+_UP, _DOWN = "\1", "\2"  # around a superscript while it is read; XML can't hold them
+_MARKED, _FLAT = str.maketrans(_UP + _DOWN, UP + DOWN), str.maketrans("", "", _UP + _DOWN)
 _MENDELEY = "MENDELEY_CITATION_v3_"
 
 
@@ -58,14 +60,16 @@ def word_lines(source: str | bytes, name: str) -> list[Line]:
     return [line._replace(path=name, number=n) for n, line in enumerate(paragraphs, 1)]
 
 
-def _parts(package: zipfile.ZipFile, name: str) -> dict[str, Any]:
-    """The XML of the `officeDocument`, and of its `footnotes` and `endnotes`."""
+def _parts(package: zipfile.ZipFile, name: str) -> dict[str, etree._Element]:
+    """The XML of the `officeDocument`, and of its `footnotes`, `endnotes` and `styles`."""
     for member, remedy in _OTHER_PACKAGES.items():
         if member in package.namelist():
             raise InputError(remedy, name)
     paths = {"officeDocument": _related(package, "", name)["officeDocument"]}
     related = _related(package, paths["officeDocument"], name)
-    paths |= {kind: related[kind] for kind in ("footnotes", "endnotes") if kind in related}
+    paths |= {
+        kind: related[kind] for kind in ("footnotes", "endnotes", "styles") if kind in related
+    }
     return dict(zip(paths, _parsed(package, list(paths.values()), name), strict=True))
 
 
@@ -78,7 +82,7 @@ def _related(package: zipfile.ZipFile, part: str, name: str) -> dict[str, str]:
     return {kind: posixpath.join(folder, to).lstrip("/") for kind, to in targets.items()}
 
 
-def _parsed(package: zipfile.ZipFile, paths: list[str], name: str) -> list[Any]:
+def _parsed(package: zipfile.ZipFile, paths: list[str], name: str) -> list[etree._Element]:
     """The limits are checked first, since a tree takes many times the room of its XML."""
     if sum(package.getinfo(path).file_size for path in paths) > MAX_WORD_BYTES:
         raise InputError(f"its text unpacks to over {MAX_WORD_BYTES:,} bytes; split it", name)
@@ -91,14 +95,20 @@ def _parsed(package: zipfile.ZipFile, paths: list[str], name: str) -> list[Any]:
     return [etree.fromstring(text.replace(_STRICT, _USUAL), parser) for text in texts]
 
 
-def _paragraphs(parts: dict[str, Any]) -> Iterator[Line]:
+def _paragraphs(parts: dict[str, etree._Element]) -> Iterator[Line]:
     body = parts["officeDocument"].find(f"{_W}body")
-    yield from _Reader(body).lines
+    styles = (
+        parts["styles"].iterfind(f"*/{_HEIGHT}[@{_W}val='superscript']/../..")
+        if "styles" in parts
+        else ()
+    )
+    raised = {style.get(f"{_W}styleId") for style in styles}
+    yield from _Reader(body, raised).lines
     for kind in ("footnote", "endnote"):
         notes = {note.get(f"{_W}id"): note for note in parts.get(f"{kind}s", ())}
         marks = (mark.get(f"{_W}id") for mark in body.iter(f"{_W}{kind}Reference"))
         for number, key in enumerate((key for key in marks if key in notes), 1):
-            lines = _Reader(notes[key]).lines
+            lines = _Reader(notes[key], raised).lines
             text = " ".join(" ".join(line.text for line in lines).split())
             codes = tuple(code for line in lines for code in line.codes)
             yield Line("", 0, f"{number} {text}", is_note=True, codes=codes)
@@ -107,7 +117,8 @@ def _paragraphs(parts: dict[str, Any]) -> Iterator[Line]:
 class _Reader:
     """Walks the elements in order. A field's code lies between its `begin` and its result."""
 
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: etree._Element, raised: Container[str | None]) -> None:
+        self._raised = raised  # the styles that make a superscript
         self.lines: list[Line] = []
         self._texts: list[str] = []  # of the paragraph in hand
         self._codes: list[str] = []
@@ -116,7 +127,7 @@ class _Reader:
         if self._carried:
             self._end_paragraph(self._carried)
 
-    def _read(self, element: Any, font: str = "") -> None:
+    def _read(self, element: etree._Element, font: str = "") -> None:
         name = etree.QName(element).localname if isinstance(element.tag, str) else "rPr"
         if name in _PASSED_OVER:
             return
@@ -125,10 +136,12 @@ class _Reader:
             self._texts, self._carried = self._carried, []
         elif name == "r" and (fonts := element.find(f"{_W}rPr/{_W}rFonts")) is not None:
             font = fonts.get(f"{_W}ascii", "")
-        self._texts.append(_text(name, element, font))
+        is_raised = name == "r" and self._is_raised(element)
+        self._texts.append(_UP if is_raised else _text(name, element, font))
         self._note_codes(name, element)
         for child in element:
             self._read(child, font)
+        self._texts.append(_DOWN * is_raised)
         if name == "p":
             if any(element.find(f"{_W}pPr/{_W}rPr/{_W}{gone}") is not None for gone in _REMOVED):
                 self._carried = self._texts
@@ -137,12 +150,18 @@ class _Reader:
             self._texts = outer
 
     def _end_paragraph(self, texts: list[str]) -> None:
-        first, *rest = "".join(texts).split("\n")
-        self.lines.append(Line("", 0, first, codes=tuple(filter(None, self._codes))))
-        self.lines += [Line("", 0, text) for text in rest]
-        self._codes = []
+        for text in "".join(texts).replace(_DOWN + _UP, "").replace(_UP + _DOWN, "").split("\n"):
+            codes, self._codes = tuple(filter(None, self._codes)), []
+            marked = text.translate(_MARKED) if _UP in text else ""
+            self.lines.append(Line("", 0, text.translate(_FLAT), codes=codes, marked=marked))
 
-    def _note_codes(self, name: str, element: Any) -> None:
+    def _is_raised(self, run: etree._Element) -> bool:
+        if (height := run.find(_HEIGHT)) is not None:
+            return height.get(f"{_W}val") == "superscript"
+        style = run.find(f"{_W}rPr/{_W}rStyle")
+        return style is not None and style.get(f"{_W}val") in self._raised
+
+    def _note_codes(self, name: str, element: etree._Element) -> None:
         if name == "fldChar" or (name == "instrText" and not self._codes):
             self._codes.append("")
         if name == "instrText":
@@ -155,7 +174,7 @@ class _Reader:
             self._codes += [_unpacked(tag.removeprefix(_MENDELEY)), ""]
 
 
-def _text(name: str, element: Any, font: str) -> str:
+def _text(name: str, element: etree._Element, font: str) -> str:
     if name == "sym":
         text, font = chr(int(element.get(f"{_W}char", "FFFD"), 16)), element.get(f"{_W}font", "")
     elif name == "t":  # of a run, or of an equation

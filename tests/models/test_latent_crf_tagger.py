@@ -28,7 +28,7 @@ CONFIGS = sorted(
     str(path.relative_to(ROOT / "training_config").with_suffix(""))
     for path in (ROOT / "training_config").rglob("*.jsonnet")
     if not path.name.startswith(
-        ("transformer", "pretrained", "quick", "finetune", "parser", "cutter", "splitter")
+        ("transformer", "pretrained", "quick", "finetune", "parser", "cutter", "splitter", "call")
     )
 )
 

@@ -197,7 +197,7 @@ def test_merging_keeps_every_mention_and_the_best_of_each(tmp_path, capsys):
     row = list(csv.DictReader((tmp_path / "out.csv").open(encoding="utf-8-sig")))[1]
     assert (row["times-cited"], row["cited-by"]) == ("2", f"{files[0]}; {files[1]}")
     page = (tmp_path / "out.html").read_text("utf-8")
-    assert page.index("Cited 2 times") < page.index("Cited once")
+    assert page.index("Listed 2 times") < page.index("Listed once")
 
 
 def test_merging_compares_few_pairs(monkeypatch):

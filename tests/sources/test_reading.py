@@ -225,7 +225,7 @@ def test_a_file_that_is_not_what_its_name_says_keeps_the_old_output(
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, one in References.formats.items() if not one.is_of_works]
+    "name", [n for n, one in References.formats.items() if not one.is_of_works and n != "callouts"]
 )
 def test_one_bad_record_never_stops_a_job(tmp_path, capsys, monkeypatch, name):
     usual = References.formats[name]

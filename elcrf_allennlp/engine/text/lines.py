@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from elcrf_allennlp.errors import MAX_LINE_BYTES
 
+UP, DOWN = "⌜", "⌝"
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what a decoder leaves for a byte that doesn't fit
 
 
@@ -22,6 +23,7 @@ class Line(NamedTuple):
     is_note: bool = False  # the file itself says that it is a footnote or an endnote
     codes: tuple[str, ...] = ()  # of the Word fields in it; or a PDF's metadata, as "Title: ..."
     is_ocr: bool = False  # it was read from a picture
+    marked: str = ""  # if it has a superscript, its text with UP and DOWN around each
 
     @property
     def where(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from elcrf_allennlp.references.shapes import Finding, Problem, Reference, Source, Trouble
 
+NO_BODY = "The file has no body of a paper to check, so nothing is called uncited."
 HEADINGS: dict[Trouble, str] = {
     "not checked": "Callouts that were not checked",
     "never cited": "References that are never cited",

@@ -79,7 +79,7 @@ def amended(own: Reference, passage: Passage, above: Reference) -> Reference:
     if passage.known:
         record = in_order({**key, **passage.known})
         found = _with(own, record, {name: 1.0 for name in record if name != "id"})
-        return found if passage.about else found | {"embedded": True}
+        return found if "imported" in (passage.about or ()) else found | {"embedded": True}
     if not passage.is_repeat:
         return with_repeated_authors(own, above)
     is_bare = _IBID.fullmatch(passage.text)

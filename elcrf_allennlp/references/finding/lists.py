@@ -3,7 +3,7 @@
 import itertools
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, left_out
@@ -29,6 +29,8 @@ from elcrf_allennlp.references.finding.scan_heads import without_scan_heads
 from elcrf_allennlp.references.finding.splitting import Part, parts_of
 from elcrf_allennlp.references.rejoining import Words, rejoined
 
+# Gives a document's passages more keys, from its lines, their labels and its words.
+Amend = Callable[[list[Passage], list[Line], list[Tagged], Container[str]], list[Passage]]
 NO_REFERENCES = "no references were found. To tag every line, give --layout lines"
 _REASONS = {BODY: OTHER_TEXT, FURNITURE: "a heading, a running head or a page number"}
 _DOUBTFUL, _TELLING = 0.2, 30  # a left-out line this likely to be listed, and this long, is flagged
@@ -51,15 +53,17 @@ def cut(lines: Iterable[Line]) -> Iterator[Passage]:
     return _some(audited(_passages(itertools.chain(head, found), None, is_short)))
 
 
-def in_document(given: Iterable[Line]) -> Iterator[Passage]:
+def in_document(given: Iterable[Line], amend: Amend | None = None) -> Iterator[Passage]:
     """Of a PDF or a Word file, which is in memory."""
     lines = list(without_scan_heads(list(given)))
     tagged = with_lost_notes(list(cutting.tagged(without_own_citation(without_margins(lines)))))
-    found = without_strays(list(_passages(tagged, Words(n.text for n in lines))), tagged)
+    words = Words(line.text for line in lines)
+    found = without_strays(list(_passages(tagged, words)), tagged)
     if paper := citing_paper(lines, found):
         found = list(without_own_doi(found, lines, paper))
         found = [one if one.left_out else one.with_keys(cited_in=paper) for one in found]
-    return _some(audited(with_embedded_records(lines, found)))
+    found = list(with_embedded_records(lines, found))
+    return _some(audited(amend(found, lines, tagged, words) if amend else found))
 
 
 def _some(passages: Iterable[Passage]) -> Iterator[Passage]:

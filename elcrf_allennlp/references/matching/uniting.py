@@ -1,14 +1,14 @@
 """One result for a work, which has no less than the fullest of its mentions."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any
+from typing import cast
 
 from elcrf_allennlp.references.fields.variables import ROLES, in_order
 from elcrf_allennlp.references.matching import agreement
 from elcrf_allennlp.references.matching.works import is_our_id, plain, work_of
-from elcrf_allennlp.references.shapes import Record, Reference
+from elcrf_allennlp.references.shapes import Record, Reference, Source
 
 _PUBLICATION = ("issued", "container-title", "volume", "issue", "page")  # never mixed from rivals
 _OF_ONE_LIST = ("citation-number", "year-suffix")
@@ -21,7 +21,7 @@ _DOUBTED = 0.5  # a list of people that the parser is less sure of gains nothing
 _CUT_SHORT = 0.8  # an abstract under this share of another's length is only a part of it
 
 
-def source_of(one: Reference) -> dict[str, Any]:
+def source_of(one: Reference) -> Source:
     """Where a mention stands, and for an imported one, what its database calls it."""
     source = {key: one[key] for key in (*_PLACE, *OF_CALLOUTS) if key in one}
     record = one.get("record", {})
@@ -31,10 +31,10 @@ def source_of(one: Reference) -> dict[str, Any]:
         accession = record.get("archive_location")
         own = {"id": key or accession or record.get("PMID") or record.get("DOI")}
         own["accession"] = accession
-    return source | {name: value for name, value in own.items() if value}
+    return cast(Source, source | {name: value for name, value in own.items() if value})
 
 
-def trail_of(one: Reference) -> list[tuple[dict[str, Any], str]]:
+def trail_of(one: Reference) -> list[tuple[Source, str]]:
     """Each mention that a result stands for, with why it was removed; for the kept one, nothing."""
     sources, reasons = one.get("sources") or [source_of(one)], one.get("reasons", ())
     if len(reasons) != len(sources):  # it was never merged, or a client has changed it since
@@ -48,12 +48,12 @@ def united(mentions: Sequence[Reference], reasons: Sequence[str]) -> Reference:
     full = [one for one in mentions if "refers_to" not in one] or mentions
     imported = [one for one in full if one.get("imported")]
     kept = max(imported, key=_fullness) if imported else full[0]
-    result = {**kept, "sources": [], "reasons": []}
+    result: Reference = {**kept, "sources": [], "reasons": []}
     for one, reason in zip(mentions, reasons, strict=True):
         for source, why in trail_of(one):
             is_removed_now = one is not kept and not why
             original = {key: one[key] for key in _ORIGINAL if is_removed_now and key in one}
-            result["sources"].append(source | original)
+            result["sources"].append(source | cast(Source, original))
             result["reasons"].append(reason if is_removed_now else why)
     result.pop("reviewed", None)
     if len(full) == 1:
@@ -65,16 +65,16 @@ def united(mentions: Sequence[Reference], reasons: Sequence[str]) -> Reference:
             givers[name] = _best(name, [one for one in ordered if name in one["confidence"]])
     record = {name: one["record"][name] for name, one in givers.items()}
     for name in record.keys() & set(_GATHERED):
-        parts = (part for one in ordered for part in one["record"].get(name, "").split("; "))
+        parts = (part for one in ordered for part in str(one["record"].get(name, "")).split("; "))
         record[name] = "; ".join(dict.fromkeys(filter(None, parts)))
     notes = [one["record"]["note"] for one in ordered if "note" in one["record"]]
     if len(notes) > 1 and imported and not givers["note"].get("reviewed"):
         record["note"] = reduce(lambda every, n: every if n in every else f"{every}; {n}", notes)
     result["record"] = in_order({"id": kept["record"].get("id", ""), **record})
-    result["confidence"] = in_order({name: one["confidence"][name] for name, one in givers.items()})
+    result["confidence"] = {name: givers[name]["confidence"][name] for name in in_order(givers)}
     result.pop("et_al", None)
     shortened = [name for name, one in givers.items() if name in one.get("et_al", ())]
-    return result | ({"et_al": sorted(shortened)} if shortened else {})
+    return result | {"et_al": sorted(shortened)} if shortened else result
 
 
 def _fullness(one: Reference) -> tuple[int, bool, int, int]:
@@ -103,7 +103,7 @@ def _of_the_publication(mentions: Sequence[Reference]) -> dict[str, Reference]:
         so_far = {name: giver["record"][name] for name, giver in givers.items()}
         own = {name: one["record"][name] for name in _PUBLICATION if name in one["confidence"]}
         better = [name for name in own if name not in so_far or _adds(name, one, givers[name])]
-        if better and _agree(so_far, own):
+        if better and _agree(in_order(so_far), in_order(own)):
             givers |= dict.fromkeys(better, one)
     return givers
 
@@ -132,9 +132,9 @@ def _best(name: str, mentions: Sequence[Reference]) -> Reference:
     the parser gave most often and most surely. Of equals it is the first."""
     support, longest = _support(name, mentions), max(len(m["record"][name]) for m in mentions)
 
-    def rank(one: Reference) -> tuple[Any, ...]:
+    def rank(one: Reference) -> tuple[bool, object, bool, tuple[float, float]]:
         value, sure, is_imported = one["record"][name], one["confidence"][name], "imported" in one
-        fullness: Any = 0
+        fullness: object = 0
         if name in ROLES:
             fullness = len(value) * (sure >= _DOUBTED), name not in one.get("et_al", ())
         elif name == "abstract":
@@ -159,9 +159,9 @@ def _wording(name: str, one: Reference) -> str:
     return str(one["record"].get(name, "")).casefold()
 
 
-def _support(name: str, mentions: Sequence[Reference]) -> Counter[str]:
+def _support(name: str, mentions: Sequence[Reference]) -> dict[str, float]:
     """Mentions that agree add up their confidences."""
-    found = Counter[str]()
+    found: dict[str, float] = defaultdict(float)
     for one in mentions:
         found[_wording(name, one)] += one["confidence"].get(name, 0)
     return found

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from anyascii import anyascii
 
 from elcrf_allennlp.references.fields import names, words
 from elcrf_allennlp.references.fields.locators import first_and_last
+from elcrf_allennlp.references.shapes import Name, Record, Reference
 
 COUNTED = {
     word: str(number)
@@ -183,7 +184,7 @@ def _some(*values: str) -> frozenset[str]:
     return frozenset(values) if any(values) else _NONE
 
 
-def _identifiers(record: Mapping[str, Any]) -> Identifiers:
+def _identifiers(record: Record) -> Identifiers:
     """A part's ISBN is its book's, and an article's number recurs in other journals."""
     number, doi = record.get("number", ""), record.get("DOI", "").lower()
     is_a_part = "container-title" in record
@@ -198,31 +199,33 @@ def _identifiers(record: Mapping[str, Any]) -> Identifiers:
     )
 
 
-def work_of(record: Mapping[str, Any], text: str = "", is_shortened: bool = False) -> Work:
+def work_of(record: Record, text: str = "", is_shortened: bool = False) -> Work:
     """Without the `text` of a reference, the record is taken to be exact."""
-    get, is_exact = record.get, not text
-    everyone = get("author") or get("editor") or ()
+    is_exact = not text
+    everyone = record.get("author") or record.get("editor") or ()
     named = [
         (_name_words(n.get("family") or n.get("literal", "")), n) for n in everyone[:_MOST_PEOPLE]
     ]
     named = [(family, name) for family, name in named if "".join(family) not in _NO_ONE]
     spelt = [word for family, name in named for word in (*family, *_other_words(family, name))]
-    printed = _less_notes(get("title", ""))
+    printed = _less_notes(record.get("title", ""))
     title, year = plain(printed), record["issued"]["date-parts"][0][0] if "issued" in record else 0
-    volume = "" if _MONTH.search(get("volume", "")) else _number(get("volume", ""))
+    volume = "" if _MONTH.search(record.get("volume", "")) else _number(record.get("volume", ""))
     volume = "" if volume == str(year) and "container-title" in record else volume
-    around = (get(name, "") for name in ("container-title", "volume", "issue", "page"))
-    text = plain(text) or f"{title} {plain(' '.join(around))} {year}"
+    around = (record.get(name, "") for name in ("container-title", "volume", "issue", "page"))
+    text = plain(text) or f"{title} {plain(' '.join(map(str, around)))} {year}"
     if title not in text:  # the record has been mended or corrected
         text = f"{title} {text}"
-    naming = [*title.split(), *plain(get("genre", "")).split()]
+    naming = [*title.split(), *plain(record.get("genre", "")).split()]
     parts = {COUNTED.get(part, part) for part in _PART.findall(title if is_exact else text)}
     notice = min(NOTICES.intersection((*naming[:2], *naming[-1:])), default="")
     breaks, second_start = _breaks(printed, len(title.split()))
-    is_whole = get("type") in ("book", "thesis") and "container-title" not in record
-    page, last_page = _pages("" if is_whole else get("page", ""))  # those cited, or their count
+    is_whole = record.get("type") in ("book", "thesis") and "container-title" not in record
+    page, last_page = _pages(
+        "" if is_whole else record.get("page", "")
+    )  # those cited, or their count
     return Work(
-        kind=get("type", ""),
+        kind=record.get("type", ""),
         people=tuple(family[-1] for family, _ in named),  # styles move "van" and "de" about
         initials=tuple(_initials(name.get("given", "")) for _, name in named),
         name_words=frozenset(word for word in spelt if len(word) > 1),
@@ -233,15 +236,15 @@ def work_of(record: Mapping[str, Any], text: str = "", is_shortened: bool = Fals
         breaks=breaks,
         second_start=second_start,
         is_translated=printed.startswith("[") and printed.rstrip(".").endswith("]"),
-        container=_container(get("container-title", "")),
+        container=_container(record.get("container-title", "")),
         volume=volume,
         parts=_some(*parts, *filter(None, [volume])),
         stands_alone=("publisher" in record or is_exact) and record.keys().isdisjoint(_HOLDERS),
-        issue=_issue(get("issue", "")),
+        issue=_issue(record.get("issue", "")),
         page=page,
         last_page=last_page,
-        has_an_article_number=bool(_ARTICLE_NUMBER.fullmatch(get("page", ""))),
-        edition=_number(get("edition", "")),
+        has_an_article_number=bool(_ARTICLE_NUMBER.fullmatch(record.get("page", ""))),
+        edition=_number(record.get("edition", "")),
         identifiers=_identifiers(record),
         notice=notice or ("erratum" if _CORRECTS.search(printed) else ""),
         text=text,
@@ -249,21 +252,22 @@ def work_of(record: Mapping[str, Any], text: str = "", is_shortened: bool = Fals
     )
 
 
-def _other_words(family: Sequence[str], name: Mapping[str, str]) -> Sequence[str]:
+def _other_words(family: Sequence[str], name: Name) -> Sequence[str]:
     """A person's given names, or an organisation's initials."""
     if "literal" in name:
         return ["".join(word[0] for word in family if word not in _SMALL)]
     return _name_words(name.get("given", ""))
 
 
-def _is_a_body(name: Mapping[str, str]) -> bool:
+def _is_a_body(name: Name) -> bool:
     whole = " ".join(name.values())
     return "literal" in name or names.is_organisation(whole) or "Study" in whole.split()
 
 
-def work_in(result: Mapping[str, Any]) -> Work:
+def work_in(result: Mapping[str, object]) -> Work:
     """Of a result, or of a bare record. "Ibid." has the text of the work that it means."""
     if "record" not in result:
-        return work_of(result)
+        return work_of(cast(Record, result))
+    result = cast(Reference, result)
     text = "" if result.get("imported") else result.get("refers_to") or result.get("text", "")
     return work_of(result["record"], text, "et_al" in result)

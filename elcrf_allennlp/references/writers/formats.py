@@ -1,16 +1,16 @@
 """The formats in which references are written."""
 
 import re
-from typing import Any
 
 from elcrf_allennlp.engine.task import KEY, Format, Kind
 from elcrf_allennlp.outputs import formats, marked_text
 from elcrf_allennlp.outputs.markup import markup
 from elcrf_allennlp.references.libraries.entries import original_in
 from elcrf_allennlp.references.libraries.habits import read
+from elcrf_allennlp.references.matching.uniting import OF_CALLOUTS
 from elcrf_allennlp.references.matching.works import is_our_id
-from elcrf_allennlp.references.shapes import Record, Reference
-from elcrf_allennlp.references.writers import graphml, jats, report, tei
+from elcrf_allennlp.references.shapes import Original, Record, Reference
+from elcrf_allennlp.references.writers import callouts, graphml, jats, report, tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
 from elcrf_allennlp.references.writers.corrections import as_taught
 from elcrf_allennlp.references.writers.latex import stand_ins
@@ -20,13 +20,14 @@ from elcrf_allennlp.references.writers.spreadsheet import AUDIT, CSV
 _BIBTEX = Kind("BibTeX", "application/x-bibtex", (".bib",), rb"\s*@\w+\{")
 _RIS = Kind("RIS", "application/x-research-info-systems", (".ris",), rb"TY  - ")
 _XML = Kind("XML", "application/xml", (".xml", ".tei", ".jats"), rb"<\?xml .*\n<(?:TEI|ref-list)")
-_GRAPHML = Kind("GraphML", "application/xml", (".graphml",), rb"<\?xml .*\n<graphml")
+_RECORDS = formats.records_alone(["id", "et_al", "cited_in", "ocr", "sources", "match"])
 _UNSAFE = re.compile(r"[^\w:./+*!?-]")
 
 
 def _key(one: Reference) -> str:
     """A library's own, less what a format can't hold, or else the author and the year."""
-    record, entry = one["record"], (one.get("match") or {}).get("record") or {}
+    record, match = one["record"], one.get("match")
+    entry: Record = (match and match.get("record")) or {}
     given = record.get("id", "")
     is_given = given == entry.get("id") or not (is_our_id(given) or "id" in one)
     return _UNSAFE.sub("_", given) if given and is_given else citation_key(record)
@@ -34,7 +35,13 @@ def _key(one: Reference) -> str:
 
 def _record(one: Reference) -> Record:
     """With who cites it, if it is a merged work."""
-    return one["record"] | ({"annote": said} if (said := report.citers(one)) else {})
+    return one["record"] | {"annote": said} if (said := report.citers(one)) else one["record"]
+
+
+def _without_callouts(one: Reference) -> dict[str, object]:
+    """A record goes into libraries, which are no place for a paper's sentences."""
+    sources = [{k: v for k, v in s.items() if k not in OF_CALLOUTS} for s in one.get("sources", ())]
+    return {**one, "sources": sources} if sources else {**one}
 
 
 def _xml_key(one: Reference) -> str:
@@ -45,9 +52,10 @@ def _section(one: Reference) -> str:
     return marked_text.section(one, short_name, remarks=list(report.remarks(one)))
 
 
-def _patched_item(original: list[list[Any]], record: Record) -> Record:
+def _patched_item(original: Original, record: Record) -> dict[str, object]:
     """Its own values, but for those that have changed since it was read."""
-    item, before = dict(original), read(original, "csl").record
+    item = {str(name): value for name, value in original}
+    before = read(original, "csl").record
     changed = [name for name in before | record if before.get(name) != record.get(name)]
     if "id" in changed or not {"id", "citation-key"} <= item.keys():
         changed, record = [*changed, "id"], record | {"id": KEY}
@@ -56,11 +64,11 @@ def _patched_item(original: list[list[Any]], record: Record) -> Record:
 
 
 def _csl(one: Reference) -> str:
-    item = {**one["record"], "id": KEY}
+    item: dict[str, object] = {**one["record"], "id": KEY}
     if original := original_in(one, "csl"):
         item = _patched_item(original, one["record"])
     if said := report.citers(one):  # of CSL's fields, Zotero keeps this one
-        item["note"] = "\n".join(filter(None, [item.get("note"), said]))
+        item["note"] = f"{note}\n{said}" if (note := item.get("note")) else said
     if "et_al" in one and "custom" not in item:
         item["custom"] = {"et-al": one["et_al"]}
     escaped_key = formats.as_json(KEY)
@@ -95,7 +103,7 @@ def short_name(label: str) -> str:
 
 FORMATS: dict[str, Format[Reference]] = {
     "jsonl": formats.JSONL,
-    "records": formats.records_alone(["id", "et_al", "cited_in", "ocr", "sources", "match"]),
+    "records": _RECORDS._replace(entry=lambda one: _RECORDS.entry(_without_callouts(one))),
     "csl": formats.json_list(_csl)._replace(key=_key),
     "json": formats.JSON,
     "bibtex": Format(_bibtex, _BIBTEX, (".bib",), key=_key),
@@ -104,16 +112,9 @@ FORMATS: dict[str, Format[Reference]] = {
     "jats": Format(_jats, _XML, (".jats",), lambda: jats.HEAD, "", jats.FOOT, _xml_key),
     "csv": CSV,
     "audit": AUDIT,
-    "html": formats.html_page("References", _section)._replace(arranged=report.attention_first),
-    "graphml": Format(
-        graphml.element,
-        _GRAPHML,
-        (".graphml",),
-        lambda: graphml.HEAD,
-        foot=graphml.FOOT,
-        arranged=graphml.network,
-        is_of_works=True,
-    ),
+    "callouts": callouts.CALLOUTS,
+    "html": callouts.with_a_lead(formats.html_page("References", _section)),
+    "graphml": graphml.GRAPHML,
     **formats.FOR_TRAINING,
     "markup": formats.FOR_TRAINING["markup"]._replace(entry=lambda one: markup(as_taught(one))),
 }

@@ -4,9 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import cast
 
-from elcrf_allennlp.references.shapes import Reference
+from elcrf_allennlp.references.callouts.findings import mentions
+from elcrf_allennlp.references.shapes import Date, Match, Reference
 from elcrf_allennlp.references.writers.type_names import iso_date
 
 # The most pressing first.
@@ -19,10 +20,10 @@ _STATUSES = {
 }
 
 
-def flat(value: Any) -> Any:
+def flat(value: object) -> str:
     if isinstance(value, list):
         return "; ".join(", ".join(name.values()) for name in value)
-    return iso_date(value) if isinstance(value, dict) else value
+    return iso_date(cast(Date, value)) if isinstance(value, dict) else str(value)
 
 
 def cited_by(one: Reference) -> str:
@@ -45,7 +46,7 @@ def citers(one: Reference) -> str:
     return ". ".join(f"{lead}: {'; '.join(some)}" for lead, some in kinds if any(some))
 
 
-def differences(match: dict[str, Any]) -> list[str]:
+def differences(match: Match) -> list[str]:
     return [
         f"{name}: “{flat(both['ours'])}” here, “{flat(both['theirs'])}” there"
         for name, both in match.get("differences", {}).items()
@@ -60,13 +61,22 @@ def urgency(one: Reference) -> int:
     return 1 + list(_STATUSES).index(match["status"])
 
 
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
 def remarks(one: Reference) -> Iterator[tuple[str, bool]]:
     if "sources" in one:
-        count, files = len(one["sources"]), cited_by(one)
-        times = "once" if count == 1 else f"{count} times"
-        yield f"Cited {times}{f', by {files}' if files else ''}.", False
+        times, files = _times(len(one["sources"])), cited_by(one)
+        yield f"Listed {times}{f', in {files}' if files else ''}.", False
     if any("cited_in" in source for source in one.get("sources", ())):
         yield citers(one), False
+    for mention in mentions(one):
+        if callouts := mention.get("callouts"):
+            yield f"Cited {_times(len(callouts))} in {mention.get('file', 'the paper')}:", False
+            for callout in callouts:
+                page = f"Page {callout['page']}: " if "page" in callout else ""
+                yield page + callout["sentence"], False
     if match := one.get("match"):
         note = match.get("note", "")
         entries = match.get("candidates") or filter(None, [match["record"]])
@@ -78,7 +88,7 @@ def remarks(one: Reference) -> Iterator[tuple[str, bool]]:
 
 
 def attention_first(results: Iterable[Reference]) -> Iterable[Reference]:
-    """And then the most cited. Results that were neither merged nor matched stay a stream."""
+    """And then the most listed. Results that were neither merged nor matched stay a stream."""
     rest = iter(results)
     first = next(rest, None)
     every = rest if first is None else chain([first], rest)

@@ -6,11 +6,11 @@ from typing import Any
 
 from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.engine.text.passages import surveyed
-from elcrf_allennlp.outputs.spreadsheet import table
+from elcrf_allennlp.outputs.spreadsheet import Row, table
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT
 from elcrf_allennlp.references.libraries.entries import original_in
 from elcrf_allennlp.references.libraries.field_names import TABLE
-from elcrf_allennlp.references.matching.uniting import trail_of
+from elcrf_allennlp.references.matching.uniting import source_of, trail_of
 from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.report import cited_by, citers, differences, flat
 from elcrf_allennlp.sources.tables import distinct
@@ -27,11 +27,12 @@ _COLUMNS = (
 _OF_AN_AUDIT = ("entry", "id", "accession", "work", "kept", "reason", "text")
 
 
-def _rows(one: Reference) -> list[dict[str, Any]]:
-    row = {variable: flat(value) for variable, value in one["record"].items()}
+def _rows(one: Reference) -> list[Row]:
+    row: dict[str, object] = {variable: flat(value) for variable, value in one["record"].items()}
     row |= {role: f"{row[role]}; et al." for role in one.get("et_al", ()) if role in row}
     row |= {"text": one["text"], "unused": "; ".join(one.get("unused", ()))}
-    row["cited-in"] = citers(one if "sources" in one else {"sources": [one] * ("cited_in" in one)})
+    own = [source_of(one)] if "cited_in" in one else []
+    row["cited-in"] = citers({"sources": one.get("sources", own)})
     if "sources" in one:
         row |= {"times-cited": len(one["sources"]), "cited-by": cited_by(one)}
     if match := one.get("match"):
@@ -43,21 +44,21 @@ def _rows(one: Reference) -> list[dict[str, Any]]:
     return [{**row, "confidence": float(min(one["confidence"].values(), default=0))}]
 
 
-def _widened(results: Iterable[Reference]) -> tuple[Format, Iterator[Reference]]:
+def _widened(results: Iterable[Reference]) -> tuple[Format[Reference], Iterator[Reference]]:
     """With the columns of every imported table after ours. The results wait on disk for those."""
-    given: dict[str, Any] = {}
+    given: dict[str, object] = {}
     again = surveyed(results, lambda one: given.update(dict(original_in(one, TABLE) or ())))
     ours = ("file", "line", *_COLUMNS)
     headings = dict(zip(given, distinct([*ours, *given])[len(ours) :], strict=True))
     return table([*_COLUMNS, *headings.values()], partial(_wide_rows, headings)), again
 
 
-def _wide_rows(headings: dict[str, str], one: Reference) -> list[dict[str, Any]]:
+def _wide_rows(headings: dict[str, str], one: Reference) -> list[Row]:
     own = {headings[name]: cell for name, cell in original_in(one, TABLE) or ()}
-    return [row | own for row in _rows(one)]
+    return [{**row, **own} for row in _rows(one)]
 
 
-def _audited(results: Iterable[Reference]) -> Iterator[dict[str, Any]]:
+def _audited(results: Iterable[Reference]) -> Iterator[Row]:
     """The works are numbered as they stand in any other format."""
     for number, work in enumerate(results, 1):
         if "error" in work:
@@ -66,8 +67,9 @@ def _audited(results: Iterable[Reference]) -> Iterator[dict[str, Any]]:
         for source, reason in trail_of(work):
             reason = reason or work.get("withheld", "")
             kept = {"work": number, "kept": "no" if reason else "yes", "reason": reason}
-            yield work | {"id": "", "entry": ""} | source | kept
+            yield {**work, "id": "", "entry": "", **source, **kept}
 
 
 CSV = table(_COLUMNS, _rows)._replace(widened=_widened)
-AUDIT = table(_OF_AN_AUDIT, lambda row: [row])._replace(arranged=_audited, is_of_works=True)
+_ROWS: Format[Any] = table(_OF_AN_AUDIT, lambda row: [row])
+AUDIT = _ROWS._replace(arranged=_audited, is_of_works=True)

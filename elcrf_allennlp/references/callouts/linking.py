@@ -1,0 +1,150 @@
+"""Which references a callout means: by number, by key, or by names and year."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from rapidfuzz.fuzz import partial_ratio, ratio
+
+from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.references.callouts.tagging import KEYED, NAMED, SQUARE, YEAR
+from elcrf_allennlp.references.finding.line_features import MARKER, marked_number
+from elcrf_allennlp.references.finding.parsed import parsed
+from elcrf_allennlp.references.matching.works import plain
+
+_RANGE = re.compile(r"(\d{1,9})(?:\W*?[-–—−‐‑‒~]\W*(\d{1,9}))?")
+_DATE = re.compile(rf"({YEAR})\s?([a-z]\b(?!\.)(?:\s?[,;–-]\s?[a-z]\b(?!\.))*)?")
+_OTHERS = re.compile(r"(?:et\.? ?al|\bu\. ?a|(?:and|&) (?:colleagues|co-?workers|others))\b.*")
+_BETWEEN = re.compile(r"[,;&/]|(?:^|\s)(?:and|und|et|e|y)\s")
+_NO_NAME = re.compile(r"['’]s\b|\b[A-Z](?:\.|$)|(?<=[a-z] )[A-Z]{1,2}\b|(?<=\w)[-‐\xad] (?=[a-z])")
+_WIDEST = 100  # references in a range; or how far past the list's end a number may be
+_FAR = 1000  # the latter, in square brackets
+_ALIKE = 80  # of 100, between two spellings of a name
+_OPENING = 100  # characters of an entry, among which a body's short name may stand
+
+
+class Link(NamedTuple):
+    """One work that a callout cites."""
+
+    name: str  # its number, its key, or its names and year
+    fits: list[int]  # the positions of the references
+
+
+class _Entry(NamedTuple):
+    people: list[str]  # their family names, in plain letters
+    is_cut_short: bool
+    year: str  # empty if it has none
+    letter: str  # as in 2019a
+    text: str  # in plain letters
+
+
+class Listed:
+    """A paper's references."""
+
+    def __init__(self, references: Sequence[Passage]) -> None:
+        self.texts, self._has_pages = [one.text for one in references], bool(references[0].page)
+
+    def links(self, text: str, label: str) -> list[Link]:
+        if label == NAMED:
+            return list(self._by_name(text))
+        highest = len(self.texts) + (_FAR if label == SQUARE else _WIDEST)
+        names = (
+            list(map(_key, re.split("[,;]", text))) if label == KEYED else _numbers(text, highest)
+        )
+        return [Link(name, self.markers.get(name, [])) for name in names if name]
+
+    @cached_property
+    def markers(self) -> dict[str, list[int]]:
+        """Of the longest list, if there are several. Word numbers a list without writing it."""
+        lists: list[dict[str, list[int]]] = [{}]
+        for position, text in enumerate(self.texts):
+            number, marker = marked_number(text), MARKER.match(text)
+            lists += [{}] * (number == 1)
+            if name := str(number) if number else marker and _key(marker["key"] or ""):
+                lists[-1].setdefault(name, []).append(position)
+        found = max(lists, key=len)
+        if self._has_pages or 2 * len(found) > len(self.texts):
+            return found
+        return {str(position + 1): [position] for position in range(len(self.texts))}
+
+    @cached_property
+    def _entries(self) -> list[_Entry]:
+        found: list[_Entry] = []
+        for text, one in zip(self.texts, parsed(self.texts), strict=True):
+            record = one.get("record", {})
+            names = record.get("author") or record.get("editor") or []
+            people = [plain(name.get("family") or name.get("literal", "")) for name in names]
+            if found and re.match(r"[-–—_]{1,9}\W", text):
+                people = [*found[-1].people, *people[1:]]
+            year = str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""
+            letter = record.get("year-suffix", "")
+            found.append(_Entry(people, "et_al" in one, year, letter, plain(text)))
+        return found
+
+    def _by_name(self, text: str) -> Iterator[Link]:
+        written, done = "", 0
+        for date in _DATE.finditer(text):
+            before, done = text[done : date.start()].strip(" ,;([)]"), date.end()
+            written = before if before != before.lower() or not written else written
+            listed, has_others = _OTHERS.subn("", _NO_NAME.sub("", written))
+            names = [name for name in map(plain, _BETWEEN.split(listed)) if name] or ["?"]
+            for letter in re.findall("[a-z]", date[2] or "") or [""]:
+                fits = self._fitting(names, bool(has_others), date[1] * date[1].isdecimal(), letter)
+                yield Link(f"{written} {date[1]}{letter}", fits)
+
+    def _fitting(self, names: list[str], has_others: bool, year: str, letter: str) -> list[int]:
+        """Those that fit best, first by the year and the first name, and then by the rest."""
+
+        def fit(one: _Entry) -> tuple[object, ...]:
+            count = len(one.people) + 2 * one.is_cut_short
+            is_as_many = count > max(len(names), 2) if has_others else count == len(names)
+            agreed = sum(map(str.__eq__, names[1:], one.people[1:]))
+            likeness = _likeness(names[0], one)
+            return (
+                one.year == year,
+                is_as_many and likeness > 1,
+                likeness,
+                one.letter == letter,
+                agreed,
+            )
+
+        def may_fit(one: _Entry) -> bool:
+            if (one.year != year and not (year and year in one.text)) or not _likeness(
+                names[0], one
+            ):
+                return False
+            has_the_second = not names[1:] or partial_ratio(names[1], one.text) >= _ALIKE
+            return has_the_second and not (letter and one.letter and letter != one.letter)
+
+        fits = {i: fit(one) for i, one in enumerate(self._entries) if may_fit(one)}
+        return [position for position in fits if fits[position] == max(fits.values())]
+
+
+def _likeness(name: str, one: _Entry) -> int:
+    """3 for the first author's own name, 2 for a part or a variant of it, and 1 for a body's."""
+    first = one.people[0] if one.people else one.text[:_OPENING]
+    ours, theirs = name.replace(" ", ""), first.replace(" ", "")
+    if ours == theirs:
+        return 3
+    if f" {name} " in f" {first} " or name.endswith(f" {first}") or ratio(ours, theirs) >= _ALIKE:
+        return 2
+    opening = one.text[:_OPENING].partition(one.year or "\0")[0]
+    initials = "".join(word[0] for word in opening.split() if len(word) > 3)
+    is_named = f" {name} " in f" {opening} " and (len(one.people) < 2 or opening.startswith(name))
+    return int(is_named or (len(ours) > 1 and initials.startswith(ours)))
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[^\w+]", "", text)
+
+
+def _numbers(text: str, highest: int) -> list[str]:
+    """None if it can't be a callout, as an interval from 0 can't."""
+    found: list[str] = []
+    for first, last in _RANGE.findall(text):
+        last = first[: max(len(first) - len(last), 0)] + last  # 123–5
+        if first[0] == "0" or not int(first) <= int(last) <= min(int(first) + _WIDEST, highest):
+            return []
+        found += map(str, range(int(first), int(last) + 1))
+    return found

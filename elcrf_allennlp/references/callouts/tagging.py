@@ -1,0 +1,70 @@
+"""The callouts in running text, by the shipped tagger. It depends on how the text is shown here."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from elcrf_allennlp.engine.runtime.model import shipped
+from elcrf_allennlp.engine.tagging.predictions import by_length
+from elcrf_allennlp.engine.text.lines import DOWN, UP
+from elcrf_allennlp.engine.text.tokens import find_tokens
+from elcrf_allennlp.references.shipped import CALLOUTS
+
+STYLES = SQUARE, RAISED, ROUND, KEYED, NAMED = "square", "raised", "round", "key", "named"
+WORDED = "worded"  # the one other label. Any style of numbers may have "ref. 12".
+YEAR = r"(?:1[5-9]|20)\d\d(?!\d)|[Ii]n [Pp]ress|forthcoming|n\. ?d\."
+# Every callout has one of these, so the rest of the text isn't read.
+_SIGN = re.compile(
+    rf"\[[^\[\]]{{0,150}}\]|\( ?\d[\d\s,;–-]*[);]|{UP}[^{DOWN}\d]?\d[^{DOWN}]*"
+    rf"|[,;] \d{{1,3}}\)|[Rr]ef(?:s|erences?)?\.? ?\d|{YEAR}"
+)
+_BEFORE, _AFTER = 60, 25  # characters that are read beside a sign, and then to a word's end
+_LEAST_ODDS = 0.03  # of a span that is found
+_LONGEST = 1500  # characters in a stretch, so that a table takes bounded memory
+
+
+class Found(NamedTuple):
+    start: int  # in characters
+    end: int
+    label: str
+    chance: float
+
+
+def stretches(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each part of a text that may hold callouts."""
+    start = end = 0
+    for sign in _SIGN.finditer(text):
+        first = text.rfind(" ", 0, max(sign.start() - _BEFORE, 0)) + 1
+        if first > end or end - start > _LONGEST:
+            yield from [(start, end)] * (end > start)
+            start = max(first, end)
+        last = sign.end() + _AFTER
+        end = min(max(text.find(" ", last, last + _AFTER), last), len(text))
+    yield from [(start, end)] * (end > start)
+
+
+def shown(text: str) -> str:
+    """Tokens have no spaces, so other marks tell a superscript that opens a word, as in ¹³C."""
+    return re.sub(rf"{DOWN}(?=\w)", "⌟", text.replace(f" {UP}", " ⌞"))
+
+
+def found_in(text: str) -> list[Found]:
+    """In order. Among them are some unlikely ones, which the paper's list may yet bear out."""
+    model, seen, places = shipped(CALLOUTS), shown(text), list(stretches(text))
+    tokens = [find_tokens(model.tokenizer_name, seen[start:end]) for start, end in places]
+    weights, found = np.where(np.array(model.space.labels) == "O", _LEAST_ODDS, 1), []
+    for batch in by_length({i: len(some) for i, some in enumerate(tokens) if some}):
+        chain = model.infer([tokens[i].words for i in batch]).chain
+        likely, lenient = chain.posterior_decode(), chain.posterior_decode(weights)
+        spans = model.space.spans(likely).tolist()
+        for row, first, past, field in model.space.spans(lenient).tolist():
+            if (likely[row, first:past] == model.space.outside).all():
+                spans.append([row, first, past, field])
+        for row, first, past, field in spans:
+            (at, _), cuts = places[batch[row]], tokens[batch[row]].cuts
+            chance = 1 - chain.marginals[row, past - 1, model.space.outside]
+            start, end = at + cuts[2 * first], at + cuts[2 * past - 1]
+            found.append(Found(start, end, model.space.fields[field], float(chance)))
+    return sorted(found)

@@ -1,0 +1,190 @@
+"""Where a paper cites each reference, what is never cited, and what has no entry."""
+
+import csv
+import gzip
+import io
+import json
+import re
+from xml.etree import ElementTree
+
+import docx
+import pytest
+
+import elcrf_allennlp
+from elcrf_allennlp.recipes import callout_data
+from elcrf_allennlp.references.callouts.findings import findings
+from elcrf_allennlp.references.writers.formats import FORMATS
+from tests.helpers import config, elcrf, train, written
+
+platypus = pytest.importorskip("reportlab.platypus")
+parse = elcrf_allennlp.load()
+WORKS = [
+    "Abbott, R., & Lindqvist, M. (2019a). Tides of the northern ports. Marine Studies, 12, 33-47.",
+    "Abbott, R., & Lindqvist, M. (2019b). Winds of the southern ports. Marine Studies, 13, 1-19.",
+    "Brandt, K., Osei, P., & Ng, T. (2015). Grain prices and the weather. Economica, 82, 5-28.",
+    "Li, B., & Roy, T. (2020). Small harbours in a global trade. Maritime Policy, 47, 101-118.",
+    "Müller, H. (2003). Freight rates on the Rhine. Transport History, 24, 210-229.",
+    "van der Berg, J. (1998). The herring fleets of Holland. Sea History, 9, 77-95.",
+    "World Health Organization. (2012). Sanitation aboard ships. Geneva: WHO Press.",
+    "Zhang, Y. (2011). Canals and the price of rice. Asian Studies, 70, 301-322.",
+]
+KEYS = ["AL19a", "AL19b", "BON15", "LR20", "Mu03", "Be98", "WHO12", "Zh11"]
+PROSE = "Prices in the smaller ports followed those of the capital, with a delay of some months. "
+NUMBERED = (
+    "Tides decide when a ship can leave the harbour{}. Freight was dearer in winter{}. "
+    "Later studies have confirmed this pattern{}. Nobody has measured the cost of delay{}. "
+    "The yard covers 40 m<sup>2</sup> and the share lies in the interval [0, 1]. "
+    "The price follows from Equation (8) below."
+)
+STYLES = {
+    "square": (" [{}]", "[1, 3–5]"),
+    "round": (" ({})", "(1, 3–5)"),
+    "raised": ("<sup>{}</sup>", "¹, ³⁻⁵"),
+}
+
+
+def numbered(style="square"):
+    text = NUMBERED.format(*map(STYLES[style][0].format, ("1, 3–5", "2", "3, 6, 7", "12")))
+    return [text], [f"{n}. {work}" for n, work in enumerate(WORKS, 1)]
+
+
+def paper(path, body, listed):
+    """A PDF or a Word file. The text may hold `<sup>`."""
+    head = ["Ports and prices", "Ann Kerr<sup>8</sup> and Tom Oduya<sup>2</sup>"]
+    head += ["<sup>8</sup>Department of History, University of Leeds, Leeds, UK"]
+    texts = [*head, PROSE * 4, *body, PROSE * 4] * bool(body) + ["References", *listed]
+    if path.suffix == ".pdf":
+        styled = [platypus.Paragraph(text.replace("&", "&amp;")) for text in texts]
+        gaps = [part for one in styled for part in (one, platypus.Spacer(1, 8))]
+        platypus.SimpleDocTemplate(str(path)).build(gaps)
+        return path
+    document = docx.Document()
+    for text in texts:
+        paragraph = document.add_paragraph()
+        for i, part in enumerate(re.split("</?sup>", text)):
+            paragraph.add_run(part).font.superscript = bool(i % 2)
+    document.save(path)
+    return path
+
+
+def read(path, body, listed):
+    results = list(parse.files(paper(path, body, listed)))
+    assert len(results) == len(listed)
+    return results, [(one["kind"], one["text"]) for one in findings(results)]
+
+
+def counts(results):
+    return [len(one["callouts"]) for one in results]
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx"])
+@pytest.mark.parametrize("style", STYLES)
+def test_numbers_are_linked_and_units_marks_and_equations_are_not(tmp_path, style, name):
+    results, said = read(tmp_path / name, *numbered(style))
+    assert counts(results) == [1, 1, 2, 1, 1, 1, 1, 0]
+    assert [kind for kind, _ in said] == ["never cited", "no entry"] and "Zhang" in said[0][1]
+    text, page = STYLES[style][1], {"page": 1} if name == "a.pdf" else {}
+    sentence = f"Tides decide when a ship can leave the harbour{' ' * (style != 'raised')}{text}."
+    assert results[3]["callouts"] == [{"text": text, "sentence": sentence, **page}]
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx"])
+def test_names_and_years(tmp_path, name):
+    body = (
+        "Tides matter (Abbott and Lindqvist, 2019a; Li and Roy 2020). Brandt et al. (2015) agree. "
+        "Freight was dearer in winter (Muller, 2003, p. 7; van der Berg, 1998). "
+        "Ships were unclean (WHO, 2012). The winds are known too (Abbott & Lindqvist, 2019). "
+        "Nobody has measured the cost of delay (Li and Okafor, 2020). The dock closed in May 2011."
+    )
+    results, said = read(tmp_path / name, [body], WORKS)
+    assert counts(results) == [1, 0, 1, 1, 1, 1, 1, 0]
+    assert results[2]["callouts"][0]["sentence"] == "Brandt et al. (2015) agree."
+    assert said == [
+        ("never cited", WORKS[7]),
+        ("no entry", "Li and Okafor, 2020"),
+        ("ambiguous", "Abbott & Lindqvist, 2019"),
+    ]
+    assert findings(results)[2]["positions"] == [0, 1]
+
+
+def test_keys(tmp_path):
+    body = (
+        "Tides matter [AL19a, AL19b, BON15]. So does freight [LR20], as others show [Mu03, Be98]."
+    )
+    body += " Ships were unclean [WHO12]. Sorting is slow [Kn84]."
+    listed = [f"[{key}] {work}" for key, work in zip(KEYS, WORKS, strict=True)]
+    results, said = read(tmp_path / "a.pdf", [body], listed)
+    assert counts(results) == [1] * 7 + [0] and said[1:] == [("no entry", "[Kn84]")]
+
+
+def test_word_may_number_the_list_itself_and_raise_by_a_style(tmp_path):
+    document = docx.Document(paper(tmp_path / "a.docx", numbered("raised")[0], WORKS))
+    style = document.styles.add_style("Cite", docx.enum.style.WD_STYLE_TYPE.CHARACTER)
+    style.font.superscript = True
+    for run in (run for one in document.paragraphs for run in one.runs):
+        run.style, run.font.superscript = style if run.font.superscript else None, None
+    document.save(tmp_path / "a.docx")
+    assert counts(parse.files(tmp_path / "a.docx")) == [1, 1, 2, 1, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ([], "no body"),
+        (["Tides matter {Abbott}. The yard covers 40 m<sup>2</sup>."], "not understood"),
+        (["Tides decide when ships leave [1, 2]. Freight was dear [3]."], "only 3 of 8"),
+    ],
+)
+def test_no_false_alarm(tmp_path, body, words):
+    results, said = read(tmp_path / "a.pdf", body, numbered()[1])
+    assert [kind for kind, _ in said] == ["not checked"] and words in said[0][1]
+    assert all(one.get("callouts") != [] for one in results)
+
+
+def output(tmp_path, format, *flags):
+    path = paper(tmp_path / "a.pdf", *numbered())
+    assert elcrf("parse", path, *flags, "-f", format, "-o", tmp_path / format) == 0
+    return (tmp_path / format).read_text("utf-8-sig")
+
+
+@pytest.mark.parametrize("flags", [[], ["--merge"]])
+def test_the_table(tmp_path, flags):
+    text = written(tmp_path / "b.txt", "\n".join(WORKS))
+    rows = list(csv.DictReader(io.StringIO(output(tmp_path, "callouts", text, *flags))))
+    statuses = [row["status"] for row in rows]
+    assert statuses == ["never cited", "no entry", *["cited"] * 8, "not checked"]
+    assert "Zhang" in rows[0]["reference"] and rows[-1]["file"].endswith("b.txt")
+    assert (rows[1]["callout"], rows[1]["page"], rows[1]["reference"]) == ("[12]", "1", "")
+    assert rows[3]["sentence"] == "Freight was dearer in winter [2]."
+
+
+def test_the_report_leads_with_what_is_amiss(tmp_path):
+    page = output(tmp_path, "html")
+    order = ["never cited", "Zhang", "have no entry", "cost of delay", "<section", "Cited 2 times"]
+    assert sorted(order, key=page.index) == order
+
+
+def test_an_edge_has_its_count(tmp_path):
+    edges = ElementTree.fromstring(output(tmp_path, "graphml")).iterfind(".//{*}edge/{*}data")
+    assert sorted(edge.text for edge in edges) == list("01111112")
+
+
+def test_no_bibliographic_format_has_the_sentences(tmp_path):
+    results = parse.merge(read(tmp_path / "a.pdf", *numbered())[0])
+    for format in FORMATS:
+        parse.write(results, file := io.StringIO(), format)
+        assert ("dearer" in file.getvalue()) == (format in ("jsonl", "json", "html", "callouts"))
+
+
+def test_the_recipe_labels_whole_callouts_and_trains(tmp_path, monkeypatch):
+    xref = '<xref ref-type="bibr" rid="a">{}</xref>'.format
+    body = f"<p>As Li et al. ({xref(2019)}) say, that holds [{xref(3)}–{xref(5)}].</p>"
+    article = {"front": "", "body": body, "references": ['<ref id="a"><surname>Li</surname></ref>']}
+    (tmp_path / "callouts").mkdir()
+    with gzip.open(tmp_path / "callouts/train.jsonl.gz", "wt") as file:
+        file.writelines(json.dumps({"doi": str(n), **article}) + "\n" for n in range(60))
+    monkeypatch.setenv("ELCRF_DATA", str(tmp_path))
+    found = {piece for one in callout_data.passages(["train"], 0, 0, 0) for piece in one}
+    assert {("Li et al. (2019", "named"), ("3–5", "square"), ("3–5", "raised")} <= found
+    archive = train(config("callouts"), tmp_path / "run")
+    assert elcrf("export", archive, "-o", tmp_path / "a.elcrf") == 0
