@@ -2,7 +2,7 @@
 
 import logging
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from elcrf_allennlp.engine.task import Layout, Result, Task
 from elcrf_allennlp.errors import InputError
@@ -10,6 +10,10 @@ from elcrf_allennlp.handover.task import Handover
 from elcrf_allennlp.outputs.formats import common_formats
 from elcrf_allennlp.references.task import References
 from elcrf_allennlp.sources.layouts import common_layouts
+from elcrf_allennlp.web.desk import Desk
+
+if TYPE_CHECKING:
+    from elcrf_allennlp.parser import Parser
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +23,9 @@ class Plain(Task):
     layouts = common_layouts("lines")
     formats = common_formats(title)
     keeps_columns = True
+
+    def desk(self, parser: "Parser") -> Desk:
+        return Desk(parser)
 
 
 _EVERY: list[Task[Any]] = [

@@ -8,18 +8,13 @@ import json
 import os
 import socket
 import sys
-from typing import Any
+from typing import Any, cast
 
 from elcrf_allennlp.commands.base import add_rules, positive
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.integration.imports import included
 from elcrf_allennlp.jobs.workers import deaf_children
 from elcrf_allennlp.references.task import add_crossref_flags
-
-_PASSED_ON = (
-    *("model", "labels", "rules", "match", "mailto", "crossref_url"),
-    *("host", "allow_host", "allow_origin"),
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,13 +52,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     import uvicorn
 
-    from elcrf_allennlp.service.app import SETTINGS, as_set
+    from elcrf_allennlp.service.app import SETTINGS, Settings, as_set
 
     if arguments.labels and arguments.model:
         raise InputError("a model has its own labels; give either a model or --labels")
-    settings = {name: getattr(arguments, name) for name in _PASSED_ON} | {
-        "packages": list(included)
-    }
+    flags = vars(arguments) | {"packages": list(included)}
+    settings = cast(Settings, {name: flags[name] for name in Settings.__annotations__})
     app = as_set(settings)
     listener = _listening(arguments.host, arguments.port)
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host

@@ -14,8 +14,10 @@ from elcrf_allennlp.errors import InputError
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
+    from elcrf_allennlp.parser import Parser
     from elcrf_allennlp.references.matcher import Matcher
     from elcrf_allennlp.service.engine import Engine
+    from elcrf_allennlp.web.desk import Desk
 
 Result = TypeVar("Result", bound=Prediction, default=Prediction)  # with an application's own keys
 Layout = Callable[[Iterable[Line]], Iterator[Passage]]  # one way to divide lines into texts to tag
@@ -71,6 +73,7 @@ class Task(Generic[Result]):
 
     name: str | None = None  # as a reader or an exported model gives it
     title: str
+    shape: type[Prediction] = Prediction  # of its results, for the service's schema
     layouts: Mapping[str, Layout]  # by name; `auto` serves unless the user names another
     formats: Mapping[str, Format[Result]]  # where two share an ending, it means the first
     labels: Sequence[str] = ()  # if the task fixes them; the first is the outside one
@@ -129,6 +132,10 @@ class Task(Generic[Result]):
     def routes(self, engine: "Engine") -> "APIRouter | None":
         """Its own, for the service."""
         return None
+
+    def desk(self, parser: "Parser[Result]") -> "Desk[Result]":
+        """What works out the page."""
+        raise NotImplementedError
 
     def described(self) -> dict[str, object]:
         """What `/v1/model` says of it."""

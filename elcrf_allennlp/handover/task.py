@@ -17,7 +17,9 @@ from elcrf_allennlp.sources.layouts import as_one, common_layouts
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
+    from elcrf_allennlp.parser import Parser
     from elcrf_allennlp.service.engine import Engine
+    from elcrf_allennlp.web.desk import Desk
 
 
 def _of_patients(lines: Iterable[Line]) -> Iterator[Passage]:
@@ -27,6 +29,7 @@ def _of_patients(lines: Iterable[Line]) -> Iterator[Passage]:
 class Handover(Task[Form]):
     name = "nursing_handover"
     title = "Handover notes"
+    shape = Form
     layouts = {**common_layouts("file"), "auto": _of_patients, "patients": _of_patients}
     formats = FORMATS
     labels = LABELS
@@ -60,6 +63,11 @@ class Handover(Task[Form]):
         if not 0 <= flags.threshold <= 1:
             raise InputError("--threshold is a number from 0 to 1")
         return Plan({"threshold": flags.threshold})
+
+    def desk(self, parser: "Parser[Form]") -> "Desk[Form]":
+        from elcrf_allennlp.handover.desk import NotesDesk
+
+        return NotesDesk(parser)
 
     def routes(self, engine: "Engine") -> "APIRouter":
         from elcrf_allennlp.handover.routes import routes

@@ -1,13 +1,15 @@
 """GROBID's citation routes."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
-from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.engine.shapes import Prediction
+from elcrf_allennlp.references.shapes import Reference
+from elcrf_allennlp.references.fields.variables import in_order
 from elcrf_allennlp.references.finding.lists import NO_REFERENCES
 from elcrf_allennlp.references.matching.matches import matched
 from elcrf_allennlp.references.writers import tei
@@ -36,7 +38,7 @@ def _reply(
         return Response(status_code=204)
     with_raw = str(form.get("includeRawCitations")).lower() in ("1", "true")
     as_bibtex, entries = _BIBTEX in request.headers.get("accept", ""), []
-    for i, one in enumerate(results):
+    for i, one in enumerate(cast(Sequence[Reference], results)):
         record, raw = one.get("record", {}), one.get("text", "") if with_raw else None
         if "error" in one:
             record = {"note": one["error"]}
@@ -56,12 +58,12 @@ def _consolidation(engine: "Engine", form: FormData) -> str:
     return _CONSOLIDATIONS.get(asked, "") if engine.catalogue else ""
 
 
-def _consolidated(engine: "Engine", form: FormData, result: Prediction) -> Prediction:
-    if not (wanted := _consolidation(engine, form)) or "error" in result:
+def _consolidated(engine: "Engine", form: FormData, result: Reference) -> Reference:
+    if not (engine.catalogue and (wanted := _consolidation(engine, form))) or "error" in result:
         return result
     record = matched(result, engine.catalogue)["record"]
     gained = {name: value for name, value in record.items() if wanted in ("all", name)}
-    return {**result, "record": result["record"] | gained}
+    return {**result, "record": in_order({**result["record"], **gained})}
 
 
 async def _form(request: Request) -> FormData:
@@ -81,13 +83,14 @@ async def _form(request: Request) -> FormData:
 def _answer(
     engine: "Engine", request: Request, form: FormData, results: Iterable[Prediction], single: bool
 ) -> Response:
-    return _reply(request, form, [_consolidated(engine, form, one) for one in results], single)
+    return _reply(request, form, [_consolidated(engine, form, cast(Reference, one)) for one in results], single)
 
 
 async def _citations(engine: "Engine", request: Request, single: bool) -> Response:
     form = await _form(request)
-    texts: list[Any] = form.getlist("citations")[: 1 if single else None]
-    if not texts or not all(isinstance(text, str) for text in texts):
+    given = form.getlist("citations")[: 1 if single else None]
+    texts = [text for text in given if isinstance(text, str)]
+    if not texts or len(texts) < len(given):
         raise Refusal(400, "the form needs a field `citations`")
     limits.check_count(len(texts))
     if _consolidation(engine, form):

@@ -72,7 +72,7 @@ def review_text(
     """The open pairs come first. Each earlier row in which a person has written anything stays."""
     written = [row for row in earlier if any(row[name] for name in row.keys() - COLUMNS[1:])]
     by_pair = {_pair(row): row for row in written}
-    fresh = {frozenset(doubt["keys"]): _row(doubt, results) for doubt in doubts}
+    fresh = {frozenset(doubt["keys"]): row_of(doubt, results) for doubt in doubts}
     rows = [by_pair.get(pair, {}) | row for pair, row in fresh.items()]
     rows += [row for row in written if _pair(row) not in fresh]
     return sheet(list(dict.fromkeys([*COLUMNS, *(earlier[0] if earlier else ())])), rows)
@@ -86,7 +86,7 @@ def _pair(row: Row) -> frozenset[str]:
     return frozenset(row[key] for key in _KEYS)
 
 
-def _row(doubt: Doubt, results: Sequence[Reference]) -> Row:
+def row_of(doubt: Doubt, results: Sequence[Reference]) -> Row:
     row = {"reason": doubt["reason"]}
     for side, key, position in zip((1, 2), doubt["keys"], doubt["positions"], strict=True):
         one = results[position]

@@ -159,6 +159,7 @@ class Reference(Prediction, Origin, total=False):
     locator: str
     embedded: bool
     reviewed: bool
+    typed: list[str]  # the variables that a person typed on the page, or took out
     sources: list[Source]
     reasons: list[str]
     match: Match

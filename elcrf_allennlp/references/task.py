@@ -20,13 +20,16 @@ from elcrf_allennlp.sources.reading import is_a_document
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
+    from elcrf_allennlp.parser import Parser
     from elcrf_allennlp.references.matcher import Matcher
     from elcrf_allennlp.service.engine import Engine
+    from elcrf_allennlp.web.desk import Desk
 
 
 class References(Task[Reference]):
     name = "citation"
     title = "References"
+    shape = Reference
     layouts = {**common_layouts("lines", lists.rejoined_lines), "auto": lists.cut}
     takes = "an export in RIS or BibTeX"
     formats = FORMATS
@@ -92,6 +95,11 @@ class References(Task[Reference]):
         from elcrf_allennlp.references.jobs import MergeAndMatch
 
         return MergeAndMatch(flags, merges, format == "audit", inputs)
+
+    def desk(self, parser: "Parser[Reference]") -> "Desk[Reference]":
+        from elcrf_allennlp.references.desk import ReferenceDesk
+
+        return ReferenceDesk(parser)
 
     def routes(self, engine: "Engine") -> "APIRouter":
         from elcrf_allennlp.references.routes import routes

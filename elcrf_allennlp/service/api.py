@@ -3,18 +3,19 @@
 import io
 from collections.abc import Iterable
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Generic, cast
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from elcrf_allennlp.engine.tagging.predictions import Prediction
+from elcrf_allennlp.engine.shapes import LeftOut, Options, Prediction, Request
+from elcrf_allennlp.engine.task import Result
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.service.engine import Engine, check_alternatives
 from elcrf_allennlp.tasks import choose_format, choose_layout
 from elcrf_allennlp.web import limits
 from elcrf_allennlp.web.limits import Refusal
-from elcrf_allennlp.web.replies import Results, json_response
+from elcrf_allennlp.web.replies import Results, described_as, json_response, text_response
 
 _LAYOUT = "What separates the records: auto, lines, numbered, paragraphs, patients or file."
 _OPTIONS = {"nbest", "samples", "entropy", "threshold"}
@@ -24,7 +25,7 @@ _FORMAT = "An output format, such as bibtex. Without one, the reply has `results
 class Parse(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    items: list[Any] | None = Field(
+    items: list[SkipValidation[str | Request]] | None = Field(
         None,
         description="Strings, or objects as `predict` takes them. Each gets one result.",
     )
@@ -42,8 +43,13 @@ class Parse(BaseModel):
     )
 
 
-class Write(Results):
+class Write(Results[Result], Generic[Result]):
     format: str = Field(description="An output format, such as bibtex.")
+
+
+class Parsed(Results[Result], Generic[Result]):
+    warnings: list[str]
+    left_out: list[LeftOut]
 
 
 class _Routes:
@@ -57,7 +63,7 @@ class _Routes:
         self._check(asked.layout, asked.format)
         if (asked.items is None) == (asked.text is None):
             raise Refusal(422, "give either `items` or `text`")
-        wanted = asked.model_dump(include=_OPTIONS, exclude_defaults=True)
+        wanted = cast(Options, asked.model_dump(include=_OPTIONS, exclude_defaults=True))
         limits.check_count(len(items))
         check_alternatives({**wanted, **one} if isinstance(one, dict) else wanted for one in items)
         if asked.text is None and not (asked.consecutive and self._task.links):
@@ -65,7 +71,7 @@ class _Routes:
         if asked.text is None:
             found = self._task.linked(map(_passage, range(1, len(items) + 1), items))
         else:
-            found = engine.parser.passages(asked.text, asked.layout)
+            found = engine.pasted(asked.text, asked.layout)
         return await engine.run(partial(self._tagged, found, wanted, asked.format, []))
 
     async def file(
@@ -76,10 +82,7 @@ class _Routes:
         column: Annotated[str | None, Form(description="A table's column with the text.")] = None,
     ) -> Response:
         self._check(layout, format)
-        found, notes = await self._engine.read(file, layout, column or None)
-        read = [passage for passage in found if not passage.left_out]
-        if read and all(passage.problem for passage in read):
-            raise Refusal(422, f"{read[0].where}: {read[0].problem}")
+        found, notes = await self._engine.read_some(file, layout, column or None)
         return await self._engine.run(partial(self._tagged, found, {}, format, notes))
 
     async def write(self, asked: Write) -> Response:
@@ -102,6 +105,7 @@ class _Routes:
             "formats": {name: (*one.endings, ".txt")[0] for name, one in task.formats.items()},
             "form": None,
             "crossref": self._engine.catalogue is not None,
+            "learns": self._engine.learning is not None,
         }
         return json_response(task.described() | described)
 
@@ -112,19 +116,19 @@ class _Routes:
     def _tagged(
         self,
         found: Iterable[Passage],
-        options: dict[str, Any],
+        options: Options,
         format: str | None,
         earlier: list[str],
         warnings: list[str],
     ) -> Response:
-        left_out: list[Any] = []
-        results = self._engine.tagged(found, options, left_out)
+        left_out: list[LeftOut] = []
+        results = self._engine.tagged(found, options, left_out.append)
         return self._reply(format, left_out, results, earlier + warnings)
 
     def _reply(
         self,
         format: str | None,
-        left_out: list[Any],
+        left_out: list[LeftOut],
         results: list[Prediction],
         warnings: list[str],
     ) -> Response:
@@ -137,16 +141,20 @@ class _Routes:
         self._engine.parser.write(results, text, format)
         failed = [str(i) for i, one in enumerate(results) if "error" in one]
         headers = {"X-Failed-Count": str(len(failed)), "X-Failed-Items": ",".join(failed[:500])}
-        body = text.getvalue().encode("utf-8", "backslashreplace")
-        media_type = self._task.formats[format].kind.media_type
-        return Response(body, 200, headers, f"{media_type}; charset=utf-8")
+        return text_response(text.getvalue(), self._task.formats[format].kind.media_type, headers)
 
 
 def routes(engine: Engine) -> APIRouter:
     router, own = APIRouter(prefix="/v1"), _Routes(engine)
-    router.post("/parse", summary="Parse strings, or a pasted text")(own.parse)
-    router.post("/file", summary="Parse a PDF, Word or text file")(own.file)
-    router.post("/write", summary="Write results in a format, as they stand")(own.write)
+    parsed = described_as(Parsed.__class_getitem__(engine.task.shape))
+
+    async def write(asked: Write) -> Response:
+        return await own.write(asked)
+
+    write.__annotations__["asked"] = Write.__class_getitem__(engine.task.shape)
+    router.post("/parse", summary="Parse strings, or a pasted text", responses=parsed)(own.parse)
+    router.post("/file", summary="Parse a PDF, Word or text file", responses=parsed)(own.file)
+    router.post("/write", summary="Write results in a format, as they stand")(write)
     router.get("/model", summary="The model's task, fields and formats")(own.model)
     return router
 
@@ -175,6 +183,6 @@ def status_routes(version: str, of_the_task: APIRouter) -> APIRouter:
     return router
 
 
-def _passage(number: int, item: Any) -> Passage:
+def _passage(number: int, item: object) -> Passage:
     request = item if isinstance(item, dict) and item else {"text": item}
     return Passage("items", number, str(request.get("text", "")), request=request)

@@ -3,10 +3,12 @@
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+
+import numpy as np
 
 from elcrf_allennlp.engine.shapes import Prediction
 from elcrf_allennlp.engine.tagging.predictions import Model
+from elcrf_allennlp.engine.tagging.queries import Inference
 
 _LONGEST_PAUSE = 0.1  # seconds, so that a stream of short requests starves no long one
 
@@ -62,6 +64,6 @@ class Yielding:
         self.space, self.task_name = model.space, model.task_name
         self.divides_tokens, self.tokenize = model.divides_tokens, model.tokenize
 
-    def infer(self, rows: Sequence[list[str]], allowed: Any = None) -> Any:
+    def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> Inference:
         self._idle.wait(_LONGEST_PAUSE)
         return self._model.infer(rows, allowed)

@@ -2,21 +2,32 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from starlette.datastructures import UploadFile
 
 from elcrf_allennlp.engine.runtime.model import ExportedModel
-from elcrf_allennlp.engine.tagging.predictions import Prediction, predict
-from elcrf_allennlp.engine.text.passages import Passage, kept, windows
+from elcrf_allennlp.engine.shapes import Options, Prediction
+from elcrf_allennlp.engine.tagging.predictions import predict
+from elcrf_allennlp.engine.text.lines import lines_of
+from elcrf_allennlp.engine.text.passages import OnLeftOut, Passage, kept, windows
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.parser import Parser
+from elcrf_allennlp.parser import Item, Parser
 from elcrf_allennlp.service import notices, uploads
 from elcrf_allennlp.service.batching import Batcher, Yielding
-from elcrf_allennlp.web import limits
+from elcrf_allennlp.service.desks import Desks
+from elcrf_allennlp.service.learning import Learning
+from elcrf_allennlp.sources.file_kinds import LOOKAHEAD
+from elcrf_allennlp.tasks import choose_layout
+from elcrf_allennlp.web import limits, shapes
+from elcrf_allennlp.web.desk import Desk
 from elcrf_allennlp.web.limits import Refusal
+from elcrf_allennlp.web.replies import Work
+
+if TYPE_CHECKING:
+    from elcrf_allennlp.references.matching.matches import Catalogue
 
 T = TypeVar("T")
 Reply = Callable[[list[Prediction], list[str]], T]
@@ -24,20 +35,24 @@ _FEW_ITEMS, _FEW_CHARACTERS = 8, 2000  # a request of no more takes a few millis
 
 
 class Engine:
-    def __init__(self, parser: Parser, catalogue: Any = None) -> None:
-        self.task, self.catalogue = parser.task, catalogue
+    def __init__(
+        self, parser: Parser, catalogue: "Catalogue | None" = None, learning: Learning | None = None
+    ) -> None:
+        self.task, self.catalogue, self.learning = parser.task, catalogue, learning
+        self._desks = Desks(lambda: self.task.desk(self.parser))
         self._batcher = Batcher(lambda texts: predict(parser.model, texts, {}, self.task.record))
         # An archive, or a pretrained encoder, may take seconds.
         self._is_quick = isinstance(parser.model, ExportedModel) and parser.model.is_quick
-        self.parser = Parser(Yielding(parser.model, self._batcher.idle))
+        self.parser: Parser = Parser(Yielding(parser.model, self._batcher.idle))
         self._threads = ThreadPoolExecutor(limits.THREADS)
         self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)
 
-    async def answer(self, items: Sequence[Any], options: Mapping[str, Any], reply: Reply[T]) -> T:
+    async def answer(self, items: Sequence[Item], options: Options, reply: Reply[T]) -> T:
         """What `reply` makes of the items' results, and of the warnings."""
-        is_plain = self._is_quick and not options and all(type(item) is str for item in items)
-        if is_plain and len(items) <= _FEW_ITEMS and sum(map(len, items)) <= _FEW_CHARACTERS:
-            return reply(await self._batcher(items), [])
+        texts = [item for item in items if isinstance(item, str)]
+        is_plain = self._is_quick and not options and len(texts) == len(items)
+        if is_plain and len(texts) <= _FEW_ITEMS and sum(map(len, texts)) <= _FEW_CHARACTERS:
+            return reply(await self._batcher(texts), [])
         return await self.run(lambda notes: reply(list(self.parser.many(items, **options)), notes))
 
     async def run(self, work: Callable[[list[str]], T]) -> T:
@@ -58,6 +73,43 @@ class Engine:
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
             raise Refusal(422, "these are not results as this service gives them") from None
 
+    async def at_desk(
+        self, asked: Work, work: Callable[[Desk, list[shapes.Item]], T], is_strict: bool = False
+    ) -> T:
+        """For a page. If it `is_strict`, a result that is passed over is an error."""
+        held = self._desks.of(asked.page)
+
+        def with_its_model(desk: Desk, items: list[shapes.Item]) -> T:
+            desk.learned = self.learning.learned if self.learning else None
+            return work(desk, items)
+
+        def task(warnings: list[str]) -> T:
+            found = held.use(asked, with_its_model)
+            if is_strict and (lost := [one for one in warnings if "is not written" in one]):
+                raise Refusal(422, lost[0])
+            return found
+
+        return await self.checked(task)
+
+    def pasted(self, text: str, layout: str) -> Iterator[Passage]:
+        """An export, such as RIS, is read as its file would be."""
+        head = list(itertools.islice(lines_of([text], "text"), LOOKAHEAD))
+        if layout == "auto" and (of_export := self.task.of_export(head)):
+            yield from of_export(lines_of([text], "text"))
+        else:
+            yield from self.parser.passages(text, layout)
+
+    async def read_some(
+        self, file: UploadFile, layout: str, column: str | None
+    ) -> tuple[list[Passage], list[str]]:
+        """A file in which nothing can be read is refused."""
+        choose_layout(layout, self.task)
+        found, notes = await self.read(file, layout, column)
+        read = [passage for passage in found if not passage.left_out]
+        if read and all(passage.problem for passage in read):
+            raise Refusal(422, f"{read[0].where}: {read[0].problem}")
+        return found, notes
+
     async def read(
         self, file: UploadFile, layout: str, column: str | None = None
     ) -> tuple[list[Passage], list[str]]:
@@ -65,24 +117,25 @@ class Engine:
             name = (file.filename or "the file")[-100:]
             return await uploads.passages_of(await file.read(), name, layout, column, self.task)
 
-    def tagged(
-        self,
-        found: Iterable[Passage],
-        options: Mapping[str, Any],
-        left_out: list[Any] | None = None,
-    ) -> list[Prediction]:
-        wanted = kept(found, None if left_out is None else left_out.append)
-        some = list(itertools.islice(wanted, limits.ITEMS + 1))
+    def divided(
+        self, found: Iterable[Passage], options: Options, on_left_out: OnLeftOut = None
+    ) -> Iterator[tuple[Passage, Prediction | InputError]]:
+        some = list(itertools.islice(kept(found, on_left_out), limits.ITEMS + 1))
         limits.check_count(len(some))
         check_alternatives([{**options, **(passage.request or {})} for passage in some])
+        for window in windows(some):
+            yield from self.parser.tag_and_divide(window, options)
+
+    def tagged(
+        self, found: Iterable[Passage], options: Options, on_left_out: OnLeftOut = None
+    ) -> list[Prediction]:
         return [
             {**passage.place, "error": one.cause} if isinstance(one, InputError) else one
-            for window in windows(some)
-            for passage, one in self.parser.tag_and_divide(window, options)
+            for passage, one in self.divided(found, options, on_left_out)
         ]
 
 
-def check_alternatives(requests: Iterable[Mapping[str, Any]]) -> None:
+def check_alternatives(requests: Iterable[Mapping[str, object]]) -> None:
     counts = [
         n for one in requests for key in ("nbest", "samples") if type(n := one.get(key)) is int
     ]

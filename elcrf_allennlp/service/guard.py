@@ -5,7 +5,6 @@ import ipaddress
 import logging
 import traceback
 from collections.abc import Collection
-from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -17,7 +16,7 @@ from elcrf_allennlp.web.limits import Refusal
 
 logger = logging.getLogger("uvicorn.error")
 
-_TEXT_ONLY = ("/v1/parse", "/api/processCitation", "/api/processCitationList")
+_TEXT_ONLY = ("/v1/parse", "/v1/page/paste", "/api/processCitation", "/api/processCitationList")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self'; "
     "img-src data:; frame-ancestors 'none'"
@@ -93,7 +92,7 @@ class Guard:
                 if len(body) > most or self._bytes > limits.HELD_BYTES:
                     raise too_large if len(body) > most else busy
 
-        async def again() -> Any:
+        async def again() -> Message:
             return {"type": "http.request", "body": bytes(body)}
 
         self._requests += 1

@@ -6,6 +6,7 @@ ALTERNATIVES, ALL_ALTERNATIVES = 20, 500  # `nbest` and `samples`: of an item, a
 REQUESTS, HELD_BYTES = 64, 128_000_000  # in hand at once, in each worker
 UPLOAD_SECONDS, FILE_SECONDS, FILE_MEMORY = 60, 60, 3_000_000_000
 SCAN_SECONDS = 900  # for a file that may need OCR
+PAGES, PAGE_SECONDS, WORK_BYTES = 8, 600, 100_000_000  # open pages whose work is remembered
 FILES_AT_ONCE, THREADS = 6, 6
 
 

@@ -1,75 +1,70 @@
-// What each button and input does. An action is given the screen, and what it was asked of at the time:
-// the `item`, the selected `stretch` and the `control`. It may give a notice for the user.
+// What each button and input does. An action is given the screen, and what it was asked of at the time: the `entry`
+// or other `item`, the selected `stretch`, and the control's `name` and `value`. It may give a notice for the user.
 
-import { $, askForText, askToChoose, save } from "./dom.js";
-import { valuesOf } from "./doubt.js";
+import { $, askToChoose, save } from "./dom.js";
 import * as edits from "./edits.js";
-import { keyOf } from "./form.js";
+import { valueAt } from "./form.js";
 import * as lists from "./lists.js";
-import { withReading } from "./marks.js";
-import { unmarked } from "./reading.js";
-import { BAD_DATE } from "./record.js";
+import { BAD_DATE, peopleOf } from "./record.js";
 import { forgetReleased } from "./released.js";
+import { overlap, tokenBounds } from "./selection.js";
 import * as server from "./server.js";
-import { counted, noun } from "./words.js";
+import { counted, noun, shown } from "./words.js";
 
 const READINGS = 5;
-const TO_TRAIN_ON = { citation: "markup", nursing_handover: "conll" };
-
+const TO_TRAIN_ON = { citation: "corrections.txt", nursing_handover: "corrections.conll" };
 const EXPORT = /\.(?:bib|ris|nbib)$/i;
 
-// `choose` picks some of the entries on the screen.
-async function written(screen, format, choose = (entries) => entries) {
-  await edits.catchUp(screen.space);
-  const asWritten = ({ result, edited }) => (format === "markup" ? { ...result, typed: edited } : result);
-  return server.write(choose(screen.entries).map(asWritten), format);
-}
 const progress = (text) => Object.assign($("notice"), { textContent: text });
-const formValue = ({ result }, key) => [...valuesOf(result), ...result.review].find((value) => keyOf(value) === key);
+
+// Of the entries on the screen, in their order there.
+function written({ space, entries }, format) {
+  const order = $("by-doubt").checked ? entries.map(({ id }) => id) : [];
+  return space.ask("write", { format, order, only_new: $("only-new").checked }, "blob");
+}
 
 async function travel(screen, direction) {
-  const restored = (await screen.space[direction]()).map((id) => screen.space.get(id)).find((item) => item.result);
+  const restored = (await screen.space.travel(direction)).map((id) => screen.space.entryOf(id)).find(Boolean);
   if (restored) screen.goTo(restored);
 }
 
-// A file that fails stops no other.
+// A file that fails stops no other. The settings are for these inputs alone.
 async function add(screen, inputs) {
   const { space, model } = screen;
-  const [found, errors] = [[], []];
+  const [found, errors, layout, column] = [[], [], $("layout").value, $("column").value];
   for (const [name, read] of inputs) {
     progress(`Reading ${name}…`);
-    await read($("layout").value).then(
-      (reply) => found.push({ name, ...reply }),
-      ({ message }) => errors.push(message.startsWith(name) ? message : `${name}: ${message.replace(/^text: /, "")}`),
-    );
+    try {
+      found.push({ name, ...(await read(layout, column)) });
+    } catch (error) {
+      if (error instanceof server.Away) throw error;
+      errors.push(error.message.startsWith(name) ? error.message : `${name}: ${error.message.replace(/^text: /, "")}`);
+    }
   }
-  const entries = found.length ? await lists.add(space, found, $("layout").value !== "auto") : [];
-  const barren = found.filter(({ name }) => !entries.some((entry) => entry.result.file === name));
-  errors.push(...barren.map(({ name }) => `${name}: no ${noun(model)} was found. Any of its lines can be put back.`));
-  if (entries.length && model.form) screen.activate(entries[0].id);
-  if (entries.length) screen.rows.textOf(entries[0].id)?.scrollIntoView({ block: "nearest" });
-  if (entries.length) $("layout").value = "auto";
-  if (entries.length) $("column").value = "";
-  progress(entries.length ? `Added ${counted(model, entries.length)}.` : "");
+  const rows = await lists.add(space, found);
+  for (const { name } of found.filter((one) => !one.rows.length))
+    errors.push(`${name}: no ${noun(model)} was found. Any of its lines can be put back.`);
+  [$("layout").value, $("column").value] = ["auto", ""];
+  if (rows.length && model.form) screen.activate(rows[0].id);
+  if (rows.length) screen.rows.textOf(rows[0].id)?.scrollIntoView({ block: "nearest" });
+  progress(rows.length ? `Added ${counted(model, rows.length)}.` : "");
   return { errors, isTaken: found.length > 0 };
 }
 
-function changePeople({ space }, { item, control }, change) {
-  const names = (item.result.record[control.name] ?? []).flatMap((name, i) =>
-    i === Number(control.value) ? change(name) : name,
-  );
-  return edits.setValue(space, item, control.name, { value: names.length ? names : undefined });
+function changePeople({ space }, { entry, name, value }, change) {
+  const names = peopleOf(entry, name).flatMap((person, i) => (i === Number(value) ? change(person) : person));
+  return edits.setValue(space, entry, name, { value: names, et_al: entry.result.et_al?.includes(name) });
 }
 
 export const ACTIONS = {
   async paste(screen) {
     const text = $("text").value;
     if (!text.trim()) throw new Error("Paste some text first, or open a file.");
-    const numbers = screen.space.sources.map(({ name }) => Number(/^Paste (\d+)$/.exec(name)?.[1] ?? 0));
-    const { errors, isTaken } = await add(screen, [
-      [`Paste ${Math.max(0, ...numbers) + 1}`, (layout) => server.parseText(text, layout)],
-    ]);
+    const numbers = screen.space.all("source").map(({ name }) => Number(/^Paste (\d+)$/.exec(name)?.[1] ?? 0));
+    const name = `Paste ${Math.max(0, ...numbers) + 1}`;
+    const { errors, isTaken } = await add(screen, [[name, (layout) => server.openPaste(text, layout)]]);
     if (isTaken && $("text").value === text) $("text").value = "";
+    screen.drafts.put("text", $("text").value);
     if (errors.length) throw new Error(errors[0]);
   },
   async open(screen, { files }) {
@@ -81,129 +76,130 @@ export const ACTIONS = {
       const choice = await askToChoose(`What is ${files[0].name} for?`, choices);
       if (choice !== "add") return choice && ACTIONS.match(screen, { files });
     }
-    const opened = (file, layout) =>
-      file.size ? server.parseFile(file, layout, $("column").value) : Promise.reject(new Error("the file is empty"));
-    const { errors } = await add(
-      screen,
-      files.map((file) => [file.name, (layout) => opened(file, layout)]),
-    );
+    const inputs = files.map((file) => [file.name, (layout, column) => server.openFile(file, layout, column)]);
+    const { errors } = await add(screen, inputs);
     if (errors.length) throw new Error(errors.join("\n"));
   },
-  async putBack(screen, { item, control }) {
-    const { id } = await lists.putBack(screen.space, item, Number(control.value));
-    screen.goTo(screen.space.get(id));
+  async putBack(screen, { item, value }) {
+    const { id } = await lists.putBack(screen.space, item, Number(value));
+    screen.goTo(screen.space.entryOf(id));
   },
-  keep: ({ space }, { isOn }) => (isOn ? space.keep() : space.stopKeeping()),
+  async keep({ space, drafts }, { isOn }) {
+    await (isOn ? space.keep() : space.stopKeeping());
+    drafts.store();
+  },
   async clear({ space, model }) {
-    if (!model.form) return space.change([...space.entries, ...space.sources], []);
+    if (!model.form) return space.change(space.items, []);
     if (!confirm("Clear every note, in every tab? This can't be undone.")) return;
     await space.wipe();
     forgetReleased(model);
     return "Nothing of the notes is left in this browser.";
   },
-  undo: (screen) => travel(screen, "undo"),
-  redo: (screen) => travel(screen, "redo"),
+  async bringIn({ space }, { value }) {
+    await space.bringIn(value);
+    [...$("offers").children].find((one) => one.value === value).remove();
+  },
+  undo: (screen) => travel(screen, -1),
+  redo: (screen) => travel(screen, 1),
   next: (screen) => screen.stepToDoubt(1),
   previous: (screen) => screen.stepToDoubt(-1),
   close: (screen) => screen.activate(null),
+  dismiss() {}, // as every action does, it takes the messages away
+  goTo: (screen, { entry }) => screen.goTo(entry),
 
   async download(screen) {
     const format = $("format").value;
-    save(await written(screen, format), noun(screen.model, 2) + screen.model.formats[format]);
+    const ending = format === "markup" ? ".txt" : screen.model.formats[format];
+    save(await written(screen, format), noun(screen.model, 2) + ending);
   },
   async copy(screen) {
     if (!navigator.clipboard) throw new Error("The browser allows copying only on localhost or https. Use Download.");
     await navigator.clipboard.writeText(await (await written(screen, $("format").value)).text());
     return `Copied ${counted(screen.model, screen.entries.length)}.`;
   },
-  async teach(screen) {
-    const { model } = screen;
-    const format = TO_TRAIN_ON[model.task] ?? "doccano";
-    const taught = (entries) => lists.allMentions(entries).filter(lists.isTouched);
-    save(await written(screen, format, taught), `corrections${format === "markup" ? ".txt" : model.formats[format]}`);
-    return `Saved ${counted(model, taught(screen.entries).length)}, corrected or checked.`;
+  async teach({ space, model }) {
+    save(await space.ask("write", {}, "blob"), TO_TRAIN_ON[model.task] ?? "corrections.jsonl");
+    return `Saved the ${noun(model, 2)} that you have corrected or checked.`;
   },
-  async reread(screen) {
-    const notice = await lists.reread(screen.space);
-    screen.sortByDoubt($("by-doubt").checked);
-    return notice;
-  },
-  merge: ({ space }) => lists.merge(space),
-  unmerge: ({ space }, { item, control }) => lists.unmerge(space, item, Number(control.value)),
-  async bringIn({ space }, { control }) {
-    await space.bringIn(control.value);
-    $("offers")
-      .querySelector(`[value="${CSS.escape(control.value)}"]`)
-      .remove();
-  },
-  match: ({ space }, { files }) => lists.match(space, files[0], progress),
-  crossref: ({ space }) => lists.match(space, null, progress),
+  learn: async (screen) => screen.follow(await screen.space.ask("learn")),
+  saveModel: async () => save(await server.learnedModel(), "model.elcrf"),
 
-  async mark(screen, { item, stretch, label }) {
+  merge: ({ space }) => space.get("merge") || space.change([], [{ kind: "merge", id: "merge" }]),
+  unmerge: ({ space }) => space.change(space.all("merge"), []),
+  takeOut: ({ space }, { entry, value }) => lists.takeOut(space, entry, entry.rows.indexOf(value)),
+  answer: ({ space }, { name, value }) => space.change([], [lists.answerOf(JSON.parse(value), name)]),
+  unanswer: ({ space }, { entry }) => space.change(lists.answersAbout(space, entry), []),
+  skipPair: (screen) => screen.skipPair(),
+  savePairs: async (screen) => save(await written(screen, "pairs"), "pairs.csv"),
+  match: ({ space }, { files }) => lists.useLibrary(space, files[0]),
+  crossref: ({ space }) => lists.askCrossref(space, progress).then(() => ""),
+  uncheck: ({ space }) => space.change(lists.checks(space), []),
+
+  async mark(screen, { entry, stretch, label }) {
     if (!stretch) throw new Error("Select some words first.");
-    await edits.correct(screen.space, item, { label, ...stretch });
-    if (screen.activeId !== item.id) return;
+    await edits.mark(screen.space, entry, { label, ...stretch });
+    if (screen.active?.id !== entry.id) return;
     screen.show({ chosen: null, readings: null, resumeAt: screen.view.chosen && Math.max(...screen.view.chosen) + 1 });
-    screen.rows.textOf(item.id).focus({ preventScroll: true });
+    screen.rows.textOf(entry.id)?.focus({ preventScroll: true });
   },
-  async retype({ space }, { item }) {
-    const text = await askForText("Edit the text", item.text);
-    if (text?.trim() && text !== item.text) await edits.retype(space, item, text);
+  retype: (screen, { entry }) => screen.askForText({ action: "setText", id: entry.id, value: entry.text }),
+  insert: (screen, { entry }) => screen.askForText({ action: "putIn", id: entry.id, value: "" }),
+  async setText({ space }, { entry, value }) {
+    if (value.trim() && value !== entry.text) await edits.retype(space, entry, value);
   },
-  async insert(screen, { item }) {
-    const text = await askForText(`The text of the missing ${noun(screen.model)}`, "");
-    if (!text?.trim()) return;
-    const entry = await edits.inserted(screen.space, item, text.trim(), item.source, {
-      file: "Added by hand",
-      line: 1,
-    });
-    await screen.space.change([], [entry]);
-    screen.goTo(screen.space.get(entry.id));
+  async putIn(screen, { entry: { row }, value }) {
+    if (!value.trim()) return;
+    const cells = row.origin.cells?.map(([name]) => [name, ""]);
+    const origin = { ...row.origin, keys: { file: "Added by hand", line: 1 }, cells };
+    const made = edits.madeRow(screen.space, row, value.trim(), row.source, origin);
+    await screen.space.change([], [made]);
+    screen.activate(made.id);
   },
-  async remove(screen, { item }) {
-    const at = screen.entries.indexOf(item);
-    await screen.space.change([item], []);
+  async remove(screen, { entry }) {
+    const at = screen.entries.indexOf(entry);
+    await screen.space.change(entry.mentions, []);
     screen.goTo(screen.entries[at] ?? screen.entries.at(-1));
-    return `Removed one ${noun(screen.model)}. Undo brings it back.`;
+    return `Removed ${counted(screen.model, entry.rows.length)}. Undo brings it back.`;
   },
-  split: ({ space }, { item, stretch }) => edits.split(space, item, [stretch.start]),
-  join: ({ space, entries }, { item }) => edits.join(space, entries.slice(entries.indexOf(item)).slice(0, 2)),
-  cutUp: ({ space }, { item }) => edits.moveCut(space, item, -1),
-  cutDown: ({ space }, { item }) => edits.moveCut(space, item, 1),
-  byPatient: ({ space }, { item }) => edits.divideByPatient(space, item),
-  check: ({ space }, { item, isOn = !item.checked }) => edits.check(space, item, isOn),
-  async readings(screen, { item }) {
-    const { model } = screen;
-    const [{ nbest = [] }] = await server.parseEntries([model.form ? unmarked(item) : item], { nbest: READINGS + 1 });
-    const others = model.form
-      ? nbest.filter((one) => withReading(model, item, one) !== item.fixed)
-      : nbest.filter((one) => one.tags.join() !== item.result.tags.join());
-    if (screen.activeId === item.id) screen.show({ readings: others.slice(0, READINGS) });
+  split: ({ space }, { entry, stretch }) => edits.split(space, entry, [stretch.start]),
+  join: ({ space, entries }, { entry }) => edits.join(space, entries.slice(entries.indexOf(entry)).slice(0, 2)),
+  cutUp: ({ space }, { entry }) => edits.moveCut(space, entry, "up"),
+  cutDown: ({ space }, { entry }) => edits.moveCut(space, entry, "down"),
+  byPatient: ({ space }, { entry }) => edits.split(space, entry, "patients"),
+  check: ({ space }, { entry, isOn = !entry.checked }) => edits.check(space, entry, isOn),
+  async readings(screen, { entry }) {
+    const { form, fields, outside } = screen.model;
+    const fixed = form ? [] : entry.row.fixed.filter(({ label }) => label in fields || label === outside);
+    const [{ nbest = [] }] = await server.parse({ items: [{ text: entry.text, fixed }], nbest: READINGS + 1 });
+    const isFree = tokenBounds(entry).map((token) => !(form && entry.row.fixed.some((mark) => overlap(mark, token))));
+    const differs = ({ tags }) => tags.some((tag, i) => isFree[i] && tag !== entry.result.tags[i]);
+    if (screen.active === entry) screen.show({ readings: nbest.filter(differs).slice(0, READINGS) });
   },
-  async useReading(screen, { item, control }) {
-    await edits.pin(screen.space, item, screen.view.readings[control.value]);
+  async useReading(screen, { entry, value }) {
+    await edits.useReading(screen.space, entry, screen.view.readings[value]);
     screen.show({ readings: null });
   },
 
-  async setValue(screen, { item, control, typed }) {
-    const { value, refused } = typed;
-    await edits.setValue(screen.space, item, control.name, typed);
-    if (refused) throw new Error(BAD_DATE);
-    if (screen.view.growing === control.name && value?.length > (item.result.record[control.name]?.length ?? 0))
-      screen.show({ growing: null });
+  async setValue(screen, { entry, name, typed }) {
+    const isGrown = screen.view.growing === name && typed.value.length > peopleOf(entry, name).length;
+    await edits.setValue(screen.space, entry, name, typed);
+    if (isGrown) screen.show({ growing: null });
+    if (screen.space.entryOf(entry.id).refused.includes(name)) throw new Error(BAD_DATE);
   },
-  useTheirs: ({ space }, { item, control }) =>
-    edits.setValue(space, item, control.name, { value: item.result.match.differences[control.name].theirs }),
-  refuse: ({ space }, { item, control }) => edits.setValue(space, item, control.name, {}),
-  untype: ({ space }, { item, control }) => edits.untype(space, item, control.name),
+  useTheirs({ space }, { entry, name }) {
+    const { theirs } = entry.result.match.differences[name];
+    return edits.setValue(space, entry, name, { value: Array.isArray(theirs) ? theirs : shown(theirs) });
+  },
+  refuse: ({ space }, { entry, name }) => edits.setValue(space, entry, name, { value: null }),
+  untype: ({ space }, { entry, name }) => edits.setValue(space, entry, name, null),
   addField(screen) {
     const name = $("spare").value;
     screen.show({ added: [...screen.view.added, name], spare: null });
     $("panel").querySelector(`[name="${name}"]`)?.focus();
   },
-  addPerson(screen, { control }) {
-    screen.show({ growing: control.name });
-    [...$("panel").querySelectorAll(`[data-role="${control.name}"] .person`)].at(-1).firstChild.focus();
+  addPerson(screen, { name }) {
+    screen.show({ growing: name });
+    [...$("panel").querySelectorAll(`[data-role="${name}"] .person`)].at(-1).firstChild.focus();
   },
   async dropPerson(screen, asked) {
     screen.show({ growing: null });
@@ -214,15 +210,16 @@ export const ACTIONS = {
       literal ? { family: literal } : { literal: [given, family].filter(Boolean).join(" ") },
     ),
 
-  setMarks: ({ space }, { item, key, marks }) => edits.setMarks(space, item, formValue(item, key), marks),
-  addValue(screen, { control }) {
-    screen.show({ growing: control.name });
-    $("form").querySelector(`[data-new][name="${control.name}"]`).focus();
+  setMarks: ({ space }, { entry, key, marks }) =>
+    valueAt(entry.result, key) && edits.setMarks(space, entry, valueAt(entry.result, key), marks),
+  addValue(screen, { name }) {
+    screen.show({ growing: name });
+    $("form").querySelector(`[data-new][name="${name}"]`).focus();
   },
-  async typeIn(screen, { item, control }) {
-    const wording = control.value.replace(/\s+/g, " ").trim();
-    if (wording) await edits.typeIn(screen.space, item, control.name, wording);
-    if (screen.view.growing === control.name) screen.show({ growing: null });
+  async typeIn(screen, { entry, name, value }) {
+    const wording = value.replace(/\s+/g, " ").trim();
+    if (wording) await edits.typeIn(screen.space, entry, name, wording);
+    if (screen.view.growing === name) screen.show({ growing: null });
   },
   accept: (screen, asked) => ACTIONS.setMarks(screen, { ...asked, marks: { accepted: true } }),
   dropValue: (screen, asked) => ACTIONS.setMarks(screen, { ...asked, marks: null }),

@@ -8,7 +8,7 @@ export function element(tag, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value !== undefined) made.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children.flat(2)) if (child) made.append(child);
+  for (const child of children.flat(3)) if (child) made.append(child);
   return made;
 }
 
@@ -20,11 +20,11 @@ export const options = (pairs, chosen) =>
   pairs.map(([value, text]) => element("option", { value, selected: value === chosen }, text));
 
 // Makes `node` like `wanted` and keeps its elements, so that the focus and a click under way survive.
-// A child with a `data-key` is only ever made like one with the same key.
+// A child with a `data-key` is only ever made like one with the same key. A box with a `draft` keeps its text.
 export function morph(node, wanted) {
   if (node.nodeType === Node.TEXT_NODE) return void (node.data === wanted.data || node.replaceWith(wanted));
   const { value, checked } = wanted;
-  const isBeingTyped = node === document.activeElement && node.isTyped;
+  const isBeingTyped = node.draft;
   for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of wanted.attributes)
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
@@ -38,24 +38,11 @@ export function morph(node, wanted) {
   }
   if (node.matches("input, textarea, select") && !isBeingTyped) Object.assign(node, { value, checked });
 }
-document.addEventListener("input", ({ target }) => Object.assign(target, { isTyped: true }), true);
-document.addEventListener("change", ({ target }) => Object.assign(target, { isTyped: false }), true);
 
 export function save(blob, name) {
   const link = element("a", { href: URL.createObjectURL(blob), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-}
-
-// The text as the user leaves it, or null if they cancel.
-export function askForText(title, text) {
-  $("dialog-title").textContent = title;
-  $("dialog-text").value = text;
-  $("dialog").returnValue = "";
-  $("dialog").showModal();
-  return new Promise((resolve) => {
-    $("dialog").onclose = () => resolve($("dialog").returnValue === "save" ? $("dialog-text").value : null);
-  });
 }
 
 // The value of the button that the user chooses, or "" if they cancel.

@@ -1,7 +1,7 @@
 // A handover note's form, in which each value stands in the note's own words, and can be changed.
 
 import { button, element, options } from "./dom.js";
-import { slice } from "./texts.js";
+import { slice } from "./selection.js";
 import { fullName, percent } from "./words.js";
 
 const PAIRED = ["Medication_Dosage", "Medication_Status"];
@@ -25,7 +25,9 @@ function quoted(sentences = [], { mentions = [], cues = [] } = {}) {
 const box = (text, about) => element("textarea", { rows: Math.ceil(text.length / LINE) || 1, ...about }, text);
 
 // What tells a value from the others of its form.
-export const keyOf = (value) => `${value.label} ${value.start ?? `added ${value.added}`}`;
+const keyOf = (value) => `${value.label} ${value.start ?? `added ${value.added}`}`;
+export const valueAt = ({ record, review }, key) =>
+  [...Object.values(record).flatMap(Object.values).flat(), ...review].find((value) => keyOf(value) === key);
 
 function valueBox(value, model, isUnderReview) {
   const mark = value.check ? "check" : value.negated ? "negated" : "quoted";

@@ -2,7 +2,6 @@
 
 import { ACTIONS } from "./actions.js";
 import { $, button, options } from "./dom.js";
-import { catchUp, renewForms } from "./edits.js";
 import { typedMarks } from "./form.js";
 import { canKeepNotes } from "./notes_file.js";
 import { FEW_FIELDS } from "./panel.js";
@@ -16,8 +15,7 @@ import { FORMATS, inPageWords, LAYOUTS, noun } from "./words.js";
 
 const NOTICE_TIME = 5000; // milliseconds
 const RETRY_TIME = 3000;
-const TYPING = "elcrf typing"; // in this tab's storage, what a box holds until it is left
-const REPEATABLE = ["undo", "redo", "next", "previous", "cutUp", "cutDown"]; // a double click does any other once
+const REPEATABLE = ["undo", "redo", "next", "previous", "cutUp", "cutDown", "skipPair"]; // a double click does any other once
 const KEYS = { n: "next", p: "previous", c: "check", e: "retype", Delete: "remove" };
 
 let screen;
@@ -26,23 +24,19 @@ let waiting = 0;
 let fading;
 let retrying;
 
-function enqueue(work) {
+// Work that the person didn't just ask for leaves the messages as they are.
+function enqueue(work, isAsked = true) {
   document.body.ariaBusy = ++waiting > 0;
   queue = queue.then(async () => {
     clearTimeout(fading);
-    $("error").textContent = $("notice").textContent = "";
+    if (isAsked) $("error").textContent = $("notice").textContent = "";
     try {
       const notice = await work();
-      await renewForms(screen.space);
-      if (screen.space.entries.some((entry) => entry.unread)) {
-        $("error").textContent = "The server can't be reached. Your change is kept, and will be read when it is back.";
-        clearTimeout(retrying);
-        retrying = setTimeout(() => enqueue(() => catchUp(screen.space)), RETRY_TIME);
-      }
       if (typeof notice === "string") $("notice").textContent = notice;
     } catch (error) {
-      $("error").textContent = inPageWords(error.message);
+      $("error").textContent = $("dialog-error").textContent = inPageWords(error.message);
       if ($("notice").textContent.endsWith("…")) $("notice").textContent = "";
+      if (error instanceof server.Away) awaitTheServer();
       screen?.draw(); // so that no input shows what was refused
     }
     fading = setTimeout(() => $("notice").replaceChildren(), NOTICE_TIME);
@@ -50,12 +44,27 @@ function enqueue(work) {
   });
 }
 
+function awaitTheServer() {
+  clearTimeout(retrying);
+  const resume = () => enqueue(() => start().then(() => "The server is back."));
+  retrying = setTimeout(async () => ((await server.isAlive()) ? resume() : awaitTheServer()), RETRY_TIME);
+}
+
+// What a control asks for, as plain data.
+function asking(action, control, more = {}) {
+  const [id, key] = [control.closest("[data-id]")?.dataset.id, control.closest("[data-value]")?.dataset.value];
+  return { action, id, key, name: control.name, value: control.value, stretch: screen?.stretch, ...more };
+}
+
 // It acts on the item that the control was showing, as that is once the earlier actions are done.
-function perform(name, control, more = {}) {
-  const id = control.closest("[data-id]")?.dataset.id;
-  const key = control.closest("[data-value]")?.dataset.value;
-  const asked = { control: { name: control.name, value: control.value }, stretch: screen?.stretch, key, ...more };
-  enqueue(() => (!id || screen.space.get(id)) && ACTIONS[name](screen, { ...asked, item: screen.space.get(id) }));
+function act(asked) {
+  const [item, entry] = [screen.space.get(asked.id), screen.space.entryOf(asked.id)];
+  return (!asked.id || item) && ACTIONS[asked.action](screen, { ...asked, item, entry });
+}
+
+function perform(...what) {
+  const asked = asking(...what);
+  enqueue(() => (screen ? act(asked) : start()));
 }
 
 function onClick({ target, detail }) {
@@ -65,27 +74,41 @@ function onClick({ target, detail }) {
     perform(name, control, { label: control.value || $("field")?.value });
 }
 
-// What an input of the record now says, as `perform` takes it.
-const typing = (target) => ({
-  id: target.closest("[data-id]").dataset.id,
-  name: target.name,
-  typed: typedValue(target),
-});
-
-function setValue({ id, name, typed }) {
-  const saved = sessionStorage.getItem(TYPING);
-  enqueue(async () => {
-    const item = screen.space.get(id);
-    try {
-      if (item) await ACTIONS.setValue(screen, { item, control: { name }, typed });
-    } finally {
-      if (sessionStorage.getItem(TYPING) === saved) sessionStorage.removeItem(TYPING);
-    }
-  });
+// What an input of the record or the form now says.
+function typing(box) {
+  if (box.matches("[data-new]")) return asking("typeIn", box);
+  if (box.closest("#form")) return asking("setMarks", box, { marks: typedMarks(box) });
+  return asking("setValue", box, { typed: typedValue(box) });
 }
 
+const isBox = (target) => target.matches(":is(#record, #form) :is(textarea, input:not([type=checkbox]))");
+
 function onInput({ target }) {
-  if (target.name && target.closest("#record")) sessionStorage.setItem(TYPING, JSON.stringify(typing(target)));
+  const { drafts } = screen;
+  if (target.id === "text") drafts.put("text", target.value);
+  else if (target.id === "dialog-text") drafts.put("dialog", { ...drafts.get("dialog"), value: target.value });
+  else if (isBox(target)) {
+    const asked = typing(target);
+    const box = [asked.id, asked.key, asked.name, target.ariaLabel].join();
+    target.draft = target.value !== target.defaultValue && { ...asked, box };
+    drafts.put(box, target.draft);
+  }
+}
+
+// A draft is done with once the server has read it, whatever it made of it.
+async function enter(draft) {
+  let isRead = true;
+  try {
+    await act(draft);
+  } catch (error) {
+    isRead = !(error instanceof server.Away);
+    throw error;
+  } finally {
+    if (isRead && screen.drafts.get(draft.box) === draft) screen.drafts.put(draft.box, null);
+    for (const box of isRead ? $("panel").querySelectorAll("input, textarea") : [])
+      if (box.draft === draft) box.draft = null;
+    screen.draw();
+  }
 }
 
 function onChange({ target }) {
@@ -99,16 +122,31 @@ function onChange({ target }) {
   else if (id === "field") screen.show({ field: target.value });
   // Each arrow or letter changes a list's value, so from the keyboard it takes Enter.
   else if (id === "spare") target.isKeyed ? screen.show({ spare: target.value }) : ACTIONS.addField(screen);
-  else if (target.matches("[data-new]")) perform("typeIn", target);
-  else if (target.closest("#form")) perform("setMarks", target, { marks: typedMarks(target) });
-  else if (target.closest("#record")) setValue(typing(target));
+  else if (target.closest("#record, #form")) {
+    const draft = target.draft || typing(target);
+    enqueue(() => enter(draft));
+  }
+}
+
+function listenToTheDialog() {
+  $("dialog").addEventListener("close", () => $("dialog").open || screen.drafts.put("dialog", null));
+  $("dialog").addEventListener("submit", (event) => {
+    if (event.submitter.value !== "save") return;
+    event.preventDefault();
+    enqueue(async () => {
+      if (!$("dialog").open) return;
+      await act(screen.drafts.get("dialog"));
+      $("dialog").close();
+      screen.goTo(screen.active);
+    });
+  });
 }
 
 // An entry is taken up when the mouse is let go, so that nothing changes under a drag.
 function listenForSelections() {
   let pressed = null;
   const takeUp = (row) => {
-    const entry = screen.space.get(row?.dataset.id);
+    const entry = screen.space.entryOf(row?.dataset.id);
     if (entry) screen.activate(entry.id, { chosen: selectedTokens(screen.rows.textOf(entry.id), tokenBounds(entry)) });
   };
   $("list").addEventListener("mousedown", ({ target }) => {
@@ -155,7 +193,7 @@ function onListKey(event) {
 function onKey(event) {
   const { key, target } = event;
   const isCommand = event.ctrlKey || event.metaKey;
-  const isTyping = target.matches("#input *, dialog *") || target.isTyped;
+  const isTyping = target.matches("#input *, dialog *") || target.draft;
   if (target.id === "spare") target.isKeyed = true;
   if (key === "Enter" && target.id === "spare" && target.value) ACTIONS.addField(screen);
   else if (isCommand && key === "Enter" && target.id === "text") perform("paste", target);
@@ -164,6 +202,7 @@ function onKey(event) {
   else if (key === "Enter" && target.id === "field") perform("mark", target, { label: target.value });
   else if ((key === "Escape" && target.closest("#panel")) || (key === "Enter" && target.matches("#panel textarea")))
     screen.goTo(screen.active);
+  else if (key === "Escape" && $("error").textContent && !target.closest("dialog")) perform("dismiss", target);
   else return;
   event.preventDefault();
 }
@@ -186,8 +225,6 @@ function setUp(model) {
   Object.assign($("caution"), { textContent: model.caution, hidden: !model.caution });
   $("prompt").textContent =
     `Paste ${model.form ? "a note" : noun(model, 2)} here, or drop PDFs, scans, Word or text files on this page`;
-  $("empty").textContent =
-    `Nothing here yet. ${model.form ? "A note is stored only if you choose to keep it." : "What you add and correct stays in this browser."}`;
   $("layout").append(
     ...options(
       Object.entries(LAYOUTS).filter(([name]) => !(model.form ? ["numbered"] : ["patients", "file"]).includes(name)),
@@ -199,7 +236,6 @@ function setUp(model) {
   for (const one of document.querySelectorAll("[data-for]")) one.hidden = one.dataset.for !== model.task;
   document.querySelector("[data-do=crossref]").hidden = !model.crossref;
 
-  document.addEventListener("click", onClick);
   document.addEventListener("change", onChange);
   document.addEventListener("input", onInput);
   document.addEventListener("pointerdown", ({ target }) => Object.assign(target, { isKeyed: false }));
@@ -209,27 +245,38 @@ function setUp(model) {
   addEventListener(
     "beforeunload",
     (event) =>
-      model.form &&
-      screen.space.entries.length &&
-      (!screen.space.isKept || document.activeElement.isTyped) &&
-      event.preventDefault(),
+      model.form && !screen.space.isKept && screen.space.items.length + screen.drafts.size && event.preventDefault(),
   );
   listenForSelections();
   listenForDrops();
+  listenToTheDialog();
 }
 
 $("input").addEventListener("submit", (event) => {
   event.preventDefault();
   perform("paste", event.target);
 });
-enqueue(async () => {
-  screen = new Screen(await server.describe());
-  setUp(screen.model);
-  await screen.space.open();
-  await takeOver(screen.space);
+document.addEventListener("click", onClick);
+
+// When the page opens, and when a server that was away is back, perhaps with another model.
+async function start() {
+  const model = await server.describe();
+  if (!screen) {
+    screen = new Screen(model, (work) => enqueue(work, false));
+    setUp(model);
+    $("text").value ||= screen.drafts.get("text") ?? "";
+  }
+  const { space, drafts } = screen;
+  Object.assign(screen.model, model);
+  await space.open();
+  await takeOver(space);
+  if (model.learns) screen.follow(await server.learning());
+  if (model.form && !screen.active) screen.activate(screen.entries[0]?.id ?? null);
   const offer = ({ name, fields }) =>
     button("bringIn", `Bring in the work that was labelled ${fields.join(", ")}`, { value: name });
-  if (screen.model.form) screen.activate(screen.entries[0]?.id ?? null);
-  $("offers").append(...(await screen.space.otherWork()).map(offer));
-  if (sessionStorage.getItem(TYPING)) setValue(JSON.parse(sessionStorage.getItem(TYPING)));
-});
+  $("offers").replaceChildren(...(await space.otherWork()).map(offer));
+  $("dialog-error").textContent = "";
+  if (drafts.has("dialog") && !$("dialog").open) screen.askForText(drafts.get("dialog"));
+  for (const draft of [...drafts.values()]) if (draft.box && draft !== document.activeElement.draft) await enter(draft);
+}
+enqueue(start);

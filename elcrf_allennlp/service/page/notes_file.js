@@ -3,7 +3,7 @@
 
 import { HEAD } from "./storage.js";
 
-const NAME = "elcrf notes 3.json"; // with the version of what the page stores
+const NAME = "elcrf notes 3.json";
 const folder = () => navigator.storage.getDirectory();
 const exclusively = (work) => navigator.locks.request(NAME, work);
 const file = async (options) => (await folder()).getFileHandle(NAME, options).catch(() => null);
@@ -19,11 +19,11 @@ async function cellsOf(handle) {
   return text ? JSON.parse(text, (_, value) => (value?.pairs ? new Map(value.pairs) : value)) : new Map();
 }
 
-// `onChange` is given what another tab wrote, and `onErased` is called if one has stopped keeping them.
+// `onChange` is called when another tab has written, and `onErased` is called if one has stopped keeping them.
 export async function openNotesFile(onChange, onErased) {
   await file({ create: true });
   const channel = new BroadcastChannel(NAME);
-  channel.onmessage = ({ data }) => (data ? onChange(data) : onErased());
+  channel.onmessage = ({ data }) => (data ? onChange() : onErased());
   return {
     read: () => exclusively(async () => cellsOf(await file())),
     write: (revision, changes) =>
@@ -36,7 +36,7 @@ export async function openNotesFile(onChange, onErased) {
         const stream = await handle.createWritable();
         await stream.write(JSON.stringify(cells, (_, value) => (value instanceof Map ? { pairs: [...value] } : value)));
         await stream.close();
-        channel.postMessage(changes);
+        channel.postMessage(true);
         return true;
       }),
     close: () => channel.close(),

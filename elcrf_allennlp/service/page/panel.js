@@ -2,10 +2,9 @@
 
 import { button, element, morph, options } from "./dom.js";
 import { noteForm } from "./form.js";
-import { underMarks } from "./marks.js";
 import { recordForm } from "./record.js";
 import { coloured } from "./rows.js";
-import { slice } from "./texts.js";
+import { slice } from "./selection.js";
 import { fullName, noun, percent, shortName } from "./words.js";
 
 export const FEW_FIELDS = 9; // so few get a button and a digit each
@@ -40,10 +39,10 @@ function actions(entry, view, model) {
       "div",
       { class: "bar quiet" },
       button("retype", "Edit text"),
-      button("split", "Split here", { disabled: !view.stretch?.start }),
+      button("split", "Split here", { disabled: !view.stretch?.start || Boolean(entry.row.origin.known) }),
       button("join", "Join with next", { disabled: !view.hasNext }),
       button("insert", "Insert below"),
-      button("readings", "Other readings"),
+      !model.learns && button("readings", "Other readings"),
       button("remove", "Remove"),
       hasPatients && button("byPatient", "Divide by patient"),
     ),
@@ -62,11 +61,7 @@ function readings(entry, { readings: found }, model) {
       "li",
       { class: "reading" },
       button("useReading", `Use (${percent(probability)})`, { value: i }),
-      element(
-        "p",
-        { class: "text" },
-        coloured(entry.text, model.form ? underMarks(model, entry, spans) : spans, model),
-      ),
+      element("p", { class: "text" }, coloured(entry.text, spans, model)),
     );
   return element(
     "ol",

@@ -1,11 +1,14 @@
 // A reference's record as a form, and the values that such a form holds.
 
 import { button, element, options } from "./dom.js";
-import { UNSURE } from "./doubt.js";
-import { DATES, MATCHES, placeOf, ROLES, shown, TYPES, VARIABLES } from "./words.js";
+import { MATCHES, placeOf, ROLES, shown, TYPES, UNSURE, VARIABLES } from "./words.js";
 
 const LONG = ["title", "container-title", "note", "publisher", "URL", "abstract", "keyword"];
 export const BAD_DATE = "Write a date as 1999, 1999-03 or 1999-03-24.";
+// As they were typed, if they were, so that each part stays in its box.
+export const peopleOf = ({ typed = {}, result }, role) =>
+  (role in typed ? typed[role].value : result.record?.[role]) ?? [];
+
 const PARTS = { family: "Family name", given: "Given names", suffix: "Suffix", literal: "Organisation" };
 
 function people(role, names, isShortened) {
@@ -49,14 +52,14 @@ function people(role, names, isShortened) {
 }
 
 // `added` names the variables that have an empty input, and `growing` a role that has an empty name.
-export function recordForm(entry, { added, growing, spare: chosen }) {
-  const { result, edited, refused = {} } = entry;
+export function recordForm(entry, { added, growing, spare: chosen, isAnswered }) {
+  const { result, typed = {}, refused = [] } = entry;
   const { record = {}, confidence = {} } = result;
   const origin = (name) => {
     const about = { class: "quiet", name };
-    if (refused[name]) return [element("span", { class: "flag" }, BAD_DATE)];
-    if (edited.includes(name)) return ["Typed. ", button("untype", "Read it from the words", about)];
-    const isAdded = (result.match?.added ?? result.added)?.includes(name) && name in record;
+    if (refused.includes(name)) return [element("span", { class: "flag" }, BAD_DATE)];
+    if (name in typed) return ["Typed. ", button("untype", "Read it from the words", about)];
+    const isAdded = result.match?.added?.includes(name);
     return (
       isAdded && [
         "Added by the library. ",
@@ -74,7 +77,8 @@ export function recordForm(entry, { added, growing, spare: chosen }) {
   const control = (name) => {
     const isUnsure = confidence[name] < UNSURE;
     if (ROLES.includes(name)) {
-      const names = [...(record[name] ?? []), ...(growing === name || !record[name] ? [{}] : [])];
+      const given = peopleOf(entry, name);
+      const names = growing === name || !given.length ? [...given, {}] : given;
       return element(
         "div",
         { class: "row", role: "group", "aria-label": VARIABLES[name] },
@@ -82,14 +86,15 @@ export function recordForm(entry, { added, growing, spare: chosen }) {
         people(name, names, result.et_al?.includes(name) ?? false),
       );
     }
-    const [text, about] = [refused[name] ?? shown(record[name] ?? ""), { name, class: isUnsure && "unsure" }];
+    const text = refused.includes(name) ? typed[name].value : shown(record[name] ?? "");
+    const about = { name, class: isUnsure && "unsure" };
     const input = LONG.includes(name)
       ? element("textarea", { ...about, rows: 2 }, text)
       : element("input", { ...about, value: text });
     return element("label", { class: "row" }, element("span", {}, VARIABLES[name]), input);
   };
   const names = Object.keys(VARIABLES);
-  const isShown = (name) => name in record || refused[name] || added.includes(name) || edited.includes(name);
+  const isShown = (name) => name in record || name in typed || added.includes(name);
   const kind = element(
     "select",
     { name: "type", class: confidence.type < UNSURE && "unsure" },
@@ -116,24 +121,21 @@ export function recordForm(entry, { added, growing, spare: chosen }) {
     result.unused?.length && element("p", { class: "where" }, `Read into no field: ${result.unused.join("; ")}`),
     matchOf(result),
     mentionsOf(entry),
+    isAnswered && button("unanswer", "Forget what I said of its repeats", { class: "quiet" }),
   );
 }
 
-// A row that an earlier release merged has only the places of its mentions.
-function mentionsOf({ mentions, result }) {
-  const mention = (one, i) =>
+function mentionsOf({ mentions }) {
+  const mention = ({ id, text, origin: { keys } }, i) =>
     element(
       "p",
       {},
-      element("span", { class: "where" }, [placeOf(one), one.cited_in?.title].filter(Boolean).join(": ")),
+      element("span", { class: "where" }, [placeOf(keys), keys.cited_in?.title].filter(Boolean).join(": ")),
       element("br"),
-      one.text,
-      " ",
-      mentions &&
-        button("unmerge", "Take out", { class: "quiet", value: i, "aria-label": `Take out mention ${i + 1}` }),
+      `${text} `,
+      button("takeOut", "Take out", { class: "quiet", value: id, "aria-label": `Take out mention ${i + 1}` }),
     );
-  const every = mentions?.map((one) => one.result) ?? result.sources ?? [];
-  return every.length > 1 && [element("h2", {}, "Cited in"), ...every.map(mention)];
+  return mentions.length > 1 && [element("h2", {}, "Listed in"), ...mentions.map(mention)];
 }
 
 function matchOf({ match }) {
@@ -156,25 +158,12 @@ function matchOf({ match }) {
   ];
 }
 
-// What the form now says of the variable that an input belongs to: its `value`, which is undefined if it is
-// empty, or the text that is `refused` as one.
+// What the form now says of the variable that an input belongs to. The server tidies it.
 export function typedValue(input) {
-  const text = input.value.replace(/\s+/g, " ").trim();
-  if (ROLES.includes(input.name)) {
-    const filled = (person) => [...person.querySelectorAll("input")].filter((one) => one.value.trim());
-    const names = [...input.closest("[data-role]").querySelectorAll(".person")]
-      .map(filled)
-      .filter((parts) => parts.length);
-    const named = (parts) => Object.fromEntries(parts.map((one) => [one.dataset.part, one.value.trim()]));
-    const whole = (name) => (name.family || name.literal ? name : { family: name.given ?? name.suffix });
-    return {
-      value: names.length ? names.map(named).map(whole) : undefined,
-      isShortened: input.type === "checkbox" ? input.checked : undefined,
-    };
-  }
-  if (!text || !DATES.includes(input.name)) return { value: text || undefined };
-  const parts = /^(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?$/.exec(text)?.slice(1).filter(Boolean).map(Number);
-  const [year, month = 1, day = 1] = parts ?? [];
-  if (!parts || new Date(year, month - 1, day).getMonth() !== month - 1) return { refused: text };
-  return { value: { "date-parts": [parts] } };
+  const role = input.closest("[data-role]");
+  if (!role) return { value: input.value.trim() };
+  const filled = (person) => [...person.querySelectorAll("input")].filter((one) => one.value.trim());
+  const names = [...role.querySelectorAll(".person")].map(filled).filter((parts) => parts.length);
+  const named = (parts) => Object.fromEntries(parts.map((one) => [one.dataset.part, one.value.trim()]));
+  return { value: names.map(named), et_al: role.querySelector("[type=checkbox]").checked };
 }

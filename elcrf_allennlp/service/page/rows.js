@@ -1,11 +1,12 @@
 // Draws the list and its sources. A row gets its colours when it comes near the screen.
 
 import { button, element, morph } from "./dom.js";
-import { isCorrected, reason, UNSURE } from "./doubt.js";
-import { counted, inPageWords, MATCHES, percent, placeOf, shortName, TYPES } from "./words.js";
+import { counted, inPageWords, MATCHES, number, percent, placeOf, shortName, TYPES, UNSURE } from "./words.js";
 
 const MARKS = ["negated", "check", "conflict"];
 const hue = (name) => [...name].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 360, 7);
+const isCorrected = ({ fixed, typed = {}, added = [], mended }) =>
+  mended || fixed.length + added.length > 0 || Object.values(typed).some(({ shared }) => !shared);
 
 // Only an outermost field has its name beside it, and its parts are underlined.
 export function coloured(text, spans, model) {
@@ -51,7 +52,7 @@ export function coloured(text, spans, model) {
 
 function heading(entry, model) {
   const { result } = entry;
-  const { record, sources, match } = result;
+  const { record, match } = result;
   const [person] = record?.author ?? record?.editor ?? [];
   const work =
     model.task === "citation" && record
@@ -60,19 +61,17 @@ function heading(entry, model) {
   const notes = [
     placeOf(result),
     work.filter(Boolean).join(", "),
-    sources?.length > 1 && `cited ${sources.length} times`,
+    entry.rows.length > 1 && `listed ${entry.rows.length} times`,
     ["found", "not-found"].includes(match?.status) && MATCHES[match.status].toLowerCase(),
-    !match && result.added && "changed since its check",
     result.ocr && "read by OCR",
-    isCorrected(entry) && "corrected",
+    entry.mentions.some(isCorrected) && "corrected",
     entry.checked && "✓ checked",
   ];
-  const why = reason(entry);
   return element(
     "div",
     { class: "where" },
     notes.filter(Boolean).join(" · "),
-    why && element("span", { class: "flag" }, ` ⚠ ${why}`),
+    entry.reason && element("span", { class: "flag" }, ` ⚠ ${inPageWords(entry.reason)}`),
   );
 }
 
@@ -151,10 +150,10 @@ export class Rows {
 // A source's lines are drawn only while it is open. Those that may be references come first.
 export function drawSources(node, space) {
   const open = new Set([...node.querySelectorAll("details[open]")].map((one) => one.dataset.id));
+  const rows = Map.groupBy(space.all("row"), ({ source }) => source);
   const described = ({ id, name, warnings, leftOut }) => {
-    const found = space.entries.filter((entry) => entry.source === id).length;
-    const lines =
-      leftOut.length && `${leftOut.length.toLocaleString("en")} ${leftOut.length === 1 ? "line" : "lines"} left out`;
+    const found = rows.get(id)?.length ?? 0;
+    const lines = leftOut.length && `${number(leftOut.length)} ${leftOut.length === 1 ? "line" : "lines"} left out`;
     const flag = warnings.length > 0 && element("span", { class: "flag" }, " ⚠ see the warning");
     const summary = element(
       "summary",
@@ -176,11 +175,10 @@ export function drawSources(node, space) {
     const notes = warnings.map((warning) => element("li", { class: "flag" }, inPageWords(warning)));
     return element(
       "details",
-      { "data-id": id, "data-key": id, open: open.has(id) },
+      { "data-id": id, "data-key": id, open: open.has(id), class: !(lines || flag) && "bare" },
       summary,
       element("ul", {}, notes, listed.map(line)),
     );
   };
-  const telling = space.sources.filter(({ warnings, leftOut }) => warnings.length || leftOut.length);
-  morph(node, element("div", { id: node.id }, telling.map(described)));
+  morph(node, element("div", { id: node.id }, space.all("source").map(described)));
 }

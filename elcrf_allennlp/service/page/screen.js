@@ -1,21 +1,19 @@
 // What is on the screen beside the workspace: the entry in hand, its selected words, and the order.
 
 import { $ } from "./dom.js";
-import { doubt, isDoubtful } from "./doubt.js";
-import { isTouched } from "./lists.js";
+import { Drafts } from "./drafts.js";
+import { answersAbout, checks } from "./lists.js";
 import { drawPanel } from "./panel.js";
 import { drawSources, Rows } from "./rows.js";
 import { highlight, tokenBounds } from "./selection.js";
-import { counted } from "./words.js";
+import * as server from "./server.js";
+import { drawSummary } from "./summary.js";
+import { counted, noun } from "./words.js";
 import { Workspace } from "./workspace.js";
 
 const unused = () => ({ chosen: null, readings: null, added: [], growing: null, spare: null });
 
-// A new box has no history for Ctrl-Z to bring a note back from.
-function emptyTheBoxes() {
-  for (const id of ["text", "dialog-text"]) $(id).replaceWith(Object.assign($(id).cloneNode(), { value: "" }));
-  for (const id of ["error", "notice"]) $(id).replaceChildren();
-}
+const POLL_TIME = 1000; // milliseconds
 
 export class Screen {
   activeId = null;
@@ -23,23 +21,28 @@ export class Screen {
   #ranks = null; // while the least sure come first: each entry's doubt when it was first seen
   #drawnText = "";
 
-  constructor(model) {
-    this.model = model;
-    this.space = new Workspace(model, () => this.draw(), emptyTheBoxes);
+  #summary = { pairAt: 0, learning: null };
+  #polling;
+
+  // `later` queues some work behind the person's actions.
+  constructor(model, later) {
+    Object.assign(this, { model, later });
+    const onStale = () => later(() => this.space.refresh());
+    this.space = new Workspace(model, { onChange: () => this.draw(), onStale, onWipe: () => this.#emptyTheBoxes() });
+    this.drafts = new Drafts(() => !model.form || this.space.isKept);
     this.rows = new Rows($("list"), model);
   }
 
   get active() {
-    return this.space.get(this.activeId);
+    return this.space.entryOf(this.activeId);
   }
 
   // In the order of the screen, which every download has too. A correction moves no entry.
   get entries() {
     const ranks = this.#ranks;
-    const isNew = ({ result }) => !result.match || ["not-found", "failed"].includes(result.match.status);
-    const entries = $("only-new").checked ? this.space.entries.filter(isNew) : this.space.entries;
+    const entries = this.space.view.entries.filter((entry) => entry.is_new || !$("only-new").checked);
     if (!ranks) return entries;
-    for (const entry of entries) if (!ranks.has(entry.id)) ranks.set(entry.id, doubt(entry));
+    for (const entry of entries) if (!ranks.has(entry.id)) ranks.set(entry.id, entry.doubt);
     return entries.toSorted((a, b) => ranks.get(b.id) - ranks.get(a.id));
   }
 
@@ -49,14 +52,54 @@ export class Screen {
     return chosen && { start: bounds[Math.min(...chosen)].start, end: bounds[Math.max(...chosen)].end };
   }
 
+  // A new box has no history for Ctrl-Z to bring a note back from.
+  #emptyTheBoxes() {
+    for (const id of ["text", "dialog-text"]) $(id).replaceWith(Object.assign($(id).cloneNode(), { value: "" }));
+    for (const id of ["error", "notice"]) $(id).replaceChildren();
+    $("dialog").close();
+    this.drafts.clear();
+    this.drafts.store();
+  }
+
+  // The dialog stays open until its `action` has been done.
+  askForText(asked) {
+    const isNew = asked.action === "putIn";
+    $("dialog-title").textContent = isNew ? `The text of the missing ${noun(this.model)}` : "Edit the text";
+    $("dialog-text").value = asked.value;
+    $("dialog-error").textContent = "";
+    this.drafts.put("dialog", asked);
+    $("dialog").showModal();
+  }
+
+  skipPair() {
+    this.#summary.pairAt++;
+    this.draw();
+  }
+
+  // Shows a fit until it ends. Its model then reads the untouched rows, and the least sure come first.
+  follow(status) {
+    const isNew = this.#summary.learning && status.model && status.model !== this.#summary.learning.model;
+    this.#summary.learning = status;
+    drawSummary($("summary"), this.space, this.#summary);
+    clearTimeout(this.#polling);
+    const poll = () =>
+      server.learning().then(
+        (next) => this.follow(next),
+        (error) => this.later(() => Promise.reject(error)),
+      );
+    if (status.progress) this.#polling = setTimeout(poll, POLL_TIME);
+    if (isNew) this.later(() => this.space.refresh().then(() => this.sortByDoubt(true)));
+  }
+
   sortByDoubt(isWanted) {
+    $("by-doubt").checked = isWanted;
     this.#ranks = isWanted ? new Map() : null;
     this.draw();
     $("list").firstChild?.scrollIntoView({ block: "center" });
   }
 
   activate(id, changes = {}) {
-    if (id !== this.activeId) this.view = { ...unused(), field: this.view.field };
+    if (this.space.entryOf(id) !== this.active) this.view = { ...unused(), field: this.view.field };
     this.activeId = id;
     this.#drawnText = this.active?.text;
     Object.assign(this.view, changes);
@@ -77,21 +120,25 @@ export class Screen {
   // To the next doubtful entry, or for -1 the one before, going round at the end.
   stepToDoubt(direction) {
     const entries = direction < 0 ? this.entries.toReversed() : this.entries;
-    const found = [...entries.slice(entries.indexOf(this.active) + 1), ...entries].find(isDoubtful);
+    const found = [...entries.slice(entries.indexOf(this.active) + 1), ...entries].find((one) => one.reason);
     if (found) this.goTo(found);
   }
 
   draw() {
+    const [check] = checks(this.space);
+    $("of-matches").hidden = !check;
+    if (!check) $("only-new").checked = false;
     const { space, model, entries } = this;
     if (!this.active) this.activeId = null;
     if (this.active?.text !== this.#drawnText) Object.assign(this.view, { chosen: null, readings: null });
     this.#drawnText = this.active?.text;
-    const isCut = (entry, next) => Boolean(model.form) && !this.#ranks && entry.source === next?.source;
-    this.rows.draw(entries, this.activeId, isCut);
+    const isCut = (entry, next) => Boolean(model.form) && !this.#ranks && entry.row.source === next?.row.source;
+    this.rows.draw(entries, this.active?.id, isCut);
+    drawSummary($("summary"), space, this.#summary);
     drawSources($("sources"), space);
     this.#drawPanel();
 
-    const [doubtful, touched] = [isDoubtful, isTouched].map((test) => entries.filter(test).length);
+    const [doubtful, touched] = ["reason", "touched"].map((key) => entries.filter((one) => one[key]).length);
     $("count").textContent = [
       counted(model, entries.length),
       doubtful && `${doubtful} doubtful`,
@@ -99,22 +146,21 @@ export class Screen {
     ]
       .filter(Boolean)
       .join(" · ");
-    $("tools").hidden = $("more").hidden = !(
-      space.entries.length ||
-      space.sources.length ||
-      space.canUndo ||
-      space.canRedo
-    );
+    $("tools").hidden = $("more").hidden = !(space.items.length || space.canUndo || space.canRedo);
     $("desk").hidden = !entries.length;
     $("empty").hidden = entries.length > 0;
-    $("of-matches").hidden = !($("only-new").checked || entries.some(({ result }) => result.match));
+    const kept = model.form ? "A note is stored only if you choose to keep it." : "What you add stays in this browser.";
+    $("empty").textContent = space.view.entries.length
+      ? "The library has every one of these."
+      : `Nothing here yet. ${kept}`;
     $("keep").checked = space.isKept;
     const usable = {
       undo: space.canUndo,
       redo: space.canRedo,
       next: doubtful,
       previous: doubtful,
-      teach: touched,
+      teach: space.view.entries.some((one) => one.touched),
+      merge: space.view.entries.length,
       clear: true,
     };
     for (const one of document.querySelectorAll("#tools [data-do], #more [data-do]"))
@@ -123,7 +169,8 @@ export class Screen {
 
   #drawPanel() {
     const { active, stretch } = this;
-    drawPanel($("panel"), active, { ...this.view, stretch, hasNext: active !== this.entries.at(-1) }, this.model);
-    highlight(this.rows.textOf(this.activeId), stretch);
+    const [hasNext, isAnswered] = [active !== this.entries.at(-1), active && answersAbout(this.space, active).length];
+    drawPanel($("panel"), active, { ...this.view, stretch, hasNext, isAnswered }, this.model);
+    highlight(this.rows.textOf(active?.id), stretch);
   }
 }

@@ -1,6 +1,8 @@
-// The selected words of one text, as offsets in code points.
+// The selected words of one text, as offsets in code points, as Python counts them.
 
-import { length } from "./texts.js";
+export const length = (text) => Array.from(text).length;
+export const slice = (text, start, end) => Array.from(text).slice(start, end).join("");
+export const overlap = (a, b) => a.start < b.end && b.start < a.end;
 
 export function tokenBounds({ text, result }) {
   let units = 0;

@@ -1,55 +1,68 @@
 // Calls to the server. Each throws an Error whose message says what to do.
 
-const MOST_ITEMS = 1000; // in one call
+const PATIENCE = 4000; // milliseconds, between looks at whether a slow server is alive, and for its answer
+const MOST_ITEMS = 500; // in one call
+const FORGOTTEN = 410;
+const PAGE = crypto.getRandomValues(new BigUint64Array(2)).join("");
+const KEPT = "Nothing was changed, and what you typed is kept.";
 
-export class Unreachable extends Error {}
+export class Away extends Error {}
 
-async function call(path, options) {
-  let response;
+export const isAlive = () =>
+  fetch("api/isalive", { signal: AbortSignal.timeout(PATIENCE) }).then(
+    ({ ok }) => ok,
+    () => false,
+  );
+
+// A call may take minutes, as for a scan. It is given up only if the server answers nothing else.
+async function call(path, options = {}, reader = "json") {
+  const stop = new AbortController();
+  const watch = setInterval(async () => (await isAlive()) || stop.abort(), PATIENCE);
   try {
-    response = await fetch(`v1/${path}`, options);
-  } catch {
-    throw new Unreachable("The server can't be reached. Your work is still here; start it again.");
+    const response = await fetch(`v1/${path}`, { ...options, signal: stop.signal });
+    if (response.ok) return await response[reader]();
+    const { error } = await response.json().catch(() => ({ error: `the server answered ${response.status}` }));
+    throw Object.assign(new Error(error), { status: response.status });
+  } catch (error) {
+    if (error.status) throw error;
+    throw new Away(`The server ${stop.signal.aborted ? "is not answering" : "can't be reached"}. ${KEPT}`);
+  } finally {
+    clearInterval(watch);
   }
-  if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `the server answered ${response.status}` }));
-  throw new Error(error);
 }
 
-const post = (path, body) =>
-  call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+const post = (path, body, reader) =>
+  call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }, reader);
 
-async function upload(path, parts) {
+async function upload(path, file, parts = {}) {
+  if (!file.size) throw new Error("the file is empty");
   const body = new FormData();
-  for (const [name, part] of Object.entries(parts)) if (part) body.append(name, part);
-  return (await call(path, { method: "POST", body })).json();
+  for (const [name, part] of Object.entries({ file, ...parts })) body.append(name, part);
+  return call(path, { method: "POST", body });
 }
 
-let labels; // a mark that was made under other labels is kept, but can't be sent
+export const describe = () => call("model");
+export const parse = async (asked) => (await post("parse", asked)).results;
+export const edit = (how, asked) => post(`page/${how}`, asked);
+export const openPaste = (text, layout) => post("page/paste", { text, layout });
+export const openFile = (file, layout, column) => upload("page/file", file, { layout, column });
+export const openLibrary = (file) => upload("page/library", file);
+export const learning = () => call("page/learning");
+export const learnedModel = () => call("page/model.elcrf", {}, "blob");
 
-export async function describe() {
-  const model = await (await call("model")).json();
-  labels = new Set([model.outside, ...Object.keys(model.fields)]);
-  return model;
-}
+let sent = new Set(); // the stamps of the items that the server should still have
 
-export const parseText = async (text, layout) => (await post("parse", { text, layout })).json();
-export const parseFile = (file, layout, column) => upload("file", { file, layout, column });
-export const fillForm = async (note) => (await post("form", note)).json();
-export const merge = async (results) => (await post("merge", { results })).json();
-export const write = async (results, format) => (await post("write", { results, format })).blob();
-
-// Without a library, the server asks Crossref.
-export const match = (results, library) => upload("match", { results: new Blob([JSON.stringify(results)]), library });
-
-export async function parseEntries(entries, more = {}) {
-  const size = more.consecutive ? 5 * MOST_ITEMS : MOST_ITEMS;
-  const results = [];
-  for (let first = 0; first < entries.length; first += size) {
-    const items = entries
-      .slice(first, first + size)
-      .map(({ text, fixed }) => ({ text, fixed: fixed.filter(({ label }) => labels.has(label)) }));
-    results.push(...(await (await post("parse", { items, ...more })).json()).results);
+// Asks about the whole work. An item that was sent before goes as its stamp.
+export async function about(items, path, more = {}, reader = "json", tries = 3) {
+  const [fresh, stamps] = [items.filter(({ stamp }) => !sent.has(stamp)), items.map(({ stamp }) => stamp)];
+  try {
+    while (fresh.length > MOST_ITEMS) await post("page/items", { page: PAGE, items: fresh.splice(0, MOST_ITEMS) });
+    const reply = await post(`page/${path}`, { page: PAGE, items: fresh, stamps, ...more }, reader);
+    sent = new Set(stamps);
+    return reply;
+  } catch (error) {
+    if (error.status !== FORGOTTEN || !tries) throw error;
+    sent = new Set();
+    return about(items, path, more, reader, tries - 1);
   }
-  return results;
 }

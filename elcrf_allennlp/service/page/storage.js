@@ -1,8 +1,12 @@
 // A map from keys to values in IndexedDB, which all the tabs of one browser share.
 
-const VERSION = 2; // of what the page stores. `released.js` reads version 1.
+export const VERSION = 3; // of what the page stores. `released.js` reads the earlier ones.
 const STORE = "cells";
 export const HEAD = "head"; // the key of a value whose `revision` counts the writes
+
+export const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+export const itemsIn = (cells) =>
+  [...cells].filter(([key, item]) => item && key.startsWith("item ")).map(([, item]) => item);
 
 const settled = (request) =>
   new Promise((resolve, reject) => {
@@ -24,13 +28,13 @@ export async function findDatabases(model) {
   return [suited, ...found.filter((one) => one !== suited)];
 }
 
-// `onChange` is given what another tab wrote, and `onErased` is called if one erased it all.
+// `onChange` is called when another tab has written, and `onErased` is called if one erased it all.
 export async function openStorage(name, onChange = () => {}, onErased = () => {}) {
   const opening = indexedDB.open(name, VERSION);
-  opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
+  opening.onupgradeneeded = ({ oldVersion }) => oldVersion || opening.result.createObjectStore(STORE);
   const database = await settled(opening);
   const channel = new BroadcastChannel(name);
-  channel.onmessage = ({ data }) => onChange(data);
+  channel.onmessage = () => onChange();
   const close = () => {
     database.close();
     channel.close();
@@ -59,7 +63,7 @@ export async function openStorage(name, onChange = () => {}, onErased = () => {}
         transaction.onabort = () =>
           reject(new Error("This browser has no room to keep that change, so it was not made."));
         transaction.oncomplete = () => {
-          if (isCurrent) channel.postMessage(changes);
+          if (isCurrent) channel.postMessage(true);
           resolve(isCurrent);
         };
       });

@@ -29,8 +29,8 @@ export const LAYOUTS = {
   file: "nothing",
 };
 
+export const UNSURE = 0.6; // a confidence under which a field is outlined
 export const ROLES = ["author", "editor", "translator", "director", "producer"];
-export const DATES = ["issued", "original-date", "accessed"];
 export const VARIABLES = {
   author: "Authors",
   editor: "Editors",
@@ -116,7 +116,8 @@ const LABELS = {
 const NOUNS = { citation: "reference", nursing_handover: "note" };
 
 export const noun = (model, count = 1) => (NOUNS[model.task] ?? "text") + (count === 1 ? "" : "s");
-export const counted = (model, count) => `${count.toLocaleString("en")} ${noun(model, count)}`;
+export const number = (count) => count.toLocaleString("en");
+export const counted = (model, count) => `${number(count)} ${noun(model, count)}`;
 export const percent = (value) => `${Math.floor(100 * value)}%`;
 export const placeOf = ({ file, page, line }) =>
   [file, page && `page ${page}`, line && `line ${line}`].filter(Boolean).join(", ");
@@ -146,6 +147,14 @@ export function inPageWords(message) {
     .replace(/the file is empty.*/, "the file is empty. Choose another, or paste the text")
     .replace(/the picture has no text/, "no text was found in the picture. Give a sharper scan, or paste the text")
     .replace(/this is XML\..*/, "this is a web page or XML. Open it, copy its text, and paste that here")
+    .replace(
+      /the (?:line|text) holds a NUL.*/,
+      "this is not text that can be read. Save it as a PDF, a Word file or plain text",
+    )
+    .replace(
+      /this is (?:a corpus|spaCy's binary corpus).*/,
+      "this file holds labels already, and the page takes text without them",
+    )
     .replace(/one with --column/g, "one beside “A table's column”")
     .replace(/(?:give the right|give) --encoding[^.;]*/g, "save the file as UTF-8");
   return reworded

@@ -1,35 +1,42 @@
-// The page's one state. Its items are entries, and the sources that they came from:
+// The page's one state, which holds only what a person gave it. Each item has an `id`, a `stamp` and a `kind`:
 //
-//   { id, order, source, text, fixed, edited, checked, result }     the result is what every view shows
-//   { id, order, name, warnings, leftOut }
+//   source    a file or a paste: its `name`, `warnings` and the lines `leftOut`
+//   row       its `origin` and `text`, and a person's marks, typed values and tick; `web/shapes.py` has the keys
+//   merge     that repeats are to be merged
+//   answer    whether two `rows` are one work
+//   library   the `records` to check against; or a `verdict` of Crossref's, about one row
 //
-// An entry may also have its `mentions`, if it is merged; text that was `refused` as a value; the values that
-// were `typedIn` to a note's form; and `unread`.
 // An item is replaced and never changed. A step of the history holds the items that it replaced.
+// The server works out the `view` from the items, and a change is made only once it has.
 
 import { canKeepNotes, eraseNotesFile, hasNotesFile, openNotesFile } from "./notes_file.js";
-import { findDatabases, HEAD, openStorage } from "./storage.js";
+import { upgraded } from "./released.js";
+import * as server from "./server.js";
+import { findDatabases, HEAD, itemsIn, newId, openStorage, VERSION } from "./storage.js";
 
 const STEPS = 200;
-const START = { revision: 0, first: 0, done: 0, last: 0 }; // steps `first` to `done` can be undone
-
-export const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+const START = { version: VERSION, revision: 0, first: 0, done: 0, last: 0 }; // steps `first` to `done` can be undone
 
 // An order is a list of numbers, so there is always room between two.
-function compare({ order: a }, { order: b }) {
+function compare({ order: a = [], id }, { order: b = [], id: other }) {
   const at = a.findIndex((number, i) => number !== b[i]);
-  return at < 0 ? a.length - b.length : at >= b.length ? 1 : a[at] - b[at];
+  return (at < 0 ? a.length - b.length : at >= b.length ? 1 : a[at] - b[at]) || (id < other ? -1 : 1);
 }
 
+const withChanges = (cells, changes) => new Map([...new Map([...cells, ...changes])].filter(([, value]) => value));
+const unread = ({ id, text, origin }) => ({ rows: [id], result: { ...origin.keys, text, spans: [] } });
+
 export class Workspace {
-  entries = [];
-  sources = [];
+  items = [];
+  view = { entries: [] };
   #cells = new Map();
+  #entries = new Map(); // by the id of each of their rows
   #storage = null;
   #wipes = new BroadcastChannel("elcrf wipe");
 
-  constructor(model, onChange, onWipe) {
-    Object.assign(this, { model, onChange, onWipe });
+  // `onStale` is called when another tab has changed the work.
+  constructor(model, { onChange, onStale, onWipe }) {
+    Object.assign(this, { model, onChange, onStale, onWipe });
     this.#wipes.onmessage = () => model.form && this.#forget();
   }
 
@@ -48,13 +55,21 @@ export class Workspace {
   get(id) {
     return this.#cells.get(`item ${id}`);
   }
+  all(kind) {
+    return this.items.filter((item) => item.kind === kind);
+  }
+  entryOf(id) {
+    return this.#entries.get(id);
+  }
+  ask(path, more, reader) {
+    return server.about(this.items, path, more, reader);
+  }
 
-  // The orders of some new entries that come straight after one; or after all, or for null before all.
-  ordersAfter(entry, count) {
-    const last = Math.max(0, ...[this.entries, this.sources].map((some) => some.at(-1)?.order[0] ?? 0));
-    if (entry === undefined) return Array.from({ length: count }, (_, i) => [last + 1 + i]);
-    const own = entry?.order ?? [];
-    const next = this.entries[this.entries.indexOf(entry) + 1]?.order ?? [];
+  // The orders of some new items that come straight after one, or else after all.
+  ordersAfter(item, count) {
+    const last = this.items.at(-1)?.order?.[0] ?? 0;
+    if (!item) return Array.from({ length: count }, (_, i) => [last + 1 + i]);
+    const [own, next] = [item.order, this.items[this.items.findIndex(({ id }) => id === item.id) + 1]?.order ?? []];
     const bound = own.every((number, i) => number === next[i]) ? (next[own.length] ?? 0) : 0;
     return Array.from({ length: count }, (_, i) => [...own, bound - count + i]);
   }
@@ -63,12 +78,12 @@ export class Workspace {
   async open() {
     const earlier =
       this.model.form && canKeepNotes ? (await findDatabases(this.model)).filter((one) => one.exists) : [];
-    if (!this.model.form || earlier.length || (canKeepNotes && (await hasNotesFile()))) await this.keep();
+    const isKept = !this.model.form || earlier.length || (canKeepNotes && (await hasNotesFile()));
+    await (isKept && !this.isKept ? this.keep() : this.refresh());
     for (const { name } of earlier) {
       await this.bringIn(name);
       await (await openStorage(name)).erase();
     }
-    this.#refresh();
   }
 
   // What was done under other labels, and is not here.
@@ -80,37 +95,33 @@ export class Workspace {
 
   async #itemsOf(name) {
     const storage = await openStorage(name);
-    const cells = [...(await storage.read())];
+    const cells = await storage.read();
     storage.close();
-    return cells.filter(([key]) => key.startsWith("item ") && !this.#cells.has(key)).map(([, item]) => item);
+    return itemsIn(upgraded(cells, this.model)).filter(({ id }) => !this.get(id));
   }
 
   async bringIn(name) {
-    const [[first]] = this.ordersAfter(undefined, 1);
-    const moved = ({ order: [lead, ...rest], ...item }) => ({ ...item, order: [first + lead, ...rest] });
+    const [[first]] = this.ordersAfter(null, 1);
+    const moved = (item) => (item.order ? { ...item, order: item.order.with(0, first + item.order[0]) } : item);
     await this.change([], (await this.#itemsOf(name)).map(moved));
   }
 
   async keep() {
-    const hear = (changes) => this.#hear(changes);
     const storage = this.model.form
-      ? await openNotesFile(hear, () => this.#stopStoring())
-      : await openStorage((await findDatabases(this.model))[0].name, hear, () => this.#forget());
-    const own = [...this.sources, ...this.entries];
-    const isFirst = !this.#cells.size || (await storage.write(0, this.#cells));
+      ? await openNotesFile(this.onStale, () => this.#stopStoring())
+      : await openStorage((await findDatabases(this.model))[0].name, this.onStale, () => this.#forget());
+    const own = this.items;
+    if (this.#cells.size) await storage.write(0, this.#cells);
     this.#storage = storage;
-    await this.#reload();
-    if (!isFirst)
-      await this.change(
-        [],
-        own.filter((item) => !this.get(item.id)),
-      ); // another tab keeps some too
+    await this.refresh();
+    const lost = own.filter((item) => !this.get(item.id)); // if another tab keeps some too
+    if (lost.length) await this.change([], lost);
   }
 
   // The items stay in this tab, until it is closed.
   async stopKeeping() {
     await this.#storage?.erase();
-    this.#storage = null;
+    this.#stopStoring();
   }
 
   // Leaves nothing in any tab: no item, no history and no file.
@@ -121,10 +132,18 @@ export class Workspace {
     for (const { name, exists } of await findDatabases(this.model)) if (exists) await (await openStorage(name)).erase();
   }
 
-  // Replaces an item with no step of the history.
-  amend(old, fresh) {
-    const head = () => [HEAD, { ...this.#head, revision: this.#head.revision + 1 }];
-    return this.#commit(() => this.get(old.id)?.stamp === old.stamp && [[`item ${old.id}`, fresh], head()]);
+  // Reads the storage again, and has the view worked out again. Without the server, the texts alone are shown.
+  async refresh() {
+    const stored = (await this.#storage?.read()) ?? this.#cells;
+    const cells = upgraded(stored, this.model);
+    if (cells !== stored && !(await this.#storage.write(stored.get(HEAD).revision, cells))) return this.refresh();
+    const items = itemsIn(cells).sort(compare);
+    try {
+      this.#show(cells, items, await this.#viewOf(items));
+    } catch (error) {
+      if (!this.items.length) this.#show(cells, items, { entries: items.filter(({ origin }) => origin).map(unread) });
+      throw error;
+    }
   }
 
   // One step of the history. The `old` items go, or give way to `fresh` ones of the same id.
@@ -145,15 +164,20 @@ export class Workspace {
     });
   }
 
-  // Both give the ids of the items that they brought back.
-  undo() {
-    return this.#travel(-1);
-  }
-  redo() {
-    return this.#travel(1);
+  // Changes each of some items, in one step.
+  update(old, change) {
+    return this.change(old, old.map(change));
   }
 
-  async #travel(direction) {
+  // Adds some items after all the others.
+  async append(items) {
+    const orders = this.ordersAfter(null, items.length);
+    const placed = items.map((item, i) => ({ ...item, order: orders[i] }));
+    if (placed.length) await this.change([], placed);
+  }
+
+  // Undoes a step for -1, and redoes one for 1. Gives the ids of the items that it brought back.
+  async travel(direction) {
     let changes = new Map();
     await this.#commit(() => {
       if (!(direction < 0 ? this.canUndo : this.canRedo)) return null;
@@ -176,45 +200,46 @@ export class Workspace {
   }
 
   async #commit(plan) {
-    for (let cells = plan(); cells; cells = plan()) {
-      if (!this.#storage || (await this.#storage.write(this.#head.revision, new Map(cells)))) return this.#apply(cells);
-      await this.#reload();
+    for (let changes = plan(); changes; changes = plan()) {
+      const [before, cells] = [this.#cells, withChanges(this.#cells, changes)];
+      const items = itemsIn(cells).sort(compare);
+      const view = await this.#viewOf(items);
+      if (before !== this.#cells) return; // it was wiped meanwhile
+      if (!this.#storage || (await this.#storage.write(this.#head.revision, new Map(changes))))
+        return this.#show(cells, items, view);
+      await this.refresh();
     }
   }
 
-  #hear(changes) {
-    changes.get(HEAD).revision === this.#head.revision + 1 ? this.#apply(changes) : this.#reload();
+  async #viewOf(items) {
+    const has = new Map(this.view.entries.filter(({ key }) => key).map((entry) => [entry.key, entry]));
+    const view = await server.about(items, "view", { has: [...has.keys()] });
+    return { ...view, entries: view.entries.map((one) => has.get(one) ?? one) };
   }
 
-  #apply(changes) {
-    for (const [key, value] of changes) value ? this.#cells.set(key, value) : this.#cells.delete(key);
-    this.#refresh();
-  }
-
-  async #reload() {
-    this.#cells = await this.#storage.read();
-    this.#refresh();
+  // An entry is a row of the screen. Its `mentions` are the items that it stands for, of which `row` is shown.
+  #show(cells, items, view) {
+    Object.assign(this, { items, view });
+    this.#cells = cells;
+    for (const entry of view.entries) {
+      const mentions = entry.rows.map((id) => this.get(id));
+      const [row] = mentions;
+      Object.assign(entry, { id: row.id, text: row.text, row, mentions, checked: mentions.some((one) => one.checked) });
+    }
+    this.#entries = new Map(view.entries.flatMap((entry) => entry.rows.map((id) => [id, entry])));
+    this.onChange();
   }
 
   #stopStoring() {
     this.#storage?.close();
     this.#storage = null;
-    this.#refresh();
+    this.onChange();
   }
 
   #forget() {
-    this.#cells = new Map();
+    this.#show(new Map(), [], { entries: [] });
     this.#stopStoring();
     this.onWipe();
-  }
-
-  #refresh() {
-    const items = [...this.#cells]
-      .filter(([key]) => key.startsWith("item "))
-      .map(([, item]) => item)
-      .sort(compare);
-    this.entries = items.filter((item) => item.result);
-    this.sources = items.filter((item) => !item.result);
-    this.onChange();
+    this.ask("view").catch(() => {}); // so that the server forgets them too
   }
 }
