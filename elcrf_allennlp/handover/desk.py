@@ -8,13 +8,13 @@ from typing_extensions import NotRequired
 from elcrf_allennlp.engine.shapes import Prediction, Span
 from elcrf_allennlp.engine.tagging.predictions import Model
 from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover.filling import filled
 from elcrf_allennlp.handover.form import MARKS
+from elcrf_allennlp.handover.patients import starts
+from elcrf_allennlp.handover.sentences import sentences_of
 from elcrf_allennlp.handover.shapes import Added, EditedSpan, Form
 from elcrf_allennlp.web.desk import Desk, Entry
-from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.handover.sentences import sentences_of
-from elcrf_allennlp.handover.patients import starts
 from elcrf_allennlp.web.marks import tagged
 from elcrf_allennlp.web.shapes import NewRow, Row, Text
 
@@ -47,7 +47,9 @@ class NotesDesk(Desk[Form]):
     def marked(self, row: Text, marks: Sequence[Span]) -> Text:
         """A value keeps its edits. What is left of one loses a wording that was for the whole."""
         for mark in cast(Sequence[EditedSpan], marks):
-            old = {_place(one): one.get("edits", {}) for one in cast(list[EditedSpan], row["fixed"])}
+            old = {
+                _place(one): one.get("edits", {}) for one in cast(list[EditedSpan], row["fixed"])
+            }
             edits = old.get(_place(mark), {}) | mark.get("edits", {})
             row = super().marked(row, [mark | {"edits": edits} if edits else mark])
             for side in cast(list[EditedSpan], row["fixed"][:-1]):
@@ -76,10 +78,14 @@ class NotesDesk(Desk[Form]):
     def _trouble(self, entry: Entry[Form]) -> str:
         """A tick settles all but a cue."""
         form, is_checked = entry.result, entry.rows[0].get("checked")
-        values = [one for fields in form["record"].values() for some in fields.values() for one in some]
+        values = [
+            one for fields in form["record"].values() for some in fields.values() for one in some
+        ]
         is_marked = any(one["check"] or (one["conflict"] and not is_checked) for one in values)
         waiting = f"{len(form['review'])} for review" * bool(form["review"])
-        return super()._trouble(entry) or ("a value is marked for a check" if is_marked else waiting)
+        return super()._trouble(entry) or (
+            "a value is marked for a check" if is_marked else waiting
+        )
 
     def _confidence(self, result: Form) -> float:
         return 1.0  # a value that is unsure is under review

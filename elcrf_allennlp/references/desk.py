@@ -10,6 +10,7 @@ from typing_extensions import NotRequired, TypedDict
 from elcrf_allennlp.engine.shapes import Prediction, Request, Span
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references import review
+from elcrf_allennlp.references.callouts.findings import HEADINGS, findings
 from elcrf_allennlp.references.fields.variables import ROLES
 from elcrf_allennlp.references.matching.answers import DIFFERENT, key_of
 from elcrf_allennlp.references.matching.matches import (
@@ -21,22 +22,36 @@ from elcrf_allennlp.references.matching.matches import (
 )
 from elcrf_allennlp.references.matching.merging import Grouping, grouped
 from elcrf_allennlp.references.matching.uniting import united
-from elcrf_allennlp.references.shapes import Answer, Doubt, Match, Record, Reference
+from elcrf_allennlp.references.rejoining import rejoined
+from elcrf_allennlp.references.shapes import (
+    Answer,
+    Doubt,
+    Finding,
+    Match,
+    Problem,
+    Record,
+    Reference,
+)
 from elcrf_allennlp.references.typed import is_refused, with_typed, with_values
 from elcrf_allennlp.references.writers import corrections
+from elcrf_allennlp.references.writers.report import urgency
 from elcrf_allennlp.web.desk import Desk, Entry, Wanted, digest, of_kind
 from elcrf_allennlp.web.marks import holds
 from elcrf_allennlp.web.shapes import Item, Row, Shown, Text, Typed, View
 from elcrf_allennlp.web.texts import loose_words
-from elcrf_allennlp.references.rejoining import rejoined
-from elcrf_allennlp.references.writers.report import urgency
 
 PAIRS = "pairs"  # the download that is the file of `--review`
 _NEW = ("not-found", "failed")
-_UNSEEN = ("original", "sources", "reasons")  # large, and not on the screen
+_UNSEEN = ("original", "sources", "reasons", "callout_problems")  # large, and not on the screen
 _MINOR = ("type", "note", "genre", "citation-number", "year-suffix", "accessed")
 _TROUBLES = {"found": "", "differs": "found, but it differs", "ambiguous": "several entries fit"}
 Entries = list[Entry[Reference]]
+
+
+class Paper(Item):
+    """A source. What is wrong with its callouts outlasts the row that brought it."""
+
+    problems: NotRequired[list[Problem]]
 
 
 class Said(Item):
@@ -74,6 +89,7 @@ class ShownWork(Shown):
 
 class ViewOfWorks(View):
     pairs: NotRequired[list[Pair]]
+    findings: dict[str, list[Finding]]  # by heading; their positions are among the entries
 
 
 class _Remembered:
@@ -122,7 +138,10 @@ class ReferenceDesk(Desk[Reference]):
         return rejoined([first, line]).removesuffix(line) + second
 
     def _view(self, work: Sequence[Item], has: Container[str]) -> ViewOfWorks:
-        view = ViewOfWorks(entries=self._listed(self._checked(work, _merges(work)), has)["entries"])
+        entries = self._checked(work, _merges(work))
+        by_kind = groupby(findings(one.result for one in entries), lambda one: one["kind"])
+        headed = {HEADINGS[kind]: list(some) for kind, some in by_kind}
+        view = ViewOfWorks(entries=self._listed(entries, has)["entries"], findings=headed)
         if _merges(work):
             readings = self._readings(work)
             results = [one.result for one in readings]
@@ -208,8 +227,14 @@ class ReferenceDesk(Desk[Reference]):
 
     def _readings(self, work: Sequence[Item]) -> Entries:
         found: Entries = []
-        for _, some in groupby(super()._readings(work), lambda one: one.rows[0]["source"]):
+        papers = {one["id"]: one.get("problems") for one in of_kind(work, "source", Paper)}
+        for source, some in groupby(super()._readings(work), lambda one: one.rows[0]["source"]):
             own, earlier = list(some), dict[str, Entry[Reference]]()
+            if problems := papers.pop(source, None):
+                key, _, first = own[0]
+                own_problems = [p for p in first.get("callout_problems", ()) if p not in problems]
+                first = first | {"callout_problems": [*problems, *own_problems]}
+                own[0] = own[0]._replace(key=f"{key} first", result=first)
             rows = [one.rows[0] for one in own]
             links = self._kept(digest([one.key for one in own]), partial(self._links, rows))
             for row, entry, link in zip(rows, own, links, strict=True):

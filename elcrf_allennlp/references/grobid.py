@@ -8,10 +8,10 @@ from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData, UploadFile
 
 from elcrf_allennlp.engine.shapes import Prediction
-from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.fields.variables import in_order
 from elcrf_allennlp.references.finding.lists import NO_REFERENCES
 from elcrf_allennlp.references.matching.matches import matched
+from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers import tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry
 from elcrf_allennlp.web import limits
@@ -83,7 +83,12 @@ async def _form(request: Request) -> FormData:
 def _answer(
     engine: "Engine", request: Request, form: FormData, results: Iterable[Prediction], single: bool
 ) -> Response:
-    return _reply(request, form, [_consolidated(engine, form, cast(Reference, one)) for one in results], single)
+    return _reply(
+        request,
+        form,
+        [_consolidated(engine, form, cast(Reference, one)) for one in results],
+        single,
+    )
 
 
 async def _citations(engine: "Engine", request: Request, single: bool) -> Response:

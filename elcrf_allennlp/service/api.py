@@ -107,7 +107,7 @@ class _Routes:
             "crossref": self._engine.catalogue is not None,
             "learns": self._engine.learning is not None,
         }
-        return json_response(task.described() | described)
+        return json_response(described | task.described())
 
     def _check(self, layout: str, format: str | None) -> None:
         choose_layout(layout, self._task)

@@ -8,16 +8,16 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import BaseModel, SkipValidation
 
+from elcrf_allennlp.engine.shapes import Span
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.service.engine import Engine
 from elcrf_allennlp.service.learning import Learning
+from elcrf_allennlp.web import texts
 from elcrf_allennlp.web.desk import Desk, Wanted, of_kind
 from elcrf_allennlp.web.limits import Refusal
 from elcrf_allennlp.web.replies import Work, json_response, text_response
 from elcrf_allennlp.web.shapes import Item, Opened, Part, Row, Text
-from elcrf_allennlp.web import texts
-from elcrf_allennlp.engine.shapes import Span
 
 
 class Paste(BaseModel):
@@ -45,7 +45,6 @@ class Editing(BaseModel):
 
 def routes(engine: Engine) -> APIRouter:
     router = APIRouter(prefix="/v1/page", include_in_schema=False)
-    own = engine.task.desk(engine.parser)  # for what needs no more of the work than it is sent
 
     @router.post("/paste")
     async def paste(asked: Paste) -> Response:
@@ -58,22 +57,6 @@ def routes(engine: Engine) -> APIRouter:
     ) -> Response:
         found, notes = await engine.read_some(file, layout, column or None)
         return await engine.run(partial(_opened, engine, found, layout, column, notes))
-
-    @router.post("/mark")
-    async def mark(asked: Editing) -> Response:
-        return await engine.checked(lambda _: json_response(own.marked(asked.rows[0], asked.marks)))
-
-    @router.post("/retype")
-    async def retype(asked: Editing) -> Response:
-        def work(_: list[str]) -> Response:
-            new = texts.retyped(asked.rows[0], asked.text)
-            return json_response({"row": new, "again": own.is_read_again(asked.rows[0], new)})
-
-        return await engine.checked(work)
-
-    @router.post("/recut")
-    async def recut(asked: Editing) -> Response:
-        return await engine.checked(lambda _: json_response({"parts": _recut(own, asked)}))
 
     @router.post("/items")
     async def items(asked: Work) -> Response:
@@ -94,9 +77,33 @@ def routes(engine: Engine) -> APIRouter:
 
         return text_response(await engine.at_desk(asked, text, is_strict=True), "text/plain")
 
+    _add_edits(router, engine)
     if engine.learning:
         _add_learning(router, engine, engine.learning)
     return router
+
+
+def _add_edits(router: APIRouter, engine: Engine) -> None:
+    """Each gives the rows' new texts and marks, for the page to store."""
+    desk = engine.task.desk(engine.parser)
+
+    @router.post("/mark")
+    async def mark(asked: Editing) -> Response:
+        return await engine.checked(
+            lambda _: json_response(desk.marked(asked.rows[0], asked.marks))
+        )
+
+    @router.post("/retype")
+    async def retype(asked: Editing) -> Response:
+        def work(_: list[str]) -> Response:
+            new = texts.retyped(asked.rows[0], asked.text)
+            return json_response({"row": new, "again": desk.is_read_again(asked.rows[0], new)})
+
+        return await engine.checked(work)
+
+    @router.post("/recut")
+    async def recut(asked: Editing) -> Response:
+        return await engine.checked(lambda _: json_response({"parts": _recut(desk, asked)}))
 
 
 def _add_learning(router: APIRouter, engine: Engine, learning: Learning) -> None:

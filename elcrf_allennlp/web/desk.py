@@ -16,9 +16,9 @@ from typing_extensions import NamedTuple
 from elcrf_allennlp.engine.shapes import Mark, Prediction, Span
 from elcrf_allennlp.engine.task import Result
 from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.sources.tables import TEXT_COLUMNS
 from elcrf_allennlp.web.marks import laid_over, tagged, with_marks
-from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.web.shapes import Item, NewRow, Origin, Row, Shown, Text, View
 
 if TYPE_CHECKING:
@@ -163,7 +163,10 @@ class Desk(Generic[Result]):
 
     def _readings(self, work: Sequence[Item]) -> list[Entry[Result]]:
         """One for each row."""
-        rows, model = of_kind(work, "row", Row), self._name + (self.learned.name if self.learned else "")
+        rows, model = (
+            of_kind(work, "row", Row),
+            self._name + (self.learned.name if self.learned else ""),
+        )
         known = self._used.keys() | self._earlier.keys()
         unread = [row for row in rows if row["stamp"] + model not in known]
         guesses = dict(zip((row["id"] for row in unread), self._guesses(unread), strict=True))

@@ -28,6 +28,11 @@ RESTORE = """({ name, cells }) => new Promise((done) => {
         writing.oncomplete = () => done(opening.result.close());
     };
 })"""
+ITEMS = """async () => {
+    const { findDatabases, itemsIn, openStorage } = await import("./storage.js");
+    const storage = await openStorage((await findDatabases(await (await fetch("v1/model")).json()))[0].name);
+    return JSON.stringify(itemsIn(await storage.read().finally(storage.close)));
+}"""
 FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
 
 
@@ -79,7 +84,7 @@ def type_in(page, control, text):
 
 
 def answer(page, button, text):
-    page.get_by_role("button", name=button).click()
+    press(page, button)
     page.locator("#dialog-text").fill(text)
     press(page, "Save")
 
@@ -104,6 +109,13 @@ def downloaded(page, format=None, button="Download"):
 
 def results(page):
     return json.loads(downloaded(page, "json"))
+
+
+def stored(page):
+    """The items in the browser's database, in their order."""
+    return sorted(
+        json.loads(page.evaluate(ITEMS)), key=lambda one: (one.get("order", []), one["id"])
+    )
 
 
 def reload(page):

@@ -9,6 +9,8 @@ from unittest import mock
 import pytest
 
 import elcrf_allennlp
+from elcrf_allennlp.engine.shapes import LeftOut, Mark, Request, Span
+from elcrf_allennlp.references.shapes import Doubt, Match, Record, Reference, Source
 from elcrf_allennlp.service import uploads
 from elcrf_allennlp.service.app import application
 from elcrf_allennlp.web import limits
@@ -138,6 +140,36 @@ def test_results_are_written_as_they_stand(client):
     for route, more in (("write", {"format": "ris"}), ("merge", {})):
         broken = {**result, "record": {"author": 5}}
         assert client.post(f"/v1/{route}", json={"results": [broken], **more}).status_code == 422
+
+
+def test_the_schemas_are_those_of_the_shapes(client):
+    schema = client.get("/openapi.json").json()
+    named = schema["components"]["schemas"]
+
+    def of_results(content):
+        body = named[content["application/json"]["schema"]["$ref"].rpartition("/")[2]]
+        return body["properties"]["results"]["items"]["$ref"].rpartition("/")[2]
+
+    posts = {path[4:]: route.get("post") for path, route in schema["paths"].items()}
+    replies = [posts[name]["responses"]["200"] for name in ("parse", "file", "merge", "match")]
+    bodies = [posts[name]["requestBody"] for name in ("write", "merge")]
+    assert {of_results(one["content"]) for one in (*replies, *bodies)} == {"Reference"}
+    for shape in (Reference, Record, Source, Match, Doubt, Request, Span, Mark, LeftOut):
+        assert named[shape.__name__]["properties"].keys() == shape.__annotations__.keys()
+        assert {*named[shape.__name__].get("required", ())} == shape.__required_keys__
+
+
+def test_a_page_sends_again_what_the_server_has_forgotten(client):
+    origin = {"keys": {"file": "a", "line": 1}}
+    row = {"kind": "row", "id": "r", "stamp": "s", "source": "a", "origin": origin, "fixed": []}
+    asked = {"page": "one", "stamps": ["s"]}
+    assert client.post("/v1/page/view", json=asked).status_code == 410
+    first = client.post("/v1/page/view", json=asked | {"items": [row | {"text": SOME[0]}]}).json()
+    (key,) = (entry["key"] for entry in first["entries"])
+    assert client.post("/v1/page/view", json=asked | {"has": [key]}).json()["entries"] == [key]
+    assert client.post("/v1/page/view", json=asked | {"page": "another"}).status_code == 410
+    assert client.post("/v1/page/view", json=asked | {"items": [row]}).status_code == 422
+    assert client.post("/v1/page/learn", json=asked).status_code == 405
 
 
 def test_grobids_routes(client):

@@ -4,8 +4,10 @@ import csv
 import io
 import json
 
+import httpx
 import pytest
 
+from elcrf_allennlp.handover.shapes import Added, EditedSpan, Edits, Form, Value
 from tests.helpers import FIXTURES, elcrf, serving
 from tests.service.browsing import (
     RESTORE,
@@ -211,6 +213,13 @@ def test_notes_in_the_database_of_the_second_release_move_to_their_file(page):
     assert page.evaluate("indexedDB.databases()") == []
 
 
+def test_the_schemas_are_those_of_the_form(ward):
+    named = httpx.get(f"{ward}/openapi.json", trust_env=False).json()["components"]["schemas"]
+    for shape in (Form, Value, EditedSpan, Edits, Added):
+        assert named[shape.__name__]["properties"].keys() == shape.__annotations__.keys()
+    assert "Reference" not in named
+
+
 def test_a_note_that_the_released_page_stored_opens(page):
     stored = json.loads((FIXTURES / "released/page_1/handover.json").read_text("utf-8"))
     page.evaluate("(stored) => Object.assign(localStorage, stored) && 0", stored)
@@ -225,12 +234,12 @@ def test_a_note_that_the_released_page_stored_opens(page):
 def test_a_doubt_about_the_division_outlasts_a_mark_and_a_tick(page):
     def doubted(route):
         reply = route.fetch()
-        doubt = '"division": "a doubtful cut", "warning": "a doubtful cut", "unplaced":'
-        route.fulfill(response=reply, body=reply.text().replace('"unplaced":', doubt))
+        doubt = '"keys": {"division": "a doubtful cut", '
+        route.fulfill(response=reply, body=reply.text().replace('"keys": {', doubt))
 
-    page.route("**/v1/**", doubted)
+    page.route("**/v1/page/paste", doubted)
     row = paste(page, SECOND, "file").first
-    page.unroute("**/v1/**")
+    page.unroute("**/v1/page/paste")
     mark(page, row, "slept", "MyShift_Status")
     page.get_by_label("Checked").check()
     idle(page)

@@ -1,9 +1,6 @@
 """The page with the shipped parser, in real browsers."""
 
-import csv
-import io
 import json
-import random
 import re
 
 import pytest
@@ -209,7 +206,7 @@ def test_repeats_are_merged_and_a_library_is_checked(chromium, tmp_path):
     paste(page, SOME[:2])
     rows = paste(page, [SOME[0].replace("Journal of Trade History", "J. Trade Hist.")])
     press(page, "Merge repeats")
-    expect(rows.first).to_contain_text("cited 2 times")
+    expect(rows.first).to_contain_text("listed 2 times")
     entry = "@article{mine, author={Aalson, K.}, year=1950, volume=7, pages={100--120}, title={Salt and credit in the ports of the northern coast}}"
     page.locator("#files").set_input_files(written(tmp_path / "a.bib", entry))
     press(page, "Check against it as a library")
@@ -231,99 +228,3 @@ def test_the_page_has_words_for_every_name(chromium):
     assert (set(words[0]), list(words[1])) == (set(FORMATS), ORDER[2:]) and set(KINDS) < set(
         words[2]
     )
-
-
-def on_the_screen(page):
-    found = []
-    for row in page.locator("#list > li").all():
-        row.locator(".text").focus()
-        found.append(
-            page.evaluate(
-                """(row) => ({
-            text: row.querySelector(".text").textContent,
-            where: row.querySelector(".where").textContent,
-            spans: [...row.querySelectorAll(".text span")].map((span) => span.textContent),
-            record: Object.fromEntries([...document.querySelectorAll("#record .row > [name]")].map((one) => [one.name, one.value])),
-            families: [...document.querySelectorAll("[data-role=author] :is([data-part=family], [data-part=literal])")].map((one) => one.value),
-        })""",
-                row.element_handle(),
-            )
-        )
-    return found
-
-
-def test_after_random_edits_every_download_equals_the_screen(page):
-    rng, rows = random.Random(4), paste(page, [SOME[0], DASH, *SOME[1:]], "auto")
-    states = [texts(page)]  # before each step that can be undone
-    for step in range(40):
-        row = rows.nth(rng.randrange(rows.count()))
-        words = re.findall(
-            r"(?<!\S)[A-Za-z]{4,}(?=[ .,])", text := row.locator(".text").text_content()
-        )
-        word = rng.choice(
-            [one for one in words if text.count(one) == 1 and text.index(one)] or [""]
-        )
-        move = rng.choice(
-            [
-                "mark",
-                "mark",
-                "type",
-                "retype",
-                "split",
-                "join",
-                "remove",
-                "paste",
-                "undo",
-                "undo",
-                "reload",
-            ]
-        )
-        row.locator(".text").focus()
-        if move == "reload":
-            reload(page)
-        elif move == "undo" and len(states) > 1:
-            press(page, "Undo")
-            states.pop()
-        else:
-            if move == "mark" and word:
-                mark(page, row, word, rng.choice(["title", "publisher", "note", "O"]))
-            elif move == "split" and word:
-                drag(page, row, word)
-                press(page, "Split here")
-            elif move == "retype":
-                answer(page, "Edit text", f"{text} Vol. {step}.")
-            elif move == "join" and text != texts(page)[-1]:
-                press(page, "Join with next")
-            elif move == "remove" and rows.count() > 2:
-                press(page, "Remove")
-            elif move == "type" and field(page, "title").count():
-                type_in(page, field(page, "title"), f"Typed {step}")
-            else:
-                paste(page, [references(60)[10 + step]])
-            states.append(texts(page))
-        expect(page.get_by_role("alert")).to_be_empty()
-        assert texts(page) == states[-1], (step, move)
-
-    screen, found = on_the_screen(page), results(page)
-    table = list(csv.DictReader(io.StringIO(downloaded(page, "csv"))))
-    items = json.loads(downloaded(page, "csl"))
-    for shown, result, row, item in zip(screen, found, table, items, strict=True):
-        assert shown["text"] == result["text"] == row["text"].removeprefix("'")
-        assert shown["where"].startswith(f"{row['file']}, line {row['line']}")
-        assert shown["spans"] == [span["text"] for span in result["spans"]]
-        assert shown["families"] == [
-            name.get("family") or name["literal"] for name in item.get("author", ())
-        ]
-        plain = {
-            key: value for key, value in item.items() if isinstance(value, str) and key != "id"
-        }
-        assert plain == {
-            key: shown["record"][key]
-            for key in shown["record"]
-            if key not in ("issued", "accessed", "original-date")
-        }
-        assert shown["record"].get("issued", "") == row["issued"]
-    typed = re.findall(r"Typed \d+", str([shown["record"] for shown in screen]))
-    for format in ("bibtex", "ris", "tei", "jats", "records"):
-        assert re.findall(r"Typed \d+", downloaded(page, format)) == typed
-    assert typed

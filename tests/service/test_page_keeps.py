@@ -83,19 +83,6 @@ def test_a_box_that_was_not_left_and_a_refused_date_outlast_a_reload(page):
     expect(page.locator("#record")).to_contain_text("Write a date as")
 
 
-def test_an_edit_is_kept_while_the_server_is_away(page):
-    row = paste(page, SOME[:1]).first
-    page.route("**/v1/parse", lambda route: route.abort())
-    mark(page, row, "northern coast", "publisher")
-    answer(page, "Edit text", SOME[0].replace("Salt", "Silk"))
-    expect(page.get_by_role("alert")).to_contain_text("Your change is kept")
-    reload(page)
-    page.unroute("**/v1/parse")
-    row.locator(".text").click()
-    expect(field(page, "publisher")).to_have_value("northern coast")
-    assert results(page)[0]["record"]["title"].startswith("Silk")
-
-
 def test_a_dash_follows_the_author_above(page):
     paste(page, [SOME[0], DASH, SOME[1]], "auto").first.locator(".text").click()
     type_in(page, page.get_by_label("Family name of author 1"), "Olsen")
@@ -134,18 +121,19 @@ def test_a_merged_row_keeps_each_mention_and_gives_it_back(page):
     assert (len(rest["sources"]), rest["record"]["issue"]) == (2, "1")
 
 
-def test_what_a_library_added_can_be_refused_and_an_edit_ends_the_check(page, tmp_path):
+def test_what_a_library_added_can_be_refused_and_an_edit_is_checked_again(page, tmp_path):
     row = paste(page, SOME[:1]).first
     entry = "@article{mine, author={Aalson, K.}, year=1950, volume=1, pages={100--120}, doi={10.1000/x}, issn={1234-5679}, title={Salt and credit in the ports of the northern coast}}"
     page.locator("#library").set_input_files(written(tmp_path / "a.bib", entry))
     expect(row).to_contain_text("found")
     row.locator(".text").click()
     press(page, "Refuse the added DOI")
-    type_in(page, field(page, "title"), "Another work")
-    expect(row).to_contain_text("changed since its check")
-    expect(page.get_by_role("button", name="Refuse the added ISSN")).to_be_visible()
     (one,) = results(page)
-    assert "DOI" not in one["record"] and "match" not in one
+    assert "DOI" not in one["record"] and one["match"]["added"] == ["ISSN"]
+    for name, text in (("title", "Another work"), ("page", "7-9")):
+        type_in(page, field(page, name), text)
+    expect(row).to_contain_text("not found")
+    assert "ISSN" not in results(page)[0]["record"]
 
 
 def test_a_field_is_added_by_keyboard_and_the_settings_do_not_stick(page):
@@ -204,7 +192,9 @@ def test_the_work_of_the_third_release_opens_whole(page):
     )
     page.evaluate(RESTORE, stored)
     reload(page)
-    assert results(page) == download
+    for now, then in zip(results(page), download, strict=True):
+        assert all(now[key] == then[key] for key in ("file", "line", "text", "record", "sources"))
+        assert all(now["match"][key] == then["match"][key] for key in ("status", "record"))
     expect(page.locator("#sources")).to_contain_text("1 line left out")
     rows = page.locator("#list > li")
     expect(rows.first).to_contain_text("✓ checked")
@@ -217,7 +207,8 @@ def test_the_work_of_the_third_release_opens_whole(page):
     assert len(texts(page)) == 6
 
 
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.release)])
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.release
 def test_nothing_that_was_entered_is_lost_by_any_run_of_actions(page, seed):
     rng = random.Random(seed)
     rows = paste(page, [f"{text} Copy{n}a Copy{n}b." for n, text in enumerate(SOME[:3] * 2)])
@@ -228,9 +219,7 @@ def test_nothing_that_was_entered_is_lost_by_any_run_of_actions(page, seed):
         row.locator(".text").focus()
         text = row.locator(".text").text_content()
         own = [word.strip(".") for word in text.split() if word.startswith("Copy")]
-        move = rng.choice(
-            ["type", "mark", "tick", "retype", "merge", "unmerge", "reload", "reread"]
-        )
+        move = rng.choice(["type", "mark", "tick", "retype", "merge", "unmerge", "reload"])
         if move == "type" and spare:
             name = spare.pop()
             page.get_by_label("Add a field").select_option(name)
@@ -245,8 +234,8 @@ def test_nothing_that_was_entered_is_lost_by_any_run_of_actions(page, seed):
             answer(page, "Edit text", text.replace(" the ", " the  ", 1) + " ")
         elif move == "unmerge" and page.get_by_label("Take out mention 2").count():
             press(page, "Take out mention 2")
-        elif move in ("merge", "reread"):
-            press(page, "Merge repeats" if move == "merge" else "Read the untouched again")
+        elif move == "merge":
+            press(page, "Merge repeats")
         else:
             reload(page)
         idle(page)

@@ -97,8 +97,8 @@ export async function split(space, entry, cuts) {
 // Of two rows of a table, or of a paper: the cells and the callouts of both.
 function bothOrigins(first, second) {
   const [keys, theirs] = [{ ...first.keys }, new Map(second.cells)];
-  if (keys.callouts || second.keys.callouts)
-    keys.callouts = [...(keys.callouts ?? []), ...(second.keys.callouts ?? [])];
+  for (const name of ["callouts", "callout_problems"])
+    if (second.keys[name]) keys[name] = [...(keys[name] ?? []), ...second.keys[name]];
   const cell = ([name, value]) => [name, [...new Set([value, theirs.get(name)].filter(Boolean))].join("; ")];
   return { ...first, keys, cells: first.cells?.map(cell) };
 }

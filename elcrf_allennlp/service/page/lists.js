@@ -7,6 +7,8 @@ import { newId } from "./storage.js";
 
 const AT_A_TIME = 10; // references sent to Crossref between two reports of progress
 
+const isOfThePaper = ({ kind }) => kind !== "ambiguous";
+
 // The name under which the list has these very rows.
 function repeated(items, rows) {
   const bySource = Map.groupBy(
@@ -25,7 +27,8 @@ export async function add(space, found) {
     const earlier = repeated([...space.items, ...items], rows);
     const question = `${name} is in the list already${earlier === name ? "" : `, as ${earlier}`}.`;
     if (earlier && !(await askToChoose(question, [["again", "Add it again"]]))) continue;
-    const source = { kind: "source", id: newId(), name, warnings, leftOut };
+    const problems = rows.flatMap(({ origin }) => origin.keys.callout_problems ?? []).filter(isOfThePaper);
+    const source = { kind: "source", id: newId(), name, warnings, leftOut, problems };
     const named = (origin) => ({ ...origin, keys: { ...origin.keys, file: name } });
     const own = rows.map((row) => ({ ...row, kind: "row", id: newId(), source: source.id, origin: named(row.origin) }));
     items = [...items, source, ...own];

@@ -1,7 +1,7 @@
 // A reference's record as a form, and the values that such a form holds.
 
 import { button, element, options } from "./dom.js";
-import { MATCHES, placeOf, ROLES, shown, TYPES, UNSURE, VARIABLES } from "./words.js";
+import { MATCHES, placeOf, ROLES, shown, TYPES, times, UNSURE, VARIABLES } from "./words.js";
 
 const LONG = ["title", "container-title", "note", "publisher", "URL", "abstract", "keyword"];
 export const BAD_DATE = "Write a date as 1999, 1999-03 or 1999-03-24.";
@@ -120,9 +120,18 @@ export function recordForm(entry, { added, growing, spare: chosen, isAnswered })
     ),
     result.unused?.length && element("p", { class: "where" }, `Read into no field: ${result.unused.join("; ")}`),
     matchOf(result),
+    calloutsOf(entry),
     mentionsOf(entry),
     isAnswered && button("unanswer", "Forget what I said of its repeats", { class: "quiet" }),
   );
+}
+
+function calloutsOf({ mentions }) {
+  const callouts = mentions.flatMap(
+    ({ origin: { keys } }) => keys.callouts?.map((one) => ({ ...one, file: keys.file })) ?? [],
+  );
+  const callout = (one) => element("p", {}, one.sentence, element("span", { class: "where" }, ` ${placeOf(one)}`));
+  return callouts.length && [element("h2", {}, `Cited ${times(callouts.length)}`), ...callouts.map(callout)];
 }
 
 function mentionsOf({ mentions }) {

@@ -10,6 +10,7 @@ import { canKeepNotes } from "./notes_file.js";
 import { HEAD, isAkin, itemsIn, newId, VERSION } from "./storage.js";
 
 const NAME = "Earlier work";
+const SOURCE = { kind: "source", name: NAME, warnings: [], leftOut: [] };
 const OF_THE_FILE = "file page line id cited_in ocr imported embedded entry original original_format division";
 const picked = (object, names) => Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
 
@@ -26,7 +27,7 @@ export function forgetReleased(model) {
 export async function takeOver(space) {
   const canKeep = !space.model.form || canKeepNotes;
   for (const key of releasedKeys(space.model)) {
-    const source = { kind: "source", id: newId(), name: NAME, warnings: [], leftOut: [] };
+    const source = { ...SOURCE, id: newId() };
     const rows = (JSON.parse(localStorage.getItem(key)) ?? []).map(({ text, fixed, checked, place }, i) => {
       const [, page, line = i + 1] = /(?:page (\d+), )?line (\d+)/.exec(place) ?? [];
       const keys = { file: NAME, page: page && Number(page), line: Number(line) };
@@ -88,7 +89,8 @@ const stamped = (item) => ({ ...item, stamp: newId() });
 // Each state of the history is converted, and the steps between them are found again.
 export function upgraded(cells, model) {
   const head = cells.get(HEAD);
-  if (!head || head.version === VERSION) return cells;
+  // A tab that still runs an earlier release may have added to it.
+  if (!head || (head.version === VERSION && itemsIn(cells).every(({ kind }) => kind))) return cells;
   const state = new Map(itemsIn(cells).map((item) => [item.id, item]));
   const steps = new Map([...cells].filter(([key]) => key.startsWith("step ")));
   const swap = (number) => {
@@ -100,7 +102,7 @@ export function upgraded(cells, model) {
   const converted = () => {
     const old = [...state.values()];
     for (const item of old.filter((one) => !made.has(one))) {
-      const items = item.result ? ofEntry(item, model) : [{ warnings: [], leftOut: [], ...item, kind: "source" }];
+      const items = item.result ? ofEntry(item, model) : [item.kind ? item : { ...SOURCE, ...item }];
       made.set(item, items.map(stamped));
       if (item.mentions) merged.add(item.mentions.map(({ id }) => id));
     }

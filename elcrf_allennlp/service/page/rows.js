@@ -1,7 +1,7 @@
 // Draws the list and its sources. A row gets its colours when it comes near the screen.
 
 import { button, element, morph } from "./dom.js";
-import { counted, inPageWords, MATCHES, number, percent, placeOf, shortName, TYPES, UNSURE } from "./words.js";
+import { counted, inPageWords, MATCHES, number, percent, placeOf, shortName, TYPES, times, UNSURE } from "./words.js";
 
 const MARKS = ["negated", "check", "conflict"];
 const hue = (name) => [...name].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 360, 7);
@@ -61,7 +61,8 @@ function heading(entry, model) {
   const notes = [
     placeOf(result),
     work.filter(Boolean).join(", "),
-    entry.rows.length > 1 && `listed ${entry.rows.length} times`,
+    entry.rows.length > 1 && `listed ${times(entry.rows.length)}`,
+    entry.rows.length === 1 && result.callouts?.length && `cited ${times(result.callouts.length)}`,
     ["found", "not-found"].includes(match?.status) && MATCHES[match.status].toLowerCase(),
     result.ocr && "read by OCR",
     entry.mentions.some(isCorrected) && "corrected",

@@ -1,6 +1,7 @@
 // A map from keys to values in IndexedDB, which all the tabs of one browser share.
 
-export const VERSION = 3; // of what the page stores. `released.js` reads the earlier ones.
+export const VERSION = 3; // of what the page stores, in its head. `released.js` reads the earlier ones.
+const SCHEMA = 2; // of the database itself, which has one store
 const STORE = "cells";
 export const HEAD = "head"; // the key of a value whose `revision` counts the writes
 
@@ -30,8 +31,8 @@ export async function findDatabases(model) {
 
 // `onChange` is called when another tab has written, and `onErased` is called if one erased it all.
 export async function openStorage(name, onChange = () => {}, onErased = () => {}) {
-  const opening = indexedDB.open(name, VERSION);
-  opening.onupgradeneeded = ({ oldVersion }) => oldVersion || opening.result.createObjectStore(STORE);
+  const opening = indexedDB.open(name, SCHEMA);
+  opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
   const database = await settled(opening);
   const channel = new BroadcastChannel(name);
   channel.onmessage = () => onChange();

@@ -1,4 +1,4 @@
-// What stands above the list: the counts of a merge and a check, a doubtful pair, and the model that is learned.
+// What stands above the list: a paper's callouts, the counts of a merge and a check, a doubtful pair, and the learned model.
 
 import { button, element, morph } from "./dom.js";
 import { checks } from "./lists.js";
@@ -7,6 +7,20 @@ import { counted, MATCHES, number, percent, placeOf, VARIABLES } from "./words.j
 const COMPARED = ["author", "year", "title", "container-title", "volume", "issue", "page", "DOI", "type", "abstract"];
 const bar = (key, ...parts) => element("div", { class: "bar", id: key, "data-key": key }, parts);
 const quiet = { class: "quiet" };
+
+function findings({ view }) {
+  const finding = ({ text, sentence, positions, ...place }) => {
+    const toRow = (at) => button("goTo", "Show", { ...quiet, "data-id": view.entries[at].id });
+    const where = element("span", { class: "where" }, ` ${placeOf(place)}${sentence ? `: “${sentence}”` : ""} `);
+    return element("li", {}, text, where, positions.map(toRow));
+  };
+  const part = ([heading, some]) => [
+    element("h2", {}, `${heading}: ${some.length}`),
+    element("ul", {}, some.map(finding)),
+  ];
+  const parts = Object.entries(view.findings ?? {}).map(part);
+  return parts.length && element("section", { id: "findings", "data-key": "findings" }, parts);
+}
 
 function merged(space) {
   const [found, left, { pairs }] = [space.all("row").length, space.view.entries.length, space.view];
@@ -87,6 +101,7 @@ function learned(space, { progress, error, model, held_out: scores, about }) {
 export function drawSummary(node, space, { pairAt, learning }) {
   const [check] = checks(space);
   const parts = [
+    findings(space),
     learning && learned(space, learning),
     space.view.pairs && merged(space),
     check && checked(space, check),

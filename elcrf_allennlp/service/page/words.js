@@ -11,6 +11,7 @@ export const FORMATS = {
   jats: "JATS XML",
   tei: "TEI XML",
   audit: "A row for each record that was merged or kept",
+  callouts: "Where each is cited (CSV)",
   graphml: "Citation network (GraphML)",
   json: "JSON, with all details",
   jsonl: "JSON lines, with all details",
@@ -118,6 +119,7 @@ const NOUNS = { citation: "reference", nursing_handover: "note" };
 export const noun = (model, count = 1) => (NOUNS[model.task] ?? "text") + (count === 1 ? "" : "s");
 export const number = (count) => count.toLocaleString("en");
 export const counted = (model, count) => `${number(count)} ${noun(model, count)}`;
+export const times = (count) => (count === 1 ? "once" : `${count} times`);
 export const percent = (value) => `${Math.floor(100 * value)}%`;
 export const placeOf = ({ file, page, line }) =>
   [file, page && `page ${page}`, line && `line ${line}`].filter(Boolean).join(", ");
