@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 class Note(BaseModel):
     text: str
-    spans: list[SkipValidation[EditedSpan]] = Field(description="Each may have a person's `edits`.")
-    added: list[SkipValidation[Added]] = Field([], description="Values that a person typed in.")
+    spans: SkipValidation[list[EditedSpan]] = Field(description="Each may have a person's `edits`.")
+    added: SkipValidation[list[Added]] = Field([], description="Values that a person typed in.")
     threshold: float | None = Field(None, description="A value that is less sure goes to `review`.")
 
 

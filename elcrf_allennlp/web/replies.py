@@ -14,14 +14,14 @@ from elcrf_allennlp.web.shapes import Item
 
 class Results(BaseModel, Generic[Result]):
     # They pass as they are, with any keys of the client's own.
-    results: list[SkipValidation[Result]] = Field(
+    results: SkipValidation[list[Result]] = Field(
         description="As `/v1/parse` gave them, or edited since."
     )
 
 
 class Work(BaseModel):
     page: str = Field(max_length=64, description="A random name for one open page.")
-    items: list[SkipValidation[Item]] = Field([], description="Those that were not sent before.")
+    items: SkipValidation[list[Item]] = Field([], description="Those that were not sent before.")
     stamps: list[str] | None = Field(None, description="Of all its items, in order.")
 
 
