@@ -8,6 +8,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.outputs.destinations import CSV, Destination
 from elcrf_allennlp.outputs.spreadsheet import sheet
+from elcrf_allennlp.references.fields.variables import year_in
 from elcrf_allennlp.references.matching.answers import DIFFERENT, SAME
 from elcrf_allennlp.references.matching.merging import Grouping
 from elcrf_allennlp.references.matching.uniting import source_of
@@ -90,8 +91,13 @@ def row_of(doubt: Doubt, results: Sequence[Reference]) -> Row:
     row = {"reason": doubt["reason"]}
     for side, key, position in zip((1, 2), doubt["keys"], doubt["positions"], strict=True):
         one = results[position]
-        cells = {name: flat(value) for name, value in one["record"].items()} | {"id": ""}
-        cells |= {"year": cells.get("issued", "")[:4], "key": key, "entry": one.get("line", "")}
+        cells: dict[str, object] = {name: flat(value) for name, value in one["record"].items()}
+        cells |= {
+            "id": "",
+            "year": year_in(one["record"]),
+            "key": key,
+            "entry": one.get("line", ""),
+        }
         cells |= {name: value for name, value in source_of(one).items() if name != "page"}
         row |= {f"{name}-{side}": str(cells.get(name, ""))[:_LONGEST_CELL] for name in _SIDES}
     return row

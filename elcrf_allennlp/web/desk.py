@@ -141,7 +141,7 @@ class Desk(Generic[Result]):
     def _trouble(self, entry: Entry[Result]) -> str:
         """Why it must be looked at, whatever its confidences. A tick settles a warning."""
         is_checked = any(row.get("checked") for row in entry.rows)
-        return "" if is_checked else entry.result.get("warning", "")
+        return "" if is_checked else str(entry.result.get("warning", ""))
 
     def _confidence(self, result: Result) -> float:
         return result["probability"]

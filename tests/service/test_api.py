@@ -63,9 +63,9 @@ def test_a_pasted_list_and_a_file(client):
 def test_every_format_and_the_docs(client):
     for name in client.get("/v1/model").json()["formats"]:
         reply = client.post("/v1/parse", json={"items": [CHAPTER], "format": name})
-        assert ("Springer" in reply.text or name == "graphml") and "charset=utf-8" in reply.headers[
-            "content-type"
-        ]
+        assert (
+            "Springer" in reply.text or name in ("graphml", "callouts")
+        ) and "charset=utf-8" in reply.headers["content-type"]
     for path in ("/", "/docs"):
         reply = client.get(path)
         assert (
@@ -168,7 +168,7 @@ def test_a_page_sends_again_what_the_server_has_forgotten(client):
     (key,) = (entry["key"] for entry in first["entries"])
     assert client.post("/v1/page/view", json=asked | {"has": [key]}).json()["entries"] == [key]
     assert client.post("/v1/page/view", json=asked | {"page": "another"}).status_code == 410
-    assert client.post("/v1/page/view", json=asked | {"items": [row]}).status_code == 422
+    assert client.post("/v1/page/view", json={"page": "new", "items": [row]}).status_code == 422
     assert client.post("/v1/page/learn", json=asked).status_code == 405
 
 

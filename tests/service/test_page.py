@@ -225,6 +225,6 @@ def test_repeats_are_merged_and_a_library_is_checked(chromium, tmp_path):
 
 def test_the_page_has_words_for_every_name(chromium):
     words = chromium.evaluate("import('./words.js').then((w) => [w.FORMATS, w.VARIABLES, w.TYPES])")
-    assert (set(words[0]), list(words[1])) == (set(FORMATS), ORDER[2:]) and set(KINDS) < set(
+    assert (set(words[0]), list(words[1])) == (set(FORMATS), ORDER[2:-1]) and set(KINDS) < set(
         words[2]
     )

@@ -7,16 +7,14 @@ import { newId } from "./storage.js";
 
 const AT_A_TIME = 10; // references sent to Crossref between two reports of progress
 
+const MOSTLY = 0.9;
 const isOfThePaper = ({ kind }) => kind !== "ambiguous";
 
-// The name under which the list has these very rows.
+// The name under which the list has these rows, but for any that were removed.
 function repeated(items, rows) {
-  const bySource = Map.groupBy(
-    items.filter(({ origin }) => origin?.text !== undefined),
-    ({ source }) => source,
-  );
-  const isAlike = (own) => own.length > rows.length / 2 && own.every(({ origin }) => texts.has(origin.text));
+  const bySource = Map.groupBy(items, ({ source }) => source);
   const texts = new Set(rows.map(({ text }) => text));
+  const isAlike = (own) => own.filter(({ origin }) => texts.has(origin.text)).length > MOSTLY * rows.length;
   return items.find(({ id }) => bySource.has(id) && isAlike(bySource.get(id)))?.name;
 }
 

@@ -149,14 +149,8 @@ export function inPageWords(message) {
     .replace(/the file is empty.*/, "the file is empty. Choose another, or paste the text")
     .replace(/the picture has no text/, "no text was found in the picture. Give a sharper scan, or paste the text")
     .replace(/this is XML\..*/, "this is a web page or XML. Open it, copy its text, and paste that here")
-    .replace(
-      /the (?:line|text) holds a NUL.*/,
-      "this is not text that can be read. Save it as a PDF, a Word file or plain text",
-    )
-    .replace(
-      /this is (?:a corpus|spaCy's binary corpus).*/,
-      "this file holds labels already, and the page takes text without them",
-    )
+    .replace(/the (?:line|text) holds a NUL.*/, "this is not readable text. Save it as a PDF, Word or plain text file")
+    .replace(/this is (?:a|spaCy's binary) corpus.*/, "this file holds labels already. Give the text without them")
     .replace(/one with --column/g, "one beside “A table's column”")
     .replace(/(?:give the right|give) --encoding[^.;]*/g, "save the file as UTF-8");
   return reworded
