@@ -9,8 +9,8 @@
   num_epochs:: 3,
 
   dataset_reader+: { type: 'open_callouts' },
-  train_data_path: { parts: ['train'], copies: 1, invented: 12 },
-  validation_data_path: { parts: ['dev'], invented: 12, seed: 1 },
+  train_data_path: { parts: ['train'], copies: 1, invented: 16 },
+  validation_data_path: { parts: ['dev'], invented: 16, seed: 1 },
   model+: {
     rank: if $.latent then 10 else null,
     text_field_embedder+: { token_embedders+: { tokens+: { num_buckets: 12000, rounded: true } } },

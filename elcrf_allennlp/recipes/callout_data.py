@@ -30,6 +30,7 @@ _STYLES = [
 _NO_CALLOUTS = (
     *(" in [0, {}]", " the interval [1, {}]", " the range [{}, 100]", " ∈ [−1, {}]", " Eq. ({})"),
     *(" equation ({})", " Eqs. ({}) and (9)", " Equation ({})", " Formula ({})", " = x + y ({})"),
+    *(" Equation. ({})", " weights in [{}, 50]", " 47% [{}–55]", " 83% ({}–84)", " x[{}]"),
     *(f" {unit}{UP}2{DOWN}" for unit in ("5 m", "in km", "R", "χ", "(r", "30 kg/m", "x", "I")),
 )
 _JOINTS = (", ", " and "), (", ", ", & "), (", ", " und "), (", ", " e "), ("; ", "; "), ("/", "/")
@@ -132,6 +133,7 @@ def _named(before: str, parts: list[str], names: list[str], chance: Random) -> P
         *some, one = chance.choices(names, k=chance.randint(1, 4))
         people = joint.join(some) + last + one if some else one + chance.choice(_OTHERS)
         people = chance.choice((people, people, people.upper(), f"{people[:4]}- {people[4:]}"))
+        years = re.sub(r"\d{4}\w?", chance.choice((r"\g<0>",) * 18 + ("in press", "n.d.")), years)
         after = chance.choice(("", "", "", "", ": 45", ", p. 7", ", S. 12f.")) + after
         if chance.random() < _SOME:  # German has a capital for each noun
             before = re.sub(r"\b[a-z]{6,}", lambda word: word[0].title(), before)

@@ -107,6 +107,16 @@ def test_names_and_years(tmp_path, name):
     assert findings(results)[2]["positions"] == [0, 1]
 
 
+def test_like_names_are_told_apart(tmp_path):
+    works = [WORKS[2].replace("Brandt, K.", name) for name in ("Wang, K.", "Wang, W.", "Zheng, T.")]
+    body = "Tides matter (Wang W. et al., 2015). Winds do too (Zhang et al., 2015; Müller 2003). "
+    results, said = read(
+        tmp_path / "a.pdf", [PROSE + body + "So says Zhang (2011, p. 4)."], works + WORKS[4::3]
+    )
+    assert counts(results) == [0, 1, 0, 1, 1] and said[2:] == [("no entry", "Zhang et al., 2015")]
+    assert results[4]["callouts"][0]["text"] == "Zhang (2011, p. 4)"
+
+
 def test_keys(tmp_path):
     body = (
         "Tides matter [AL19a, AL19b, BON15]. So does freight [LR20], as others show [Mu03, Be98]."

@@ -23,6 +23,7 @@ _END = re.compile(
     rf"{_PARAGRAPH}|[.!?]{_FULL_STOP}(?<![\s(.][A-Z]\.)[”’\")]?(?: ?{UP}[^{DOWN}]*{DOWN})*"
     r"(?: ?\[[\d\s,–-]+\])?(?=\s+[“‘\"(]?[^\W\da-zà-ÿ])"
 )
+_STOP = re.compile(r"(?<! al)[.:!?]$")
 _REACH = 500  # characters each way. Where no sentence ends so near, as in a table, the line serves.
 
 
@@ -64,7 +65,7 @@ def _uninterrupted(lines: Sequence[Line]) -> Iterator[Line]:
             held.append(line)
             continue
         yield line
-        breaks_off = is_running and len(line.text) > _SHORT and line.text[-1] not in ".:!?"
+        breaks_off = is_running and len(line.text) > _SHORT and not _STOP.search(line.text[-4:])
         if held and not breaks_off:
             yield from held
             held = []

@@ -1,11 +1,12 @@
 """Which references a callout means: by number, by key, or by names and year."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import partial_ratio, ratio
+from rapidfuzz.fuzz import ratio
 
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.callouts.tagging import KEYED, NAMED, SQUARE, YEAR
@@ -15,12 +16,15 @@ from elcrf_allennlp.references.matching.works import plain
 
 _RANGE = re.compile(r"(\d{1,9})(?:\W*?[-–—−‐‑‒~]\W*(\d{1,9}))?")
 _DATE = re.compile(rf"({YEAR})\s?([a-z]\b(?!\.)(?:\s?[,;–-]\s?[a-z]\b(?!\.))*)?")
-_OTHERS = re.compile(r"(?:et\.? ?al|\bu\. ?a|(?:and|&) (?:colleagues|co-?workers|others))\b.*")
+_OTHERS = re.compile(
+    r"(?:et\.? ?al|\bet la|\bu\. ?a|(?:and|&) (?:colleagues|co-?workers|others))\b.*"
+)
 _BETWEEN = re.compile(r"[,;&/]|(?:^|\s)(?:and|und|et|e|y)\s")
-_NO_NAME = re.compile(r"['’]s\b|\b[A-Z](?:\.|$)|(?<=[a-z] )[A-Z]{1,2}\b|(?<=\w)[-‐\xad] (?=[a-z])")
+_INITIALS = r"\b[A-Z](?:\.|$)|(?<=[a-z] )[A-Z]{1,2}\b"
+_NO_NAME = re.compile(rf"['’]s\b|{_INITIALS}|(?<=\w)[-‐\xad] (?=[a-z])")
 _WIDEST = 100  # references in a range; or how far past the list's end a number may be
 _FAR = 1000  # the latter, in square brackets
-_ALIKE = 80  # of 100, between two spellings of a name
+_ALIKE, _SHORT = 80, 5  # of 100, between two spellings; but Zhang is no slip for Zheng
 _OPENING = 100  # characters of an entry, among which a body's short name may stand
 
 
@@ -31,12 +35,15 @@ class Link(NamedTuple):
     fits: list[int]  # the positions of the references
 
 
-class _Entry(NamedTuple):
+class _Naming(NamedTuple):
+    """How an entry or a callout names a work."""
+
     people: list[str]  # their family names, in plain letters
-    is_cut_short: bool
+    initial: str  # of the first
+    has_others: bool
     year: str  # empty if it has none
     letter: str  # as in 2019a
-    text: str  # in plain letters
+    text: str = ""  # of an entry, in plain letters
 
 
 class Listed:
@@ -49,9 +56,7 @@ class Listed:
         if label == NAMED:
             return list(self._by_name(text))
         highest = len(self.texts) + (_FAR if label == SQUARE else _WIDEST)
-        names = (
-            list(map(_key, re.split("[,;]", text))) if label == KEYED else _numbers(text, highest)
-        )
+        names = map(_key, re.split("[,;]", text)) if label == KEYED else _numbers(text, highest)
         return [Link(name, self.markers.get(name, [])) for name in names if name]
 
     @cached_property
@@ -69,17 +74,21 @@ class Listed:
         return {str(position + 1): [position] for position in range(len(self.texts))}
 
     @cached_property
-    def _entries(self) -> list[_Entry]:
-        found: list[_Entry] = []
-        for text, one in zip(self.texts, parsed(self.texts), strict=True):
-            record = one.get("record", {})
+    def _by_year(self) -> dict[str, dict[int, _Naming]]:
+        """An entry stands under each year in its text, since the parser may take the wrong one."""
+        found, people = defaultdict[str, dict[int, _Naming]](dict), list[str]()
+        for position, (text, one) in enumerate(zip(self.texts, parsed(self.texts), strict=True)):
+            record, dates = one.get("record", {}), dict(_DATE.findall(text)[::-1])
             names = record.get("author") or record.get("editor") or []
-            people = [plain(name.get("family") or name.get("literal", "")) for name in names]
-            if found and re.match(r"[-–—_]{1,9}\W", text):
-                people = [*found[-1].people, *people[1:]]
+            own = [plain(name.get("family") or name.get("literal", "")) for name in names]
+            people = people + own[1:] if re.match(r"[-–—_]{1,9}\W", text) else own
             year = str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""
-            letter = record.get("year-suffix", "")
-            found.append(_Entry(people, "et_al" in one, year, letter, plain(text)))
+            letter = record.get("year-suffix") or dates.get(year, "")[:1]
+            initial = names[0].get("given", "")[:1] if names else ""
+            for key in (year, *dates):
+                found[key][position] = _Naming(
+                    people, initial, "et_al" in one, year, letter, plain(text)
+                )
         return found
 
     def _by_name(self, text: str) -> Iterator[Link]:
@@ -87,47 +96,44 @@ class Listed:
         for date in _DATE.finditer(text):
             before, done = text[done : date.start()].strip(" ,;([)]"), date.end()
             written = before if before != before.lower() or not written else written
-            listed, has_others = _OTHERS.subn("", _NO_NAME.sub("", written))
-            names = [name for name in map(plain, _BETWEEN.split(listed)) if name] or ["?"]
-            for letter in re.findall("[a-z]", date[2] or "") or [""]:
-                fits = self._fitting(names, bool(has_others), date[1] * date[1].isdecimal(), letter)
-                yield Link(f"{written} {date[1]}{letter}", fits)
-
-    def _fitting(self, names: list[str], has_others: bool, year: str, letter: str) -> list[int]:
-        """Those that fit best, first by the year and the first name, and then by the rest."""
-
-        def fit(one: _Entry) -> tuple[object, ...]:
-            count = len(one.people) + 2 * one.is_cut_short
-            is_as_many = count > max(len(names), 2) if has_others else count == len(names)
-            agreed = sum(map(str.__eq__, names[1:], one.people[1:]))
-            likeness = _likeness(names[0], one)
-            return (
-                one.year == year,
-                is_as_many and likeness > 1,
-                likeness,
-                one.letter == letter,
-                agreed,
+            listed, others = _OTHERS.subn("", _NO_NAME.sub("", written))
+            people = [name for name in map(plain, _BETWEEN.split(listed)) if name]
+            initial, year = (
+                "".join(re.findall(_INITIALS, written))[:1],
+                date[1] * date[1].isdecimal(),
             )
-
-        def may_fit(one: _Entry) -> bool:
-            if (one.year != year and not (year and year in one.text)) or not _likeness(
-                names[0], one
-            ):
-                return False
-            has_the_second = not names[1:] or partial_ratio(names[1], one.text) >= _ALIKE
-            return has_the_second and not (letter and one.letter and letter != one.letter)
-
-        fits = {i: fit(one) for i, one in enumerate(self._entries) if may_fit(one)}
-        return [position for position in fits if fits[position] == max(fits.values())]
+            for letter in re.findall("[a-z]", date[2] or "") or [""] if people else ():
+                ours = _Naming(people, initial, bool(others), year, letter)
+                fits = {
+                    i: fit for i, one in self._by_year[year].items() if (fit := _fit(ours, one))
+                }
+                best = [position for position in fits if fits[position] == max(fits.values())]
+                yield Link(f"{written} {date[1]}{letter}", best)
 
 
-def _likeness(name: str, one: _Entry) -> int:
+def _fit(ours: _Naming, one: _Naming) -> tuple[int, ...]:
+    """Empty if a callout can't mean the entry. Otherwise, what agrees, the weightiest first."""
+    likeness, count = _likeness(ours.people[0], one), len(one.people) + 2 * one.has_others
+    if not likeness or (ours.letter and one.letter and ours.letter != one.letter):
+        return ()
+    for second in ours.people[1:2]:
+        if not any(ratio(second.split()[-1], word) >= _ALIKE for word in one.text.split()):
+            return ()
+    is_as_many = count > max(len(ours.people), 2) if ours.has_others else count == len(ours.people)
+    agreed = sum(map(str.__eq__, ours.people[1:], one.people[1:]))
+    details = one.letter == ours.letter, agreed, bool(ours.initial) and one.initial == ours.initial
+    return one.year == ours.year, is_as_many and likeness > 1, likeness, *details
+
+
+def _likeness(name: str, one: _Naming) -> int:
     """3 for the first author's own name, 2 for a part or a variant of it, and 1 for a body's."""
     first = one.people[0] if one.people else one.text[:_OPENING]
     ours, theirs = name.replace(" ", ""), first.replace(" ", "")
     if ours == theirs:
         return 3
-    if f" {name} " in f" {first} " or name.endswith(f" {first}") or ratio(ours, theirs) >= _ALIKE:
+    is_a_slip = min(len(ours), len(theirs)) > _SHORT and ratio(ours, theirs) >= _ALIKE
+    is_a_part = f" {name} " in f" {first} " or name.endswith(f" {first}")
+    if is_a_slip or is_a_part or ours == "".join(one.people[:2]):
         return 2
     opening = one.text[:_OPENING].partition(one.year or "\0")[0]
     initials = "".join(word[0] for word in opening.split() if len(word) > 3)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from elcrf_allennlp.engine.text.lines import DOWN, UP, Line
 from elcrf_allennlp.engine.text.passages import Passage
@@ -14,7 +14,7 @@ from elcrf_allennlp.references.callouts.tagging import NAMED, STYLES, WORDED, Fo
 from elcrf_allennlp.references.finding import cutting
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
 from elcrf_allennlp.references.finding.line_features import marked_number
-from elcrf_allennlp.references.shapes import Callout, Problem
+from elcrf_allennlp.references.shapes import Callout, Problem, Record
 
 _NOT_UNDERSTOOD = "The paper's style of citing was not understood, so nothing is called uncited."
 _IN_NOTES = "The paper cites in notes or fields, and has no list to check them against."
@@ -26,7 +26,8 @@ _LIKELY, _SURE = 0.5, 0.9  # the chance of a callout that fits a reference, and 
 _NEARLY_ALL, _NAMES = 0.9, 70  # of the references; characters that the tagger may have left out
 _BEFORE_THE_YEAR = re.compile(r"\b[^\W\d_a-z](?=\D*(?:\d{4}[a-z]?\W*)+$)")
 _YEAR = re.compile(r"\b(\d{4})(?:[a-z](?:, ?[a-z])*)?\b")
-_JOINT = re.compile(r"(?:[,;&/]|\b(?:and|und))\s*$")
+_JOINT = re.compile(r"(?:[,&/]|\b(?:and|und))\s*$")
+_TO_A_BRACKET = re.compile(r"[^(\[]{0,20}?[)\]]")
 _CLOSING = {"[": "]", "(": ")", UP: DOWN}
 
 
@@ -76,7 +77,7 @@ def _checked(body: Body, references: list[Passage], printed: set[str]) -> list[d
             text = callout["text"] if len(links) == 1 else f"{name} in {callout['text']}"
             if len(fits) == 1:
                 callouts[fits[0]].append(callout)
-            elif fits or name not in printed:
+            elif fits or not (name in printed or _is_its_own(callout, references[0])):
                 for position in fits or [0]:
                     kind = Problem(kind="ambiguous" if fits else "no entry", text=text)
                     problems[position].append({**callout, **kind})
@@ -89,6 +90,14 @@ def _checked(body: Body, references: list[Passage], printed: set[str]) -> list[d
         for position, value in values.items():
             gained[position][key] = value
     return gained
+
+
+def _is_its_own(callout: Callout, reference: Passage) -> bool:
+    """As under "How to cite this article"."""
+    paper = cast(Record, (reference.about or {}).get("cited_in", {}))
+    family = next(iter(paper.get("author", ())), {}).get("family", "\0")
+    year = paper["issued"]["date-parts"][0][0] if "issued" in paper else "\0"
+    return family in callout["sentence"] and str(year) in callout["text"]
 
 
 def _in_one_style(text: str, listed: Listed) -> tuple[str, list[_Cited]]:
@@ -141,7 +150,8 @@ def _reached(cited: Sequence[_Cited]) -> set[int]:
 def _in_brackets(text: str, found: Found) -> tuple[int, int]:
     start, end, label, _ = found
     if label == NAMED:
-        return start, end + bool(re.search(r"\([^)]*\)$|\[[^\]]*\]$", text[start : end + 1]))
+        rest = re.search(r"[(\[]\d[^)\]]*$", text[start:end]) and _TO_A_BRACKET.match(text, end)
+        return start, rest.end() if rest else end
     while start and _CLOSING.get(text[start - 1]) == text[end : end + 1]:
         start, end = start - 1, end + 1
     return start, end

@@ -17,11 +17,11 @@ WORDED = "worded"  # the one other label. Any style of numbers may have "ref. 12
 YEAR = r"(?:1[5-9]|20)\d\d(?!\d)|[Ii]n [Pp]ress|forthcoming|n\. ?d\."
 # Every callout has one of these, so the rest of the text isn't read.
 _SIGN = re.compile(
-    rf"\[[^\[\]]{{0,150}}\]|\( ?\d[\d\s,;–-]*[);]|{UP}[^{DOWN}\d]?\d[^{DOWN}]*"
+    rf"\[[^\[\]]{{0,150}}\]|\( ?\d[\d\s,;–-]{{0,150}}[);]|{UP}[^{DOWN}\d]?\d[^{DOWN}]{{0,150}}"
     rf"|[,;] \d{{1,3}}\)|[Rr]ef(?:s|erences?)?\.? ?\d|{YEAR}"
 )
 _BEFORE, _AFTER = 60, 25  # characters that are read beside a sign, and then to a word's end
-_LEAST_ODDS = 0.03  # of a span that is found
+_LEAST_ODDS = 0.25  # of a span that is found
 _LONGEST = 1500  # characters in a stretch, so that a table takes bounded memory
 
 
@@ -36,7 +36,8 @@ def stretches(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each part of a text that may hold callouts."""
     start = end = 0
     for sign in _SIGN.finditer(text):
-        first = text.rfind(" ", 0, max(sign.start() - _BEFORE, 0)) + 1
+        least = max(sign.start() - 2 * _BEFORE, 0)
+        first = max(text.rfind(" ", least, max(sign.start() - _BEFORE, 0)) + 1, least)
         if first > end or end - start > _LONGEST:
             yield from [(start, end)] * (end > start)
             start = max(first, end)
