@@ -5,17 +5,22 @@ text. The real ones are those of `articles/` in the data folder, timed together.
 """
 
 import logging
+import re
 import sys
 import tempfile
 import textwrap
 import timeit
 from pathlib import Path
+from time import process_time
+from unittest.mock import patch
 
 import pypdfium2
 from reportlab.pdfgen.canvas import Canvas
 
 import elcrf_allennlp
 from benchmarks.timing import invented_texts, table, whole_run
+from elcrf_allennlp.references.callouts import papers
+from elcrf_allennlp.sources import pdf_words
 from experiments.data import data_folder
 
 _PROSE = "The prices of the smaller ports followed those of the capital after some months. "
@@ -48,6 +53,25 @@ def rates(paths: list[Path]) -> list[float]:
     return [count, count / ours, count / peers, ours / peers]
 
 
+def cost_of_callouts(paths: list[Path]) -> float:
+    """Processor time, over that with no search for superscripts and callouts. They take turns."""
+    parser, times = elcrf_allennlp.load(), [0.0, 0.0]
+
+    def seconds(path: Path) -> float:
+        return min(
+            timeit.repeat(lambda: list(parser.files(path)), timer=process_time, number=1, repeat=2)
+        )
+
+    for path in paths:
+        times[0] += seconds(path)
+        with (
+            patch.object(papers, "with_callouts", None),
+            patch.object(pdf_words, "_NUMBER", re.compile("^(?!)")),
+        ):
+            times[1] += seconds(path)
+    return times[0] / times[1]
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     rows: list[list[object]] = []
@@ -58,5 +82,6 @@ if __name__ == "__main__":
             rows.append(["Synthetic", *rates([paper]), *whole])
     if real := sorted(data_folder().glob("articles/*.pdf")):
         rows.append(["Real journal articles", *rates(real), "", ""])
+        print(f"Callouts make the time of the real PDFs {cost_of_callouts(real):.2f}x")
     columns = ["PDFs", "Pages", "A second", "PDFium's", "Ratio", "A whole run, seconds", "Peak MB"]
     table("On one core", columns, rows)

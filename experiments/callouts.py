@@ -1,4 +1,6 @@
-"""Scores callouts on real PDFs: `python -m experiments.callouts [dev|test]`.
+"""Scores callouts on real PDFs: `python -m experiments.callouts [dev|test] [MODEL]`.
+
+The shipped model's scores on `test` are written to docs/references/callouts.md.
 
 Of the articles, in the order of their names, the first and every other one are for development.
 None is trained on. The gold is the publishers' own, and passes through none of the scored code.
@@ -16,7 +18,9 @@ from lxml import etree
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.outputs.tables import percent, text_table
 from elcrf_allennlp.recipes.corpora import json_lines, required
+from elcrf_allennlp.references.callouts import tagging
 from elcrf_allennlp.references.callouts.findings import findings
+from experiments.data import ROOT
 from experiments.documents import by_words, jats, results, total
 
 _XREF = re.compile(r'(?s)<xref(?=[^>]*"(?:bibr|ref)")[^>]*rid="([^"]*)"[^>]*>(.*?)</xref>')
@@ -96,4 +100,10 @@ def report(part: str) -> str:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    print(report((*sys.argv[1:], "dev")[0]))
+    part, tagging.CALLOUTS = (*sys.argv[1:], "dev")[0], (*sys.argv[2:], tagging.CALLOUTS)[0]
+    print(table := report(part))
+    if sys.argv[1:] == ["test"]:
+        page = ROOT / "docs/references/callouts.md"
+        block = f"<!-- scores -->\n{table}<!-- end -->"
+        text = re.sub("(?s)<!-- scores -->.*<!-- end -->", block, page.read_text("utf-8"))
+        page.write_text(text, "utf-8")

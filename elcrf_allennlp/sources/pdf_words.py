@@ -85,7 +85,9 @@ def runs_of(page: pypdfium2.PdfPage) -> tuple[list[Run], list[str]]:
     numbers = [number.start() for number in _NUMBER.finditer(text)]
     own = np.array(owners, int)
     of_number = own[np.searchsorted(firsts, numbers, "right") - 1]
-    lines = np.array([*(run.base - _MAY_BE_RAISED * run.size for run in runs), -np.inf])
+    lines = np.full(len(runs) + 1, -np.inf)  # above which a number may be a superscript
+    np.maximum.at(lines, own, bottoms - _MAY_BE_RAISED * (bottoms - tops))
+    lines[-1] = -np.inf
     for run in set(of_number[_boxes(handle, numbers, turns)[3] < lines[of_number]].tolist()):
         some = np.flatnonzero(own == run).tolist()
         places = [place for i in some for place in range(firsts[i], pasts[i])]

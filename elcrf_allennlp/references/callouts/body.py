@@ -31,11 +31,9 @@ class Body:
     def __init__(self, lines: Sequence[Line], words: Container[str]) -> None:
         """`words` show how one that a line end broke is spelt."""
         lines = list(_uninterrupted(lines))
-        texts = [
-            _marked(line) + ("\n" if _goes_on(line, below) else _PARAGRAPH)
-            for line, below in pairwise([*lines, Line("", 0, "")])
-        ]
-        self._whole, self._lines, self._words = "".join(texts), lines, words
+        texts = [_marked(a) + _ending(a, b) for a, b in pairwise([*lines, Line("", 0, "")])]
+        self._whole = re.sub(rf"(?<=[,–-]){DOWN}\s{UP}", " \n ", "".join(texts))  # one that wraps
+        self._lines, self._words = lines, words
         self._starts = [0, *accumulate(map(len, texts))]
         self.text = self._whole.replace("\n", " ").replace(_PARAGRAPH, " ")
 
@@ -57,8 +55,7 @@ class Body:
 
 def _uninterrupted(lines: Sequence[Line]) -> Iterator[Line]:
     """A caption or a note in the middle of a sentence is put after it."""
-    held: list[Line] = []
-    breaks_off = False
+    held, breaks_off = list[Line](), False
     for line in lines:
         is_running = abs(line.size - 1) < _OTHER_TYPE
         if breaks_off and not is_running:
@@ -66,9 +63,8 @@ def _uninterrupted(lines: Sequence[Line]) -> Iterator[Line]:
             continue
         yield line
         breaks_off = is_running and len(line.text) > _SHORT and not _STOP.search(line.text[-4:])
-        if held and not breaks_off:
-            yield from held
-            held = []
+        while held and not breaks_off:
+            yield held.pop(0)
     yield from held
 
 
@@ -78,8 +74,8 @@ def _marked(line: Line) -> str:
     return _TYPED.sub(lambda one: UP + one[0].translate(_LOWER).replace("˒", ",") + DOWN, text)
 
 
-def _goes_on(line: Line, below: Line) -> bool:
+def _ending(line: Line, below: Line) -> str:
     """A line of a Word file is a paragraph."""
     is_apart = abs(line.size - below.size) > _OTHER_TYPE or len(line.text) < _SHORT
     opening = below.text.lstrip()[:1]
-    return bool(line.page and opening) and (opening.islower() or not is_apart)
+    return "\n" if line.page and opening and (opening.islower() or not is_apart) else _PARAGRAPH

@@ -23,9 +23,7 @@ def problems(mention: Source | Reference) -> list[Problem]:
     if mention.get("callouts") != [] or any(one["kind"] == "ambiguous" for one in found):
         return found
     own: Problem = {"kind": "never cited", "text": mention.get("text", "")}
-    if "page" in mention:
-        own["page"] = mention["page"]
-    return [*found, own]
+    return [*found, {**own, "page": mention["page"]} if "page" in mention else own]
 
 
 def findings(results: Iterable[Reference]) -> list[Finding]:

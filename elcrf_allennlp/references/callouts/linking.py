@@ -22,8 +22,7 @@ _OTHERS = re.compile(
 _BETWEEN = re.compile(r"[,;&/]|(?:^|\s)(?:and|und|et|e|y)\s")
 _INITIALS = r"\b[A-Z](?:\.|$)|(?<=[a-z] )[A-Z]{1,2}\b"
 _NO_NAME = re.compile(rf"['’]s\b|{_INITIALS}|(?<=\w)[-‐\xad] (?=[a-z])")
-_WIDEST = 100  # references in a range; or how far past the list's end a number may be
-_FAR = 1000  # the latter, in square brackets
+_WIDEST, _FAR = 100, 1000  # how far past the list's end a number may be; and in square brackets
 _ALIKE, _SHORT = 80, 5  # of 100, between two spellings; but Zhang is no slip for Zheng
 _OPENING = 100  # characters of an entry, among which a body's short name may stand
 
@@ -85,10 +84,9 @@ class Listed:
             year = str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""
             letter = record.get("year-suffix") or dates.get(year, "")[:1]
             initial = names[0].get("given", "")[:1] if names else ""
+            naming = _Naming(people, initial, "et_al" in one, year, letter, plain(text))
             for key in (year, *dates):
-                found[key][position] = _Naming(
-                    people, initial, "et_al" in one, year, letter, plain(text)
-                )
+                found[key][position] = naming
         return found
 
     def _by_name(self, text: str) -> Iterator[Link]:
@@ -98,16 +96,12 @@ class Listed:
             written = before if before != before.lower() or not written else written
             listed, others = _OTHERS.subn("", _NO_NAME.sub("", written))
             people = [name for name in map(plain, _BETWEEN.split(listed)) if name]
-            initial, year = (
-                "".join(re.findall(_INITIALS, written))[:1],
-                date[1] * date[1].isdecimal(),
-            )
-            for letter in re.findall("[a-z]", date[2] or "") or [""] if people else ():
+            initial = "".join(re.findall(_INITIALS, written))[:1]
+            year = date[1] if date[1].isdecimal() else ""
+            for letter in (re.findall("[a-z]", date[2] or "") or [""]) if people else ():
                 ours = _Naming(people, initial, bool(others), year, letter)
-                fits = {
-                    i: fit for i, one in self._by_year[year].items() if (fit := _fit(ours, one))
-                }
-                best = [position for position in fits if fits[position] == max(fits.values())]
+                fits = {i: _fit(ours, one) for i, one in self._by_year[year].items()}
+                best = [i for i, fit in fits.items() if fit and fit == max(fits.values())]
                 yield Link(f"{written} {date[1]}{letter}", best)
 
 
@@ -116,9 +110,9 @@ def _fit(ours: _Naming, one: _Naming) -> tuple[int, ...]:
     likeness, count = _likeness(ours.people[0], one), len(one.people) + 2 * one.has_others
     if not likeness or (ours.letter and one.letter and ours.letter != one.letter):
         return ()
-    for second in ours.people[1:2]:
-        if not any(ratio(second.split()[-1], word) >= _ALIKE for word in one.text.split()):
-            return ()
+    second = " ".join(ours.people[1:2]).rpartition(" ")[2]
+    if second and not any(ratio(second, word) >= _ALIKE for word in one.text.split()):
+        return ()
     is_as_many = count > max(len(ours.people), 2) if ours.has_others else count == len(ours.people)
     agreed = sum(map(str.__eq__, ours.people[1:], one.people[1:]))
     details = one.letter == ours.letter, agreed, bool(ours.initial) and one.initial == ours.initial

@@ -20,9 +20,8 @@ _SIGN = re.compile(
     rf"\[[^\[\]]{{0,150}}\]|\( ?\d[\d\s,;–-]{{0,150}}[);]|{UP}[^{DOWN}\d]?\d[^{DOWN}]{{0,150}}"
     rf"|[,;] \d{{1,3}}\)|[Rr]ef(?:s|erences?)?\.? ?\d|{YEAR}"
 )
-_BEFORE, _AFTER = 60, 25  # characters that are read beside a sign, and then to a word's end
-_LEAST_ODDS = 0.25  # of a span that is found
-_LONGEST = 1500  # characters in a stretch, so that a table takes bounded memory
+_BEFORE, _AFTER, _LONGEST = 60, 25, 1500  # characters read beside a sign; and in one stretch
+_LEAST_ODDS = 0.03  # of a span that is found
 
 
 class Found(NamedTuple):
@@ -55,17 +54,15 @@ def found_in(text: str) -> list[Found]:
     """In order. Among them are some unlikely ones, which the paper's list may yet bear out."""
     model, seen, places = shipped(CALLOUTS), shown(text), list(stretches(text))
     tokens = [find_tokens(model.tokenizer_name, seen[start:end]) for start, end in places]
-    weights, found = np.where(np.array(model.space.labels) == "O", _LEAST_ODDS, 1), []
+    space, found = model.space, []
+    weights = np.where(np.array(space.labels) == "O", _LEAST_ODDS, 1)
     for batch in by_length({i: len(some) for i, some in enumerate(tokens) if some}):
         chain = model.infer([tokens[i].words for i in batch]).chain
-        likely, lenient = chain.posterior_decode(), chain.posterior_decode(weights)
-        spans = model.space.spans(likely).tolist()
-        for row, first, past, field in model.space.spans(lenient).tolist():
-            if (likely[row, first:past] == model.space.outside).all():
-                spans.append([row, first, past, field])
-        for row, first, past, field in spans:
+        likely, lenient = chain.posterior_decode(), space.spans(chain.posterior_decode(weights))
+        more = [one for one in lenient if (likely[one[0], one[1] : one[2]] == space.outside).all()]
+        for row, first, past, field in np.array([*space.spans(likely), *more]).tolist():
             (at, _), cuts = places[batch[row]], tokens[batch[row]].cuts
-            chance = 1 - chain.marginals[row, past - 1, model.space.outside]
+            chance = 1 - chain.marginals[row, past - 1, space.outside]
             start, end = at + cuts[2 * first], at + cuts[2 * past - 1]
-            found.append(Found(start, end, model.space.fields[field], float(chance)))
+            found.append(Found(start, end, space.fields[field], float(chance)))
     return sorted(found)
