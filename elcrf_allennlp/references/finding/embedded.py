@@ -3,62 +3,18 @@
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from xml.etree import ElementTree
+from collections.abc import Iterable, Iterator, Mapping
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.fields.variables import people_in
-from elcrf_allennlp.references.libraries.items import Item, record_of
+from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.references.fields.variables import ROLES, people_in, year_in
+from elcrf_allennlp.references.libraries.field_names import ENDNOTE
+from elcrf_allennlp.references.libraries.items import record_of
+from elcrf_allennlp.references.libraries.reading import readings
 from elcrf_allennlp.references.shapes import Record
 
 logger = logging.getLogger(__name__)
-
-_ROLES = ("author", "editor", "translator")
-_ENDNOTE_PATHS = {
-    "title": "titles/title",
-    "container-title": "titles/secondary-title",
-    "collection-title": "titles/tertiary-title",
-    "volume": "volume",
-    "issue": "number",
-    "page": "pages",
-    "issued": "dates/year",
-    "publisher": "publisher",
-    "publisher-place": "pub-location",
-    "edition": "edition",
-    "ISBN": "isbn",
-    "genre": "work-type",
-    "DOI": "electronic-resource-num",
-    "URL": "urls//url",
-}
-_ENDNOTE_PEOPLE = {
-    "author": "authors",
-    "editor": "secondary-authors",
-    "tertiary": "tertiary-authors",
-}
-_ENDNOTE_TYPES = {
-    "Journal Article": "article-journal",
-    "Book": "book",
-    "Edited Book": "book",
-    "Book Section": "chapter",
-    "Thesis": "thesis",
-    "Report": "report",
-    "Web Page": "webpage",
-    "Conference Paper": "paper-conference",
-    "Conference Proceedings": "paper-conference",
-}
-# By type, the fields that mean something else there. One with no name is not kept: a book's pages
-# are their number, and an article's edition is the day on which it appeared online.
-_OF_WHOLE_WORKS = {"container-title": "collection-title", "editor": "", "page": "", "issue": ""}
-_ENDNOTE_MEANINGS = {
-    "Journal Article": {"ISBN": "ISSN", "edition": "", "genre": ""},
-    "Book": _OF_WHOLE_WORKS | {"tertiary": "editor"},
-    "Edited Book": _OF_WHOLE_WORKS | {"author": "editor"},
-    "Book Section": {"issue": ""},
-    "Thesis": _OF_WHOLE_WORKS | {"container-title": "", "volume": "genre"},
-    "Report": _OF_WHOLE_WORKS | {"ISBN": "number"},
-    "Web Page": {"volume": "", "issue": "", "edition": ""},
-}
 
 
 def with_embedded_records(lines: list[Line], passages: Iterable[Passage]) -> Iterator[Passage]:
@@ -84,17 +40,15 @@ def _letters(text: str) -> str:
 
 
 def _identity(record: Record) -> tuple[str, str, str]:
-    first = next((one for role in _ROLES for one in people_in(record, role)), {})
-    year = record["issued"]["date-parts"][0][0] if "issued" in record else ""
-    return _letters(record["title"]), _letters(next(iter(first.values()), "")), str(year)
+    names = (part for role in ROLES for one in people_in(record, role) for part in one.values())
+    return _letters(record["title"]), _letters(next(names, "")), year_in(record)
 
 
 def _records(line: Line) -> Iterator[Record]:
     for code in line.codes:
         try:
-            items = list(_of_endnote(code) if "<EndNote>" in code else _of_csl(code))
-            records = [{"type": "document"} | record_of(item) for item in items]
-        except (ValueError, TypeError, KeyError, AttributeError, ElementTree.ParseError):
+            records = [{"type": "document"} | record_of(item) for item in _items(code, line)]
+        except (InputError, ValueError, TypeError, KeyError, AttributeError):
             logger.warning(
                 "%s: a citation's field code is damaged, so its text is read", line.where
             )
@@ -102,34 +56,11 @@ def _records(line: Line) -> Iterator[Record]:
         yield from (record for record in records if _letters(record.get("title", "")))
 
 
-def _of_csl(code: str) -> Iterator[Item]:
-    if "citationItems" in code:
+def _items(code: str, line: Line) -> Iterator[Mapping[str, object]]:
+    if "<EndNote>" in code:
+        xml = code[code.index("<EndNote>") : code.rindex("</EndNote>")] + "</EndNote>"
+        found = readings([line._replace(text=xml)], ENDNOTE, line.path)
+        yield from (reading.record for _, reading in found)
+    elif "citationItems" in code:
         citation, _ = json.JSONDecoder(strict=False).raw_decode(code[code.index("{") :])
         yield from (item["itemData"] for item in citation["citationItems"] if "itemData" in item)
-
-
-def _of_endnote(code: str) -> Iterator[Item]:
-    xml = code[code.index("<EndNote>") : code.rindex("</EndNote>")] + "</EndNote>"
-    return map(_endnote_item, ElementTree.fromstring(xml).iter("record"))
-
-
-def _endnote_item(record: ElementTree.Element) -> Item:
-    def texts(path: str) -> list[str]:
-        return ["".join(element.itertext()) for element in record.iterfind(path)]
-
-    fields: Item = {name: texts(path) for name, path in _ENDNOTE_PATHS.items()}
-    for role, path in _ENDNOTE_PEOPLE.items():
-        fields[role] = list(map(_endnote_name, texts(f"contributors/{path}/author")))
-    kind = next((one.get("name", "") for one in record.iterfind("ref-type")), "")
-    meanings = _ENDNOTE_MEANINGS.get(kind, {})
-    item = {meanings.get(name, name): value for name, value in fields.items() if value}
-    return item | {"type": _ENDNOTE_TYPES.get(kind, "document")}
-
-
-def _endnote_name(text: str) -> dict[str, str]:
-    """EndNote marks an organisation by a comma at its end, or a doubled one within."""
-    if text.endswith(",") or ",," in text:
-        return {"literal": text.rstrip(",").replace(",,", ",")}
-    family, comma, given = text.partition(",")
-    given, _, family = (given, "", family) if comma else text.rpartition(" ")
-    return {"family": family, "given": given}

@@ -6,6 +6,7 @@ from functools import partial
 from elcrf_allennlp.engine.task import Layout
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
+from elcrf_allennlp.references.fields.variables import year_in
 from elcrf_allennlp.references.libraries.field_names import TABLE
 from elcrf_allennlp.references.libraries.reading import NO_FIELD, readings
 from elcrf_allennlp.references.libraries.recognising import format_of
@@ -44,7 +45,7 @@ def _text(record: Record) -> str:
     people = record.get("author") or record.get("editor") or []
     who = "; ".join(", ".join(name.values()) for name in people[:_NAMED])
     who += " et al" * (len(people) > _NAMED)
-    who += f" ({record['issued']['date-parts'][0][0]})" if "issued" in record else ""
+    who += f" ({year_in(record)})" if "issued" in record else ""
     where = ", ".join(record[key] for key in ("container-title", "volume", "page") if key in record)
     title = record.get("title", "")[:_LONGEST_TITLE].rstrip(".")
     parts = who.strip(), title, where, record.get("publisher"), record.get("DOI")

@@ -114,6 +114,14 @@ ENDNOTE_TAGS = {
     **{"remote-database-name": "DB", "remote-database-provider": "DP"},
     **{f"custom{n}": f"C{n}" for n in (2, 3, 5, 7)},
 }
+# EndNote's own meanings, beyond those of RIS. A whole work's `A2` is the editor of its series.
+_OF_A_SERIES = {"A2": "", "IS": ""}
+ENDNOTE_BY_TYPE = {
+    **dict.fromkeys(("book", "report"), _OF_A_SERIES),
+    "thesis": _OF_A_SERIES | {"T2": "", "VL": "genre"},  # its department, and its degree
+    "chapter": {"IS": ""},
+    "webpage": {"VL": "", "IS": "", "ET": ""},  # when it was seen, and what it is
+}
 
 _TYPES = {
     "article-journal": "jour ejour jfull abst inpr j article journalarticle electronicarticle "

@@ -13,6 +13,7 @@ from elcrf_allennlp.references.libraries.field_names import (
     BIBTEX,
     CSL,
     ENDNOTE,
+    ENDNOTE_BY_TYPE,
     ENDNOTE_TAGS,
     MEDLINE,
     RIS,
@@ -95,9 +96,10 @@ def read(original: Original, format: str, parent: Original | None = None) -> Rea
 
 def fields_in(original: Original, format: str) -> Fields:
     pairs = list(_as_ris(original, format)) if format in (RIS, ENDNOTE) else original
-    format = RIS if format == ENDNOTE else format
     kind = next((type_named(value) for tag, value in pairs if tag == "TY"), "")
-    changed = RIS_BY_TYPE.get(kind, {}) if format == RIS else {}
+    changed = RIS_BY_TYPE.get(kind, {}) if format in (RIS, ENDNOTE) else {}
+    if format == ENDNOTE:
+        format, changed = RIS, changed | ENDNOTE_BY_TYPE.get(kind, {})
     ranked: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for tag, value in pairs:
         if not value or (format == TABLE and value in _NO_VALUE):
@@ -228,7 +230,7 @@ def _people(fields: Fields, format: str, maker: str) -> Item:
         if format in (BIBTEX, TABLE):
             divided = bibtex.people if format == BIBTEX else people.in_a_cell
             return [one for value in values[:1] for one in divided(value)]
-        return people.listed(values)
+        return people.listed(values, are_divided=format == ENDNOTE)
 
     found = {role: named(fields[role]) for role in ("author", "editor", "translator")}
     if format not in (RIS, ENDNOTE):

@@ -12,9 +12,10 @@ _OTHERS = re.compile(r"(?i)(?:^|[,;\s]+)(?:(?:and\s)?others|et\.?\sal\.?|…|\.\
 _NOBODY = re.compile(r"(?i)\[?no authors? (?:name |id )?(?:available|listed|found)\W*")
 
 
-def person(name: str) -> Name:
+def person(name: str, is_divided: bool = False) -> Name:
     """`Abara, Tunde K.`, or with no comma, `Abara T.K.` or an organisation. EndNote ends a name
-    that is not to be divided with a comma, and doubles any within it."""
+    that is not to be divided with a comma, and doubles any within it; so there, any other
+    `is_divided`."""
     if ",," in name:
         return {"literal": name.rstrip(",").replace(",,", ",")}
     parts = [part.strip(" ,").replace(COMMA, ",") for part in name.split(",", 2)]
@@ -25,19 +26,16 @@ def person(name: str) -> Name:
     if name.endswith(","):
         is_a_name = not (is_body or "," in whole or (has_initials and re.search(r"\w\w", whole)))
         return {"family" if is_a_name else "literal": whole}
-    people = (
-        names.split_names(whole)
-        if has_initials and not is_body and " " in whole and COMMA not in name
-        else []
-    )
+    is_a_person = (has_initials or is_divided) and not is_body and COMMA not in name
+    people = names.split_names(whole) if is_a_person and " " in whole else []
     return people[0] if len(people) == 1 else {"literal": whole}
 
 
-def listed(values: list[str]) -> list[Name]:
+def listed(values: list[str], are_divided: bool) -> list[Name]:
     found: list[Name] = []
     for value in values:
         name = _OTHERS.sub("", value)
-        found += [person(name)] if name and not _NOBODY.fullmatch(name) else []
+        found += [person(name, are_divided)] if name and not _NOBODY.fullmatch(name) else []
         found += [OTHERS] * (name != value)
     return found
 
