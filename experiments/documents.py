@@ -21,7 +21,8 @@ from lxml import etree
 import elcrf_allennlp
 from elcrf_allennlp.engine.labels.scoring import Tally
 from elcrf_allennlp.outputs.tables import percent, text_table
-from elcrf_allennlp.recipes.corpora import data_folder
+from elcrf_allennlp.recipes.corpora import data_folder, references
+from elcrf_allennlp.recipes.pieces import text_of
 from elcrf_allennlp.recipes.sections import sections
 from elcrf_allennlp.references.finding.labels import START
 from experiments.parser import essence
@@ -171,7 +172,7 @@ def footnotes(part: str) -> Iterator[tuple[str, list[Tally]]]:
         gold = [text for text in gold if not _IBID.match(text)]
         if path.stem != _PARTLY_LABELLED:
             found.append(Tally(len(pairs(ours, gold, NOTES_ALIKE)), len(ours), len(gold)))
-    yield "Those found, less two faults of the gold", found
+    yield "`footnotes`, where the gold is complete", found
 
 
 def theses(part: str) -> Iterator[tuple[str, list[Tally]]]:
@@ -216,6 +217,17 @@ def lists(part: str) -> Iterator[tuple[str, list[Tally]]]:
     yield "GROBID's lists, cut exactly", found
 
 
+def whole_lines(part: str) -> Iterator[tuple[str, list[Tally]]]:
+    """The parser's references of this part, one a line, in lists of 60."""
+    texts = [" ".join(text_of(one.pieces).split()) for one in references() if one.part == part]
+    found = []
+    for gold in (texts[first : first + 60] for first in range(0, len(texts), 60)):
+        ours = [one["text"] for one in parse("\n".join(gold))]
+        same = Counter(map(cut_text, ours)) & Counter(map(cut_text, gold))
+        found.append(Tally(same.total(), len(ours), len(gold)))
+    yield "Lists with one a line, cut exactly", found
+
+
 SETS = {
     "articles": articles,
     "scans": lambda part: articles(part, scanned, "Their scans"),
@@ -223,6 +235,7 @@ SETS = {
     "theses": theses,
     "footnotes": footnotes,
     "lists": lists,
+    "lines": whole_lines,
 }
 
 

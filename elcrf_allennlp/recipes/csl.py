@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from elcrf_allennlp.recipes.grammar import ESCAPES
 from elcrf_allennlp.sources.files import replacing
@@ -73,7 +72,7 @@ def _templates() -> list[tuple[str, str, str]]:
     return sorted(found)
 
 
-def _of_style(path: Path, language: str, number: int) -> Iterator[Any]:
+def _of_style(path: Path, language: str, number: int) -> Iterator[tuple[str, str]]:
     import citeproc
     from citeproc.source.json import CiteProcJSON
 
@@ -97,8 +96,8 @@ def _of_style(path: Path, language: str, number: int) -> Iterator[Any]:
                 yield kind, template
 
 
-def _work(kind: str, variables: str, number: int) -> dict[str, Any]:
-    work: dict[str, Any] = {"id": "x", "type": kind, "issued": {"date-parts": [[1987]]}}
+def _work(kind: str, variables: str, number: int) -> dict[str, object]:
+    work: dict[str, object] = {"id": "x", "type": kind, "issued": {"date-parts": [[1987]]}}
     for i, entry in enumerate(["author", *variables.split()]):
         variable, _, rule = entry.rstrip("?").partition("=")
         if entry.endswith("?") and (number // 5 + i * i * number // 7) % 3:

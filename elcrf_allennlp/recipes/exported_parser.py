@@ -10,6 +10,7 @@ from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.engine.runtime import model_file
+from elcrf_allennlp.engine.runtime.manifest import Manifest
 from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
@@ -63,7 +64,7 @@ def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
     )
 
 
-def _vocabulary(manifest: dict[str, Any]) -> Vocabulary:
+def _vocabulary(manifest: Manifest) -> Vocabulary:
     vocab = Vocabulary()
     vocab.add_tokens_to_namespace(manifest["labels"], "labels")
     vocab.add_token_to_namespace("{kind} {outside}".format(**manifest["scheme"]), SCHEME_NAMESPACE)

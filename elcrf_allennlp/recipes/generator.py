@@ -4,16 +4,16 @@ import math
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any
 
 from elcrf_allennlp.recipes.grammar import Grammar
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
 from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.variables import NO_REFERENCE
 
+Functions = dict[str, Callable[[], str]]  # each gives the text of the rule of its name
 # Each language's share, and its locale in Faker.
 _LANGUAGES = {
     "en": (60, "en_US"),
@@ -107,7 +107,9 @@ class Writer:
         self._styles = defaultdict(list)
         for language, kind, template in styles:
             self._styles[language, kind].append(template)
-        shared = {f"real_{name}": partial(rng.choice, pool) for name, pool in self._pools.items()}
+        shared: Functions = {
+            f"real_{name}": partial(rng.choice, pool) for name, pool in self._pools.items()
+        }
         shared |= self._foreign_names() if faker else {}
         self.grammars = {}
         for language in _LANGUAGES if faker else ["en"]:
@@ -164,14 +166,14 @@ class Writer:
             for piece in pieces
         ]
 
-    def _foreign_names(self) -> dict[str, Any]:
-        found = {}
+    def _foreign_names(self) -> Functions:
+        found: Functions = {}
         for name in ("last_name", "first_name"):
             names = [one for locale in _FOREIGN.split() for one in self._faked(locale, name, 400)]
             found[f"foreign_{name}"] = partial(self._rng.choice, names)
         return found
 
-    def _of_titles(self, language: str) -> dict[str, Any]:
+    def _of_titles(self, language: str) -> Functions:
         rng, titles = self._rng, self._pools.get(language, self._pools.get("en", []))
 
         def spliced() -> str:
@@ -184,12 +186,15 @@ class Writer:
             plain = re.findall(r"[^\W\d]+", rng.choice(titles)) or ["notes"]
             return " ".join(plain[: rng.randint(2, most)]) if most > 1 else max(plain, key=len)
 
-        found: dict[str, Any] = {"real_words": partial(some, 5), "real_word": partial(some, 1)}
+        found: Functions = {
+            "real_words": partial(some, 5),
+            "real_word": partial(some, 1),
+        }
         found |= {"spliced_title": spliced, "native_title": partial(rng.choice, titles)}
         return found if titles else {}
 
-    def _of_faker(self, language: str) -> dict[str, Any]:
-        found = {}
+    def _of_faker(self, language: str) -> Functions:
+        found: Functions = {}
         for name in _FAKED:
             values = self._faked(_LANGUAGES[language][1], name, 3000 if "name" in name else 600)
             found[f"fake_{name}"] = partial(self._rng.choice, values)

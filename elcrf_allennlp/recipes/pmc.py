@@ -4,8 +4,9 @@ import hashlib
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+
+from lxml import etree
 
 from elcrf_allennlp.recipes.corpora import Tagged, json_lines
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
@@ -33,9 +34,7 @@ def part_of(doi: str) -> str:
     return "unused" if digest[0] % 5 == 0 else {0: "dev", 1: "test"}.get(digest[1] % 8, "train")
 
 
-def citations(article: dict[str, Any]) -> Iterator[Any]:
-    from lxml import etree
-
+def citations(article: Mapping[str, Sequence[str]]) -> Iterator[etree._Element]:
     parser = etree.XMLParser(recover=True, remove_comments=True, remove_pis=True)
     for ref in article["references"]:
         yield from etree.fromstring(ref, parser).iter("mixed-citation", "element-citation")
@@ -66,7 +65,7 @@ def references() -> Iterator[Tagged]:
             yield Tagged("pmc", part, printed(citation), kind)
 
 
-def printed(citation: Any) -> Pieces:
+def printed(citation: etree._Element) -> Pieces:
     """With the marks that a style sheet would add, and the parser's names for the fields."""
     rng = random.Random("".join(citation.itertext()))
     found = _merged(_walked(citation, "", "author", rng.random() < 0.7, rng.random()))
@@ -92,7 +91,9 @@ def _divided(text: str, label: str) -> Pieces:
     return [Piece(text, label)]
 
 
-def _walked(element: Any, label: str, role: str, comma: bool, chance: float) -> Iterator[Piece]:
+def _walked(
+    element: etree._Element, label: str, role: str, comma: bool, chance: float
+) -> Iterator[Piece]:
     yield Piece(element.text or "et al." * (element.tag == "etal"), label)
     for child in element:
         if child.tag == "person-group":
@@ -114,7 +115,7 @@ def _walked(element: Any, label: str, role: str, comma: bool, chance: float) -> 
         yield Piece(tail, label)
 
 
-def _identifier(element: Any, chance: float) -> Pieces:
+def _identifier(element: etree._Element, chance: float) -> Pieces:
     """A style sheet mostly names a DOI, and drops a PubMed id."""
     text, is_doi = element.text or "", element.get("pub-id-type") == "doi"
     if is_doi:

@@ -9,18 +9,19 @@ import random
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 from allennlp.common import Params
 from allennlp.data.data_loaders import SimpleDataLoader
 from allennlp.training import Trainer
 
+from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.engine.labels.partial import matches
 from elcrf_allennlp.engine.tagging.predictions import predict
 from elcrf_allennlp.engine.tagging.requests import ParsedRequest
 from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.export.exporter import export_model
+from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
 from elcrf_allennlp.outputs.destinations import Destination
 from elcrf_allennlp.predictors.archived import ArchivedModel
 from elcrf_allennlp.recipes import pieces
@@ -77,7 +78,9 @@ def _synthetic(writer: Writer, rng: random.Random, count: int) -> Iterator[Piece
         yield damaged(writer.other_text() if is_other else writer.reference(writer.language()), rng)
 
 
-def _tagged(model: Any, reader: Any, documents: list[Document]) -> list[Document]:
+def _tagged(
+    model: LatentCrfTagger, reader: CitationReader, documents: list[Document]
+) -> list[Document]:
     results = predict(ArchivedModel(model, reader), list(map(ParsedRequest, documents)), {})
     pairs = zip(documents, results, strict=True)
     return [
@@ -85,7 +88,7 @@ def _tagged(model: Any, reader: Any, documents: list[Document]) -> list[Document
     ]
 
 
-def _right(model: Any, reader: Any, gold: list[Document]) -> int:
+def _right(model: LatentCrfTagger, reader: CitationReader, gold: list[Document]) -> int:
     return sum(
         all(
             matches(a, b, found.scheme)

@@ -8,7 +8,6 @@ import random
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
 
 from elcrf_allennlp.recipes import pmc
 from elcrf_allennlp.recipes.corpora import json_lines, required
@@ -75,7 +74,7 @@ def _meeting(title: str, rng: random.Random) -> Piece:
     return Piece(rng.choice(forms), "proceedings")
 
 
-def _names(entry: dict[str, Any]) -> Iterator[Piece]:
+def _names(entry: dict[str, str]) -> Iterator[Piece]:
     """Only where the form shows which part is which."""
     for person in entry.get("author", "").split(" and ")[:3]:
         parts = person.split(", ") if "," in person else person.split()[::-1]

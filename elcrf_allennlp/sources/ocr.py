@@ -4,12 +4,13 @@ import io
 import logging
 import os
 import re
+import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from statistics import mean, median
-from typing import Any
 
 from lxml import html
 from PIL import Image
@@ -35,14 +36,21 @@ def _language() -> str:
     return os.environ.get("ELCRF_OCR_LANGUAGE") or "eng"
 
 
+@cache
+def _installed(program: str, folder: str | None) -> list[str]:
+    """Its languages. It finds the `folder` of their data in the environment."""
+    listed = subprocess.run([program, "--list-langs"], capture_output=True).stdout
+    return listed.decode("utf-8", "replace").splitlines()
+
+
 def lack() -> str:
     """What must be installed first, if anything. Tesseract would go on without a language."""
     try:
-        listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True).stdout
+        installed = _installed(shutil.which("tesseract") or "", os.environ.get("TESSDATA_PREFIX"))
     except OSError:
         return _MISSING
-    installed = listed.decode("utf-8", "replace").splitlines()
     if missing := [one for one in (*_language().split("+"), _ORIENTATION) if one not in installed]:
+        _installed.cache_clear()  # so that a running service sees it once it is there
         return (
             f"Tesseract lacks its data for {' and '.join(missing)}. Install that, as with "
             f"`apt install tesseract-ocr-{missing[0]}`. ELCRF_OCR_LANGUAGE names the languages"
@@ -72,7 +80,7 @@ def runs_of(page: Image.Image, where: str, scale: float = 0) -> list[Run]:
 
 def _recognised(
     page: Image.Image, where: str, scale: float, find_orientation: bool = False
-) -> list[Any]:
+) -> list[html.HtmlElement]:
     """The lines of Tesseract's hOCR."""
     file = io.BytesIO()
     page.save(file, "PPM")
@@ -95,7 +103,7 @@ def _recognised(
     return html.fromstring(done.stdout).xpath(_LINES)
 
 
-def _confidence(lines: list[Any]) -> float:
+def _confidence(lines: list[html.HtmlElement]) -> float:
     """By letter, since specks and rules come out as short words. A line that runs another way
     than the page is of no use."""
     sure = [
@@ -107,12 +115,12 @@ def _confidence(lines: list[Any]) -> float:
     return mean(sure or [0])
 
 
-def _numbers(element: Any, key: str) -> list[float]:
+def _numbers(element: html.HtmlElement, key: str) -> list[float]:
     found = re.search(rf"{key} ([-\d. ]+)", element.get("title", ""))
     return list(map(float, found[1].split())) if found else [0.0]
 
 
-def _runs(line: Any, scale: float) -> Iterator[Run]:
+def _runs(line: html.HtmlElement, scale: float) -> Iterator[Run]:
     words = [word for word in line if word.text_content().strip()]
     size = _numbers(line, "x_size")[0]
     usual = median(_numbers(other, "x_size")[0] for other in line.getparent())

@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 import elcrf_allennlp
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.references.finding import cutting
-from elcrf_allennlp.references.finding.isolated_finds import LISTED
 from elcrf_allennlp.references.finding.lists import cut, in_document
+from elcrf_allennlp.references.finding.loss_warnings import LISTED
 from elcrf_allennlp.references.finding.lost_notes import with_lost_notes
 from elcrf_allennlp.references.rejoining import rejoined
 from elcrf_allennlp.sources import pdf, word
@@ -168,6 +168,18 @@ def test_whole_lines_are_never_merged():
     items = [f"{i + 1}. {t}" for i, t in enumerate(references(200))] + references(300)
     items[250:250] = ["Anon. Notes on salt", "van Berg, Tides, Leiden", "Smith 2001"]
     assert texts("\n".join(items)) == items
+
+
+def test_an_odd_entry_at_the_end_of_a_pasted_list_stays():
+    items = [*SOME[:8], "R. Berg, A. Gaid, and J. R. Ode, In prepara-tion."]
+    assert texts("\n".join(items)) == items
+
+
+def test_an_annotation_in_an_entrys_own_line_is_left_out():
+    remark = "The author argues that prices in the smaller ports followed those of the capital. "
+    remark += "She shows that the delay grew shorter as the roads were improved. "
+    remark += "This source is useful for my essay because it gives a long series of prices."
+    assert texts("\n".join(f"{text} {remark}" for text in SOME[:4])) == SOME[:4]
 
 
 def test_a_list_on_one_line_and_several_works_under_one_number():

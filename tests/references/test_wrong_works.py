@@ -25,7 +25,7 @@ TERSE = [f"A. Li and B. Roy, Phys. Rev. D {n}, {n}12 (19{n})." for n in range(71
 @pytest.mark.parametrize("others", [ROWS, CODE])
 @pytest.mark.parametrize("listed", [SOME[:5], TERSE])
 def test_the_disowned_go_with_their_like_and_the_list_beside_them_stays(others, listed):
-    found = without_disowned([Passage("a", 1, text, page=1) for text in (*listed, *others)])
+    found = without_disowned([Passage("a", 1, text, page=1) for text in (*listed, *others)], [])
     assert [one.left_out for one in found] == [""] * len(listed) + [NO_LIST] * len(others)
 
 
@@ -122,6 +122,21 @@ def test_the_first_author_is_the_pages(byline, stated):
 def test_the_year_is_that_of_its_appearing(row, year):
     found = front("Karin Aalson", "Abstract", "Salt was dear.", row)
     assert found.get("issued") == (year and {"date-parts": [[year]]})
+
+
+@pytest.mark.parametrize("foot", ["Statistisches Monatsheft 4/2012", "GENDER 1 | 2012"])
+def test_an_issues_year_outweighs_one_in_a_chart(foot):
+    found = front("Karin Aalson", "Abstract", "Salt was dear.", "Rechnungsjahr 1953", aside=foot)
+    assert found["issued"] == {"date-parts": [[2012]]}
+
+
+def test_the_byline_may_have_the_largest_type_that_is_left():
+    lines = [
+        Line("a", 0, "", page=1, codes=(f"Title: {TITLE}", "Author: Karin Aalson")),
+        Line("a", 1, "Karin Aalson1*, Tove Berg2 and Ole Dahl1", page=1, size=1.5),
+        Line("a", 2, TITLE, page=1, aside="a watermark"),
+    ]
+    assert citing_paper(lines, [])["author"] == [{"family": "Aalson", "given": "Karin"}]
 
 
 def test_arxivs_stamp_is_read():

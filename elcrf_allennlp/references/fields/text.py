@@ -26,7 +26,6 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]{1,500})(?<=
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{2,5});")
 _ABBREVIATIONS = ("Inc", "Ltd", "Co", "Jr", "Sr", "etc", "al")
 _ABBREVIATION = re.compile(rf"\b(?:{'|'.join(_ABBREVIATIONS)})\.$")
-_DOTTED_NAME = re.compile(r"\.[A-Z]{3,}\b")  # .NET
 
 
 def is_tidy(text: str) -> bool:
@@ -62,14 +61,14 @@ def _accented(match: re.Match[str]) -> str:
 def trimmed(text: str, abbreviated: bool = False) -> str:
     """Drops marks at the ends, quotes or brackets around the whole, and any without a partner.
 
-    A final full stop stays if it ends an initial, or the last of several `abbreviated` words.
+    A full stop stays if it opens a word, or ends an initial or the last of `abbreviated` words.
     """
     before = None
     while text != before:
         if text[:1].isalnum() and text[-1].isalnum():
             break
         before, text = text, text.strip(_MARKS)
-        if text[:1] == "." and not _DOTTED_NAME.match(text):
+        if text[:1] == "." and not text[1:2].isalnum():
             text = text[1:]
         if text[-1:] == "." and not _ends_short(text, abbreviated):
             text = text.rstrip(".")

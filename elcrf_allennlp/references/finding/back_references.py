@@ -1,6 +1,5 @@
 """References that lean on an earlier one: a dash for its authors, or "Ibid." for the whole work."""
 
-import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -11,9 +10,8 @@ from elcrf_allennlp.references.fields.people import REPEAT
 from elcrf_allennlp.references.fields.record import with_repeated_authors
 from elcrf_allennlp.references.fields.variables import in_order
 from elcrf_allennlp.references.finding.disowned import NO_LIST
-from elcrf_allennlp.references.finding.isolated_finds import LISTED
 from elcrf_allennlp.references.finding.line_features import marked_number, note_number
-from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
+from elcrf_allennlp.references.finding.loss_warnings import LISTED, MAY_BE_A_REFERENCE, warn_of
 from elcrf_allennlp.references.finding.short_forms import (
     CITED,
     NAME,
@@ -25,8 +23,6 @@ from elcrf_allennlp.references.finding.short_forms import (
 )
 from elcrf_allennlp.references.finding.splitting import NO_WORK, REMARK
 from elcrf_allennlp.references.shapes import Record, Reference
-
-logger = logging.getLogger(__name__)
 
 _MARKER = r"\s*(?:(?:\[\w+\]|\d+[.)]?)\s*)?"
 _SAME_AUTHORS = re.compile(rf"\s*(?:(?:\[\w+\]|\d+[.)])\s*)?(?:{REPEAT})")
@@ -57,7 +53,7 @@ def linked(passages: Iterable[Passage]) -> Iterator[Passage]:
             last = meant(text, works)
             passage = passage._replace(above=last, is_repeat=True)
             if passage.page and not last and is_other_text(text, works):
-                logger.warning("%s: left out, but may be a reference: %r", passage.where, text[:80])
+                warn_of(passage)
                 passage = passage._replace(left_out=MAY_BE_A_REFERENCE)
         elif _SAME_AUTHORS.match(text):
             passage, last = passage._replace(above=authors), text

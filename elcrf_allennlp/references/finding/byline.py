@@ -14,6 +14,7 @@ _MARKS = re.compile(r"[^\w\s.'’‐-]|[\d_ª²³¹⁰-⁹ʰ-˿ᵃ-ᶿ]|(?<=[a-z
 _NEXT_PERSON = re.compile(r",| and | und | et ")
 _TITLED = re.compile(r"^(?:(?:[Bb]y|[Vv]on|Dr\.|Prof\.) (?=[A-Z]\S* \S))+")
 _SUBTITLE = re.compile(rf"{words.pattern('subtitle')}")
+_NAME_WORDS = range(2, 6)
 _NEAR = 4  # lines below the title
 _ALIKE = 0.06  # sizes of type that are the same
 
@@ -48,7 +49,7 @@ def _people(text: str) -> list[names.Name]:
     found = []
     for part in parts:
         name = " ".join(part)
-        is_a_name = 2 <= len(part) <= 5 and part[0][0].isupper() and part[-1][0].isupper()
+        is_a_name = len(part) in _NAME_WORDS and part[0][0].isupper() and part[-1][0].isupper()
         if not is_a_name or names.is_organisation(name) or _SUBTITLE.search(name):
             break
         found += names.split_names(name)[:1]

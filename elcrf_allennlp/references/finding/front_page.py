@@ -10,7 +10,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.fields import identifiers
 from elcrf_allennlp.references.fields.text import tidied
-from elcrf_allennlp.references.fields.variables import in_order
+from elcrf_allennlp.references.fields.variables import in_order, year_in
 from elcrf_allennlp.references.finding.byline import first_author, letters
 from elcrf_allennlp.references.finding.own_citation import own_citation
 from elcrf_allennlp.references.finding.paper_year import paper_year
@@ -34,6 +34,9 @@ _OF_ANOTHER = re.compile(
 _OF_A_REPOSITORY = ("10.5061/", "10.5281/", "10.6084/", "10.17605/", "10.13039/", "10.17632/")
 _STAMP = re.compile(r"\s*(arXiv:\S+?)(?:v\d+)?\s+(?:\[[\w.-]+\]\s+)?\d\d? \w{3} (\d{4})")
 _STARS = "*∗⋆★†‡§¶ "
+_DATE_WORDS = 2  # so short a line may be a date, though a title or a reference holds it too
+_STRAY_LETTERS = 3  # so few may be a footnote's mark, or a part of any title
+_TITLE_START = 20  # letters that tell whether the metadata is this paper's
 _EARLY = 3  # pages, whose heads or imprint may give the year
 
 
@@ -50,13 +53,9 @@ def citing_paper(lines: Sequence[Line], found: Sequence[Passage]) -> Record:
     doi = _doi(front, stated, _cited(cited, lines)) or _stated_doi(stated, title)
     stamp = next(filter(None, (_STAMP.search(line.text) for line in front)), None)
     box = own_citation([line for line in early if line.page == 1])
-    cited_as = (
-        int(stamp[2]) if stamp else box.get("issued", {"date-parts": [[0]]})["date-parts"][0][0]
-    )
+    cited_as = int(stamp[2] if stamp else year_in(box) or 0)
     others = " ".join([title, *(one.text for one in cited if one.page == 1)])
-    dated = [
-        line for line in front if line.text.strip() not in others or len(line.text.split()) < 3
-    ]
+    dated = [n for n in front if n.text.strip() not in others or len(n.text.split()) <= _DATE_WORDS]
     year = paper_year(dated, later, doi, cited_as, " ".join(stated["Date"] + stated["Subject"]))
     record = {
         "title": title,
@@ -85,17 +84,18 @@ def _title(
     page = letters("".join(line.text for line in front))
     for text in stated:
         is_a_title = len(text.split()) >= _FEWEST_WORDS and not _NO_TITLE.search(text)
-        is_cut_short = letters(largest)[:-3].startswith(letters(text))
+        is_cut_short = letters(largest)[:-_STRAY_LETTERS].startswith(letters(text))
         if is_a_title and letters(text) in page and not is_cut_short:
-            shown = [i for i, line in enumerate(own) if _is_a_part(line.text, text)]
-            if shown and not largest:  # its type is no larger than the rest
-                start, end = shown[0], -shown[:_MOST_LINES][-1] - 1
-            return text, own[:start], own[-end:]
+            if _is_a_part(largest, text) or _is_a_part(text, largest):
+                return text, own[:start], own[-end:]
+            # Its type is no larger than the rest, or so large that it was taken for a watermark.
+            shown = [i for i, line in enumerate(own) if _is_a_part(line.text, text)][:_MOST_LINES]
+            return (text, own[: shown[0]], own[shown[-1] + 1 :]) if shown else (text, own, [])
     return largest, own[:start], own[-end:]
 
 
 def _is_a_part(line: str, title: str) -> bool:
-    return len(line.strip()) > 3 and letters(line) in letters(title)
+    return len(line.strip()) > _STRAY_LETTERS and letters(line) in letters(title)
 
 
 def _goes_on(first: Line, line: Line) -> bool:
@@ -111,11 +111,8 @@ def _doi(front: Sequence[Line], stated: Mapping[str, list[str]], cited: str) -> 
         doi = identifiers.identifiers(line.text.replace(" |", "|").replace("|", " ")).get("DOI", "")
         if doi and not doi.startswith(_OF_A_REPOSITORY):
             is_bare = len(line.text) - len(doi) < _DOI_LINE and doi.lower() not in cited
-            goes_on = (
-                line.text.lstrip()[:3] != "DOI"
-                and not line.aside
-                and above.text.rstrip()[-1].islower()
-            )
+            stands_apart = line.aside or line.text.lstrip().startswith("DOI")
+            goes_on = not stands_apart and above.text.rstrip()[-1].islower()
             around = f"{above.text if goes_on else ''} {line.text}"
             shown[doi] = shown.get(doi, False) or (is_bare and not _OF_ANOTHER.search(around))
     borne_out = [doi for doi in shown if re.search(rf"{re.escape(doi.lower())}(?![\w./-]\w)", said)]
@@ -140,5 +137,5 @@ def _stated_doi(stated: Mapping[str, list[str]], title: str) -> str:
     dois = [identifiers.identifiers(text).get("DOI", "") for text in stated["DOI"]]
     dois = [doi for doi in dois if doi]
     titles = [letters(text) for text in stated["Title"] if len(text.split()) >= _FEWEST_WORDS]
-    is_stale = title and titles and not any(one[:20] in letters(title) for one in titles)
+    is_stale = title and titles and not any(t[:_TITLE_START] in letters(title) for t in titles)
     return dois[0] if len({doi.lower() for doi in dois}) == 1 and not is_stale else ""

@@ -8,15 +8,13 @@ import re
 from collections.abc import Sequence
 
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.finding.cutting import Tagged
-from elcrf_allennlp.references.finding.labels import NOTE, NOTE_MORE
-from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
+from elcrf_allennlp.references.finding.cutting import Entry, Tagged
+from elcrf_allennlp.references.finding.loss_warnings import LISTED, MAY_BE_A_REFERENCE
 
 # Chosen on the development parts of `articles` and `papers`.
 _REAL_LIST = 8  # references in a row
 _APART = 30  # lines from the start of one find to the next
 _FEW, _FEW_IN_NOTES = 3, 6  # fewer finds, in one place or in all the notes, are strays
-LISTED = "a mention of a work that is in the list"
 _FIRST_AUTHOR = 30  # characters at the start of an entry
 # A family name, perhaps others with no initials, and then a year that no title follows.
 _NAMES = r"(?:\d+ )?(?:[a-z]+ )*(?P<name>[A-ZÀ-Ý]\w+)[^\d.]{0,35}?(?: al\.)?"
@@ -24,17 +22,21 @@ _TITLE = r"[a-z]?[.:,)]* [A-ZÀ-Ý„“\"‘']\w* \w+ \w"
 _MENTION = re.compile(rf"{_NAMES}[ ,(]+(?P<year>\d{{4}})(?!{_TITLE})")
 
 
-def without_strays(passages: list[Passage], tagged: Sequence[Tagged]) -> list[Passage]:
+def without_strays(passages: list[Passage], found: Sequence[Entry | Tagged]) -> list[Passage]:
     """Of a PDF. A Word file says itself what a note is, and has no front page of small print."""
-    places = {(one.line.page, one.line.number): t for t, one in enumerate(tagged)}
+    lines = [n for one in found for n in (one.lines if isinstance(one, Entry) else [one.line])]
+    in_order = sorted((line.page, line.number) for line in lines if line.size)
+    places = {place: t for t, place in enumerate(in_order)}
+    notes = (one for one in found if isinstance(one, Entry) and one.is_note)
+    noted = {(line.page, line.number) for note in notes for line in note.lines}
     runs: list[list[int]] = []
     in_notes: list[int] = []
     last = -_APART
-    for i, passage in enumerate(passages):
-        if passage.left_out or passage.problem or not passage.page:
+    for i, passage in enumerate(passages if places else ()):
+        place = places.get((passage.page, passage.line))
+        if passage.left_out or place is None:
             continue
-        place = places[passage.page, passage.line]
-        if tagged[place].label in (NOTE, NOTE_MORE):
+        if (passage.page, passage.line) in noted:
             in_notes.append(i)
             continue
         if place - last >= _APART:

@@ -8,12 +8,10 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.references.finding import cutting
+from elcrf_allennlp.references.finding import cutting, rules
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
-from elcrf_allennlp.references.finding.disowned import without_disowned
 from elcrf_allennlp.references.finding.embedded import with_embedded_records
 from elcrf_allennlp.references.finding.front_page import citing_paper
-from elcrf_allennlp.references.finding.isolated_finds import without_strays
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, SHORT, START, WORK
 from elcrf_allennlp.references.finding.loss_warnings import (
     MAY_BE_A_REFERENCE,
@@ -22,10 +20,7 @@ from elcrf_allennlp.references.finding.loss_warnings import (
     Numbers,
     audited,
 )
-from elcrf_allennlp.references.finding.lost_notes import with_lost_notes
-from elcrf_allennlp.references.finding.margins import without_margins
-from elcrf_allennlp.references.finding.own_citation import without_own_citation, without_own_doi
-from elcrf_allennlp.references.finding.scan_heads import without_scan_heads
+from elcrf_allennlp.references.finding.own_citation import without_own_doi
 from elcrf_allennlp.references.finding.splitting import Part, parts_of
 from elcrf_allennlp.references.rejoining import Words, rejoined
 
@@ -34,7 +29,6 @@ Amend = Callable[[list[Passage], list[Line], list[Tagged], Container[str]], list
 NO_REFERENCES = "no references were found. To tag every line, give --layout lines"
 _REASONS = {BODY: OTHER_TEXT, FURNITURE: "a heading, a running head or a page number"}
 _DOUBTFUL, _TELLING = 0.2, 30  # a left-out line this likely to be listed, and this long, is flagged
-_SURE = 0.999  # the chance of an entry in a text, from which the parser is not asked too
 _FEW_CHARACTERS = 1000  # so short a text is what the user wants parsed, whatever it looks like
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -45,20 +39,24 @@ def rejoined_lines(lines: list[Line]) -> str:
 
 def cut(lines: Iterable[Line]) -> Iterator[Passage]:
     """Of a text, as a stream."""
-    found = cutting.tagged(without_own_citation(without_margins(lines)))
+    found = (one for chunk in _tagged(lines) for one in _corrected(chunk))
     head = list(itertools.islice(found, _FEW_CHARACTERS))
     is_short = sum(len(one.line.text) for one in head) < _FEW_CHARACTERS
     if is_short and all(one.label in _REASONS for one in head):
         head = [one if one.line.aside else one._replace(label=START) for one in head]
-    return _some(audited(_passages(itertools.chain(head, found), None, is_short)))
+    entries = cutting.entries(itertools.chain(head, found))
+    batches = iter(lambda: list(itertools.islice(entries, cutting.CHUNK)), [])
+    return _some(audited(_passages(batches, None, is_short)))
 
 
 def in_document(given: Iterable[Line], amend: Amend | None = None) -> Iterator[Passage]:
     """Of a PDF or a Word file, which is in memory."""
-    lines = list(without_scan_heads(list(given)))
-    tagged = with_lost_notes(list(cutting.tagged(without_own_citation(without_margins(lines)))))
+    lines = list(given)
+    for rule in rules.ON_PAGES:
+        lines = list(rule(lines))
+    tagged = _corrected([one for chunk in _tagged(lines) for one in chunk])
     words = Words(line.text for line in lines)
-    found = without_strays(list(_passages(tagged, words)), tagged)
+    found = list(_passages([list(cutting.entries(tagged))], words))
     if paper := citing_paper(lines, found):
         found = list(without_own_doi(found, lines, paper))
         found = [one if one.left_out else one.with_keys(cited_in=paper) for one in found]
@@ -75,17 +73,28 @@ def _some(passages: Iterable[Passage]) -> Iterator[Passage]:
         raise InputError(NO_REFERENCES, name)
 
 
+def _tagged(lines: Iterable[Line]) -> Iterator[list[Tagged]]:
+    for rule in rules.ON_LINES:
+        lines = rule(lines)
+    return cutting.tagged(lines)
+
+
+def _corrected(found: list[Tagged]) -> list[Tagged]:
+    for rule in rules.ON_LABELS:
+        found = rule(found)
+    return found
+
+
 def _passages(
-    found: Iterable[Tagged], known: Container[str] | None, is_short: bool = False
+    batches: Iterable[list[Entry | Tagged]], known: Container[str] | None, is_short: bool = False
 ) -> Iterator[Passage]:
     """`known` holds the document's words. A stream has only those of the lines in hand."""
-    waiting, numbers, notes, name = cutting.entries(found), Numbers(), Notes(), ""
-    while batch := list(itertools.islice(waiting, cutting.CHUNK)):
+    numbers, notes, name = Numbers(), Notes(), ""
+    for batch in batches:
         groups = list(_divided(batch, known))
-        every = [passage for group in groups for passage in group]
-        chances = (one.chance for one, group in zip(batch, groups, strict=True) for _ in group)
-        sure = {i for i, chance in enumerate(chances) if chance > _SURE and known is None}
-        checked = without_disowned(every, sure)
+        checked = every = [passage for group in groups for passage in group]
+        for rule in rules.ON_FINDS:
+            checked = rule(checked, batch)
         rest = iter(every if is_short and all(one.left_out for one in checked) else checked)
         for one, group in zip(batch, groups, strict=True):
             placed = list(itertools.islice(rest, len(group)))

@@ -9,7 +9,8 @@ from elcrf_allennlp.references.finding.line_features import marked_number, note_
 logger = logging.getLogger(__name__)
 
 OTHER_TEXT, MAY_BE_A_REFERENCE = "other text", "other text, which may be a reference"
-_SHOWN = 3  # examples in a warning
+LISTED = "a mention of a work that is in the list"
+_SHOWN, _QUOTED = 3, 80  # examples in a warning; characters of one
 _CITING = 3  # notes with a work, from which a document counts as citing in its notes
 
 
@@ -51,7 +52,7 @@ class Notes(Numbers):
 
     def add_note(self, parts: Sequence[Passage]) -> None:
         self.add(parts[0], note_number)
-        if any(not part.left_out for part in parts):
+        if any(part.left_out in ("", LISTED) for part in parts):
             self._citing += 1
         else:
             self._barren.append(str(note_number(parts[0].text) or _place(parts[0])))
@@ -70,12 +71,12 @@ def audited(passages: Iterable[Passage]) -> Iterator[Passage]:
             count, first = count + 1, first or passage
         yield passage
     if first:
-        logger.warning(
-            "%s: left out, but may be a reference: %r%s",
-            first.where,
-            first.text[:80],
-            f", and {count - 1} more such lines" if count > 1 else "",
-        )
+        warn_of(first, count - 1)
+
+
+def warn_of(passage: Passage, others: int = 0) -> None:
+    text, more = passage.text[:_QUOTED], f", and {others} more such lines" if others else ""
+    logger.warning("%s: left out, but may be a reference: %r%s", passage.where, text, more)
 
 
 def _place(passage: Passage) -> str:

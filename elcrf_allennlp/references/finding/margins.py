@@ -15,15 +15,16 @@ _FEWEST, _MOST = 4, 200  # lines numbered in a row, that are judged together
 _BROKEN_OFF = 0.2  # a larger share of lines that break off shows that they are no whole entries
 
 
-def without_margins(lines: Iterable[Line]) -> Iterator[Line]:
-    return _unnumbered(_unnumbered(map(_unquoted, lines), _AT_THE_LEFT), _AT_THE_RIGHT)
+def without_quote_marks(lines: Iterable[Line]) -> Iterator[Line]:
+    for line in lines:
+        if quoted := _QUOTED.match(line.text):
+            line = line._replace(text=line.text[quoted.end() :])
+        is_a_rule = _RULE.fullmatch(line.text)
+        yield line._replace(aside="a rule, or a Markdown fence") if is_a_rule else line
 
 
-def _unquoted(line: Line) -> Line:
-    if quoted := _QUOTED.match(line.text):
-        line = line._replace(text=line.text[quoted.end() :])
-    is_a_rule = _RULE.fullmatch(line.text)
-    return line._replace(aside="a rule, or a Markdown fence") if is_a_rule else line
+def without_line_numbers(lines: Iterable[Line]) -> Iterator[Line]:
+    return _unnumbered(_unnumbered(lines, _AT_THE_LEFT), _AT_THE_RIGHT)
 
 
 def _unnumbered(lines: Iterable[Line], form: re.Pattern[str]) -> Iterator[Line]:

@@ -9,9 +9,8 @@ from elcrf_allennlp.references.fields import words
 _YEAR = re.compile(r"(?<![\w.–-])(?<![a-z]/)(?<!\d{4}/)(?:19|20)\d\d(?![\w/–-]|\.\d{4})")
 _DAY_FIRST = re.compile(r"\b\d\d?[-./]\d\d?[-./](?=\d{4}\b)")
 _DAY_LAST = re.compile(r"(?<=\b\d{4})[-/]\d\d[-/]\d\d\b")
-_IN_A_VOLUME = re.compile(
-    rf"{words.pattern('volume', 'issue')}\W*\d|\d ?[:;(] ?e?\d|\(\d{{4}}\)|\d{{4}}, \d"
-)
+_BY_MARKS = r"\d ?[:;(] ?e?\d|\(\d{4}\)|\d{4}, \d|\b\d\d? ?[|/] ?\d{4}\b"  # 12:3, (2014), 4/2012
+_IN_A_VOLUME = re.compile(rf"{words.pattern('volume', 'issue')}\W*\d|{_BY_MARKS}")
 _PUBLISHED = re.compile(rf"{words.pattern('published')}\W+(?=\d|[^\W\d]+\.? \d)")
 _COPYRIGHT = re.compile(r"©|Copyright|The Authors?\b")
 _OF_ITS_HISTORY = re.compile(rf"{words.pattern('history')}\W.{{0,90}}?\b(?:19|20)\d\d\b")

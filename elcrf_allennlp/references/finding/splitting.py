@@ -4,13 +4,14 @@ An entry of a list is nearly always one work, so it is read only if it shows a s
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from elcrf_allennlp.engine.runtime.model import shipped
 from elcrf_allennlp.engine.tagging.predictions import by_length
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.finding.cutting import TERSE_NOTE, Entry
+from elcrf_allennlp.references.finding.corrections import TERSE_NOTE
+from elcrf_allennlp.references.finding.cutting import Entry
 from elcrf_allennlp.references.finding.labels import SHORT, WORK
 from elcrf_allennlp.references.finding.line_features import BULLETS, YEAR
 from elcrf_allennlp.references.finding.loss_warnings import MAY_BE_A_REFERENCE
@@ -29,7 +30,6 @@ _CUE = re.compile(rf"\W{{0,3}}\d{{0,4}}\W{{0,3}}{words.pattern('cue')}")
 _MANY_WORDS = 60  # an entry with more may have remarks in it
 _REMARK_WORDS = 12  # in an entry of a list, fewer words that are in no work stay with one
 _CERTAIN = 0.99  # a less likely entry is kept only if a work is found in it
-_UNDATED_LINES = 3  # so is a longer one that has no year
 _SURE = 0.6  # an entry of a list is divided only where a work is this likely to begin
 
 
@@ -52,14 +52,13 @@ def parts_of(texts: Sequence[str], entries: Sequence[Entry]) -> list[list[Part]]
     spans = dict(zip(doubtful, _spans([bare[i] for i in doubtful]), strict=True))
     found = []
     for i, text in enumerate(bare):
-        some = [
-            one for one in spans.get(i, []) if not (entries[i].is_note and _is_prose(text, one))
-        ]
-        parts = list(_around(text, some if entries[i].is_note else _in_a_list(text, some)))
-        if not some and entries[i].is_note:
-            parts = [Part(text, SHORT if TERSE_NOTE.match(text) else NO_WORK)]
-        elif not some and _is_doubtful(entries[i]):
+        some = spans.get(i, [])
+        if entries[i].is_note:
+            parts = _of_a_note(text, some)
+        elif _is_doubtful(entries[i]) and not some:
             parts = [Part(text, MAY_BE_A_REFERENCE)]
+        else:
+            parts = _around(text, _in_a_list(text, some))
         found.append([part for part in (*parts, Part(labels[i], LABEL)) if part.text])
     return found
 
@@ -71,6 +70,12 @@ def _less_labels(text: str) -> tuple[str, str]:
     return (text[: labels.start()].rstrip(), labels[0].strip()) if labels else (text, "")
 
 
+def _of_a_note(text: str, spans: Sequence[_Span]) -> Iterable[Part]:
+    if works := [span for span in spans if not _is_prose(text, span)]:
+        return _around(text, works)
+    return [Part(text, SHORT if TERSE_NOTE.match(text) else NO_WORK)]
+
+
 def _is_prose(text: str, span: _Span) -> bool:
     """A sentence of names may pass for a work, but it has no year, page or link."""
     is_long = text.count(" ", span.start, span.end) >= _REMARK_WORDS
@@ -79,22 +84,14 @@ def _is_prose(text: str, span: _Span) -> bool:
 
 def _is_doubtful(entry: Entry) -> bool:
     """Only in a PDF, where tables and boxes pass for lists. Other input is given on purpose."""
-    if entry.is_note or not entry.lines[0].size:
-        return False
-    is_wordy = len(entry.lines) > _UNDATED_LINES
-    return entry.chance < _CERTAIN or (
-        is_wordy and not any(YEAR.search(n.text) for n in entry.lines)
-    )
+    return bool(entry.lines[0].size) and entry.chance < _CERTAIN
 
 
 def _needs_reading(text: str, entry: Entry) -> bool:
-    if entry.is_note or _is_doubtful(entry):
+    if entry.is_note or _is_doubtful(entry) or len(_ANOTHER_WORK.findall(text)) != 1:
         return True
-    if text.count(" ") > _MANY_WORDS and ". " in text:
-        return True
-    return len(_ANOTHER_WORK.findall(text)) != 1 or bool(
-        _POINTS_BACK.search(text) or _CUE.match(text)
-    )
+    is_wordy = text.count(" ") > _MANY_WORDS and ". " in text
+    return is_wordy or bool(_POINTS_BACK.search(text) or _CUE.match(text))
 
 
 def _spans(texts: Sequence[str]) -> list[list[_Span]]:
