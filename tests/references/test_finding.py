@@ -176,10 +176,13 @@ def test_an_odd_entry_at_the_end_of_a_pasted_list_stays():
 
 
 def test_an_annotation_in_an_entrys_own_line_is_left_out():
-    remark = "The author argues that prices in the smaller ports followed those of the capital. "
-    remark += "She shows that the delay grew shorter as the roads were improved. "
-    remark += "This source is useful for my essay because it gives a long series of prices."
-    assert texts("\n".join(f"{text} {remark}" for text in SOME[:4])) == SOME[:4]
+    remark = (
+        "The author argues that prices in the smaller ports followed those of the capital with a "
+        "delay of some months. She shows that the delay grew shorter as the roads were improved, "
+        "and that the cost of news fell. This source is useful for my essay because it gives a "
+        "long series of prices and a clear method."
+    )
+    assert texts("\n".join([SOME[0], f"{SOME[1]} {remark}", *SOME[2:4]])) == SOME[:4]
 
 
 def test_a_list_on_one_line_and_several_works_under_one_number():
