@@ -22,15 +22,16 @@ _WORD_END = re.compile(r"(?<= [a-z]{4})\b|(?<= [a-z]{7})\b|(?<= in)\b|(?<= by)\b
 _GROUP = rf"( ?[\[({UP}]*)(⟪[^⟫]*⟫(?:[\[\](){UP}{DOWN}\s,;–−-]*⟪[^⟫]*⟫)*)([\]){DOWN}]*)([.,;]?)"
 _CALLOUT = re.compile(rf"{_GROUP}|⟦([^¦]*)¦([^⟧]*⟧(?:[ ,;]*⟦[^¦]*¦(?:\d{{4}})?[a-z]?\)?⟧)*)")
 _STYLES = [
-    *[(" [", "]", SQUARE), (" (", ")", ROUND), (UP, DOWN, RAISED)] * 8,
+    *[(" [", "]", SQUARE), (" (", ")", ROUND), (UP, DOWN, RAISED)] * 10,
     *[(f" {UP}", DOWN, RAISED), (f"{UP}[", f"]{DOWN}", SQUARE), (f"{UP}(", f"){DOWN}", RAISED)],
-    *[(" (ref. ", ")", WORDED), (" Refs. ", "", WORDED), (" [", "]", KEYED), (" [", "]", KEYED)],
-    *[(" [", ", p. 12]", SQUARE), (" [see ", "]", SQUARE), (" [", ", Theorem 2.1]", SQUARE)],
+    *[(" (ref. ", ")", WORDED), (" Refs. ", "", WORDED), *[(" [", "]", KEYED)] * 2],
+    *[(f" {cue} [", "]", kind) for cue in ("in", "of", "and") for kind in (SQUARE, SQUARE, KEYED)],
+    *[(" [", f", {place}]", SQUARE) for place in ("p. 12", "Theorem 2.1", "Lemma 2", "Ch. 4")],
 ]
 _NO_CALLOUTS = (
     *(" in [0, {}]", " the interval [1, {}]", " the range [{}, 100]", " ∈ [−1, {}]", " Eq. ({})"),
     *(" equation ({})", " Eqs. ({}) and (9)", " Equation ({})", " Formula ({})", " = x + y ({})"),
-    *(" Equation. ({})", " weights in [{}, 50]", " 47% [{}–55]", " 83% ({}–84)", " x[{}]"),
+    *(" Equation. ({})", " lies in [{}, 50]", " 47% [{}–55]", " 83% ({}–84)", " x[{}]"),
     *(f" {unit}{UP}2{DOWN}" for unit in ("5 m", "in km", "R", "χ", "(r", "30 kg/m", "x", "I")),
 )
 _JOINTS = (", ", " and "), (", ", ", & "), (", ", " und "), (", ", " e "), ("; ", "; "), ("/", "/")

@@ -14,6 +14,7 @@ from elcrf_allennlp.references.finding.line_features import MARKER, marked_numbe
 from elcrf_allennlp.references.finding.parsed import parsed
 from elcrf_allennlp.references.matching.works import plain
 
+_KEY = re.compile(r"[^\W\d][\w+ ]{0,20}?\W{0,2}\d{2,4}[a-z]?")
 _RANGE = re.compile(r"(\d{1,9})(?:\W*?[-–—−‐‑‒~]\W*(\d{1,9}))?")
 _DATE = re.compile(rf"({YEAR})\s?([a-z]\b(?!\.)(?:\s?[,;–-]\s?[a-z]\b(?!\.))*)?")
 _OTHERS = re.compile(
@@ -55,7 +56,7 @@ class Listed:
         if label == NAMED:
             return list(self._by_name(text))
         highest = len(self.texts) + (_FAR if label == SQUARE else _WIDEST)
-        names = map(_key, re.split("[,;]", text)) if label == KEYED else _numbers(text, highest)
+        names = map(_key, _KEY.findall(text)) if label == KEYED else _numbers(text, highest)
         return [Link(name, self.markers.get(name, [])) for name in names if name]
 
     @cached_property

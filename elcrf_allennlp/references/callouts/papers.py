@@ -7,22 +7,22 @@ from typing import NamedTuple, cast
 
 from elcrf_allennlp.engine.text.lines import DOWN, UP, Line
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.callouts import tagging
 from elcrf_allennlp.references.callouts.body import Body
 from elcrf_allennlp.references.callouts.findings import NO_BODY
 from elcrf_allennlp.references.callouts.linking import Link, Listed
-from elcrf_allennlp.references.callouts.tagging import NAMED, SQUARE, WORDED, YEAR, Found
+from elcrf_allennlp.references.callouts.tagging import NAMED, STYLES, WORDED, YEAR, Found, found_in
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged, entries
 from elcrf_allennlp.references.finding.line_features import marked_number
 from elcrf_allennlp.references.shapes import Callout, Problem, Record
 
 _NOT_UNDERSTOOD = "The paper's style of citing was not understood, so nothing is called uncited."
 _IN_NOTES = "The paper cites in notes or fields, and has no list to check them against."
-_TOO_FEW = "Callouts were found for only {} of {} references, so none is called uncited."
+_TOO_FEW = "Callouts were found for only %d of %d references, so none is called uncited."
 _SHORTEST_BODY, _UNDERSTOOD = 200, 1 / 3  # characters; the least share of references with a callout
 _FEW_UNCITED, _SHARE_UNCITED = 3, 0.25  # more than both of these are likelier our fault
-# The chance that a callout needs, if it fits a work that nothing else cites, or any, or none.
-_POSSIBLE, _LIKELY, _SURE = 0.2, 0.5, 0.9
+_LIKELY, _SURE = 0.5, 0.9  # the latter is the chance that a callout needs if it fits no work
+# What it needs if it fits one that nothing else cites, and if another. Names need 0 and _LIKELY.
+_NEEDED = {"square": (0, 0.35), "key": (0, 0), "round": (0.2, _LIKELY), "raised": (0.2, _LIKELY)}
 _NEARLY_ALL, _NAMES = 0.9, 70  # of the references; characters of names that a span may lack
 _BEFORE_THE_YEAR = re.compile(r"\b[^\W\d_a-z](?=\D*(?:\d{4}[a-z]?\W*)+$)")
 _LETTERED = re.compile(r"\b(\d{4})(?:[a-z](?:, ?[a-z])*)?\b")
@@ -85,8 +85,7 @@ def _checked(body: Body, references: list[Passage], printed: set[str]) -> list[d
                     problems[position].append({**callout, **kind})
     if len(citable - reached) > max(min(_FEW_UNCITED, len(reached)), _SHARE_UNCITED * len(citable)):
         callouts = {position: callouts[position] for position in reached}
-        text = _TOO_FEW.format(len(reached), len(citable))
-        problems[0].insert(0, Problem(kind="not checked", text=text))
+        problems[0].append({"kind": "not checked", "text": _TOO_FEW % (len(reached), len(citable))})
     keys: dict[str, Mapping[int, object]] = {"callouts": callouts, "callout_problems": problems}
     return [{k: some[i] for k, some in keys.items() if i in some} for i in range(len(references))]
 
@@ -102,8 +101,8 @@ def _is_its_own(callout: Callout, reference: Passage) -> bool:
 def _in_one_style(text: str, listed: Listed) -> tuple[str, list[_Cited]]:
     """That which reaches the most references. Names are tried only if no other does well, since
     they need the references parsed."""
-    every, styles = tagging.found_in(text), {}
-    for style in tagging.STYLES:
+    every, styles = found_in(text), {}
+    for style in STYLES:
         own = [one for one in every if one.label in (style, WORDED * (style != NAMED))]
         styles[style] = [_Cited(one, listed.links(text[one.start : one.end], style)) for one in own]
         if len(_reached(styles[style])) > _NEARLY_ALL * len(listed.texts):
@@ -119,8 +118,8 @@ def _in_one_style(text: str, listed: Listed) -> tuple[str, list[_Cited]]:
     for one in styles[style]:
         one = _mended(one, text, listed, reached) if style == NAMED else one
         fits = _reached([one], 0)
-        may_be = kept and (style in (SQUARE, NAMED) or one.found.chance > _POSSIBLE)
-        if one.found.chance > (_LIKELY if fits else _SURE) or (may_be and fits - reached):
+        first, again = _NEEDED.get(style, (0, _LIKELY))
+        if one.found.chance >= (first if kept and fits - reached else again if fits else _SURE):
             kept.append(one)
     return style, sorted(kept)
 
