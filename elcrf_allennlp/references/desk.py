@@ -68,9 +68,8 @@ class Shelf(Item):
 
 
 class Verdict(Item):
-    """What Crossref said of a row's record."""
+    """What Crossref said of a record."""
 
-    row: str
     record: Record
     match: Match
 
@@ -93,20 +92,28 @@ class ViewOfWorks(View):
 
 
 class _Remembered:
-    """A verdict holds for the record that was sent. Another is compared with what was found."""
+    """A verdict holds for the record that was sent. Any other is compared with what was found."""
 
-    def __init__(self, verdict: Verdict | None) -> None:
-        self._verdict = verdict
+    def __init__(self, verdicts: Sequence[Verdict]) -> None:
+        self._by_key = {key_of(one["record"]): one for one in verdicts}
+        self._found = [one for one in verdicts if one["match"]["record"]]
+        self._library = Library(filter(None, (one["match"]["record"] for one in self._found)))
 
     def look_up(self, result: Reference) -> Match:
-        if not self._verdict:
-            return unmatched("failed", "not checked, since it was added later")
-        match = self._verdict["match"]
-        if key_of(self._verdict["record"]) == key_of(result["record"]):
-            return match.copy()
-        again = Library(filter(None, [match["record"]])).look_up(result)
-        changed = unmatched("failed", "changed since its check")
-        return match | again if again["status"] in MATCHED else changed
+        own = self._by_key.get(key_of(result["record"]))
+        if own and (own["record"] == result["record"] or not own["match"]["record"]):
+            return own["match"].copy()
+        again = self._library.look_up(result)
+        if again["status"] not in MATCHED:
+            return unmatched("failed", "added or changed since the check")
+        then = next(one for one in self._found if one["match"]["record"] is again["record"])
+        sent, now = dict(then["record"]), dict(result["record"])
+        differences = {  # what was accepted then, such as the year of printing, still is
+            name: both
+            for name, both in again["differences"].items()
+            if name in then["match"]["differences"] or sent.get(name) != now.get(name)
+        }
+        return then["match"] | {"differences": differences, "status": MATCHED[bool(differences)]}
 
 
 class ReferenceDesk(Desk[Reference]):
@@ -123,11 +130,9 @@ class ReferenceDesk(Desk[Reference]):
 
     def verdicts(self, work: Sequence[Item], ids: Container[str], asked: Catalogue) -> list[object]:
         """What a catalogue says of the works that these rows show."""
-        entries = (one for one in self._works(work, _merges(work)) if one.rows[0]["id"] in ids)
-        return [
-            {"row": rows[0]["id"], "record": one["record"], "match": matched(one, asked)["match"]}
-            for _, rows, one in entries
-        ]
+        works = self._works(work, _merges(work))
+        results = (one.result for one in works if one.rows[0]["id"] in ids)
+        return [{"record": one["record"], "match": matched(one, asked)["match"]} for one in results]
 
     def is_read_again(self, old: Text, new: Text) -> bool:
         return loose_words(new) > loose_words(old)
@@ -322,21 +327,20 @@ class ReferenceDesk(Desk[Reference]):
         return found
 
     def _checked(self, work: Sequence[Item], merges: bool) -> Entries:
-        shelves, works = of_kind(work, "library", Shelf), self._works(work, merges)
-        verdicts = {one["row"]: one for one in of_kind(work, "verdict", Verdict)}
+        shelves, verdicts = of_kind(work, "library", Shelf), of_kind(work, "verdict", Verdict)
+        works, name = (
+            self._works(work, merges),
+            digest([one["stamp"] for one in shelves + verdicts]),
+        )
         if not (shelves or verdicts):
             return works
-        found = []
-        for entry in works:
-            verdict = next(filter(None, (verdicts.get(row["id"]) for row in entry.rows)), None)
-            catalogue: Catalogue = _Remembered(verdict)
-            if shelves:
-                catalogue = self._kept(shelves[0]["stamp"], partial(Library, shelves[0]["records"]))
-            key = digest(
-                entry.key, shelves[0]["stamp"] if shelves else verdict and verdict["stamp"]
-            )
-            found.append(self._kept(key, partial(_matched, key, entry, catalogue)))
-        return found
+
+        def catalogue() -> Catalogue:
+            return Library(shelves[0]["records"]) if shelves else _Remembered(verdicts)
+
+        against, keys = self._kept(name, catalogue), (digest(one.key, name) for one in works)
+        pairs = zip(keys, works, strict=True)
+        return [self._kept(key, partial(_matched, key, one, against)) for key, one in pairs]
 
 
 def _merges(work: Sequence[Item]) -> bool:

@@ -59,6 +59,11 @@ def of_kind(work: Iterable[Item], kind: str, _shape: type[T]) -> list[T]:
     return [cast(T, item) for item in work if item["kind"] == kind]
 
 
+def _teaches(row: Row) -> bool:
+    """A record that came in fields wasn't read from the spans, so nobody has judged those."""
+    return bool(row["text"].strip() and (row["fixed"] or "known" not in row["origin"]))
+
+
 class Desk(Generic[Result]):
     """As it stands, it serves a task that makes no record."""
 
@@ -100,8 +105,7 @@ class Desk(Generic[Result]):
     def taught(self, work: Sequence[Item]) -> str:
         """The training file: each row that a person has touched, whatever is merged or hidden."""
         own = [one for one in self._readings(work) if self._is_touched(one.rows[0])]
-        readable = [one.result for one in own if one.rows[0]["text"].strip()]
-        return self._text(readable, self.teaches_in)
+        return self._text([one.result for one in own if _teaches(one.rows[0])], self.teaches_in)
 
     # A task's own desk may replace those below.
 
@@ -147,8 +151,9 @@ class Desk(Generic[Result]):
         return result["probability"]
 
     def _guesses(self, rows: Sequence[Row]) -> list[Prediction]:
-        texts = ["" if "seen" in row else row["text"] for row in rows]
-        return self.learned.guess(texts) if self.learned else list(self.parser.many(texts))
+        if self.learned:
+            return self.learned.guess(["" if self._is_touched(r) else r["text"] for r in rows])
+        return list(self.parser.many("" if "seen" in row else row["text"] for row in rows))
 
     def _read(self, row: Row, guess: Prediction) -> Result:
         spans = self._spans(row, guess)

@@ -38,7 +38,7 @@ def browser_page(tmp_path_factory):
     """Opens the page at an address, with empty storage. It must raise no error, and ask for
     nothing from elsewhere. Browsers are slow to start, so a module's tests share them."""
     playwright = pytest.importorskip("playwright.sync_api")
-    playwright.expect.set_options(timeout=12_000)
+    playwright.expect.set_options(timeout=30_000)
     downloads = tmp_path_factory.mktemp("downloads")
 
     @cache

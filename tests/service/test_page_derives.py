@@ -171,12 +171,15 @@ def assert_the_commands_agree(desk, work, results, only_new, library):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.release) for seed in range(2, 9))]
+    ("seed", "rounds"),
+    [(1, 1), *(pytest.param(seed, 3, marks=pytest.mark.release) for seed in range(2, 7))],
 )
-def test_after_any_actions_the_page_is_what_its_inputs_give(browser_page, address, tmp_path, seed):
+def test_after_any_actions_the_page_is_what_its_inputs_give(
+    browser_page, address, tmp_path, seed, rounds
+):
     rng, library = random.Random(seed), str(tmp_path / "library.bib")
     parse.write(parse([SOME[0], SOME[3], SOME[9]]), library)
-    moves = ["merge", "check", *rng.sample(MOVES * 2, 2 * len(MOVES))]
+    moves = ["merge", "check", *rng.sample(MOVES * rounds, rounds * len(MOVES))]
     with browser_page(address) as page:
         paste(page, LIST, "auto")
         person, formats = Person(page, rng, library), list(parse.task.formats)

@@ -4,12 +4,16 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 
 import pytest
 
 from elcrf_allennlp.references.review import Review
 from tests.helpers import elcrf, references, serving, written
+from tests.references.test_callouts import numbered, paper
+from tests.references.test_crossref import service  # noqa: F401
+from tests.references.test_matching import APA
 from tests.service.browsing import (
     answer,
     downloaded,
@@ -241,3 +245,32 @@ def test_a_tick_changes_no_merged_record_and_a_typed_year_parts_no_work(page):
     type_in(page, field(page, "issued"), "1987")
     type_in(page, field(page, "volume"), "8")
     assert [(len(one["sources"]), one["record"]["volume"]) for one in results(page)] == [(2, "8")]
+
+
+def test_a_paper_leads_with_what_is_never_cited_and_what_has_no_entry(page, tmp_path):
+    page.locator("#files").set_input_files(paper(tmp_path / "a.pdf", *numbered()))
+    lead = page.locator("#findings")
+    expect(lead).to_contain_text(re.compile(r"never cited: 1.*Zhang.*no entry: 1.*\[12\]", re.S))
+    page.locator("#list .text").first.click()
+    expect(page.locator("#record")).to_contain_text("Tides decide when a ship can leave")
+    press(page, "Remove")
+    press(page, "Merge repeats")
+    expect(lead).to_contain_text("[12]")
+    assert "[12]" in downloaded(page, "callouts") and "Tides" not in downloaded(page, "ris")
+    press(page, "Show")
+    press(page, "Remove")
+    expect(lead).not_to_contain_text("never cited")
+
+
+def test_crossref_is_asked_only_by_its_button(browser_page, service):  # noqa: F811
+    with serving("--match", "crossref") as (address, _), browser_page(address) as page:
+        rows = paste(page, [APA, BOOK])
+        press(page, "Send to Crossref to check")
+        asked = len(service.asked)
+        rows.first.locator(".text").click()
+        type_in(page, field(page, "page"), "512-539")
+        paste(page, [SOME[0]])
+        found = results(page)
+    assert [one["match"]["status"] for one in found] == ["differs", "not-found", "failed"]
+    assert list(found[0]["match"]["differences"]) == ["page"]
+    assert found[0]["record"]["DOI"] == "10.5555/rivers" and len(service.asked) == asked == 2

@@ -173,6 +173,7 @@ def _unaccented(text: str) -> str:
 def _replaced(spans: Spans, old: Spans, new: Spans) -> Spans:
     """What is left of the old spans, and of any that the new ones cut into, is unknown."""
     gone = [span for span in spans if any(overlap(span, other) for other in (*old, *new))]
+    gone = [span for span in spans if any(overlap(span, other) for other in gone)]  # its parts too
     open_places = {at for span in gone for at in range(span["start"], span["end"])}
     open_places -= {at for span in new for at in range(span["start"], span["end"])}
     runs = groupby(enumerate(sorted(open_places)), lambda pair: pair[1] - pair[0])

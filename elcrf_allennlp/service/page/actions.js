@@ -18,9 +18,10 @@ const EXPORT = /\.(?:bib|ris|nbib)$/i;
 const progress = (text) => Object.assign($("notice"), { textContent: text });
 
 // Of the entries on the screen, in their order there.
-function written({ space, entries }, format) {
-  const order = $("by-doubt").checked ? entries.map(({ id }) => id) : [];
-  return space.ask("write", { format, order, only_new: $("only-new").checked }, "blob");
+async function written(screen, format) {
+  await screen.space.refresh(); // the server may have another model by now
+  const order = $("by-doubt").checked ? screen.entries.map(({ id }) => id) : [];
+  return screen.space.ask("write", { format, order, only_new: $("only-new").checked }, "blob");
 }
 
 async function travel(screen, direction) {
@@ -118,7 +119,9 @@ export const ACTIONS = {
     return `Copied ${counted(screen.model, screen.entries.length)}.`;
   },
   async teach({ space, model }) {
-    save(await space.ask("write", {}, "blob"), TO_TRAIN_ON[model.task] ?? "corrections.jsonl");
+    const file = await space.ask("write", {}, "blob");
+    if (!file.size) throw new Error("There is nothing to teach yet. Mark some words first.");
+    save(file, TO_TRAIN_ON[model.task] ?? "corrections.jsonl");
     return `Saved the ${noun(model, 2)} that you have corrected or checked.`;
   },
   learn: async (screen) => screen.follow(await screen.space.ask("learn")),

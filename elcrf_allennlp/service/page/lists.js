@@ -6,15 +6,16 @@ import * as server from "./server.js";
 import { newId } from "./storage.js";
 
 const AT_A_TIME = 10; // references sent to Crossref between two reports of progress
-
 const MOSTLY = 0.9;
+
 const isOfThePaper = ({ kind }) => kind !== "ambiguous";
 
 // The name under which the list has these rows, but for any that were removed.
 function repeated(items, rows) {
   const bySource = Map.groupBy(items, ({ source }) => source);
   const texts = new Set(rows.map(({ text }) => text));
-  const isAlike = (own) => own.filter(({ origin }) => texts.has(origin.text)).length > MOSTLY * rows.length;
+  const shared = (own) => own.filter(({ origin }) => texts.has(origin.text)).length;
+  const isAlike = (own) => shared(own) > MOSTLY * Math.max(own.length, rows.length);
   return items.find(({ id }) => bySource.has(id) && isAlike(bySource.get(id)))?.name;
 }
 

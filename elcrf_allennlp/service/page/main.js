@@ -15,7 +15,7 @@ import { FORMATS, inPageWords, LAYOUTS, noun } from "./words.js";
 
 const NOTICE_TIME = 5000; // milliseconds
 const RETRY_TIME = 3000;
-const REPEATABLE = ["undo", "redo", "next", "previous", "cutUp", "cutDown", "skipPair"]; // a double click does any other once
+const REPEATABLE = ["undo", "redo", "next", "previous", "cutUp", "cutDown", "skipPair"]; // by a double click
 const KEYS = { n: "next", p: "previous", c: "check", e: "retype", Delete: "remove" };
 
 let screen;
@@ -97,18 +97,12 @@ function onInput({ target }) {
 
 // A draft is done with once the server has read it, whatever it made of it.
 async function enter(draft) {
-  let isRead = true;
-  try {
-    await act(draft);
-  } catch (error) {
-    isRead = !(error instanceof server.Away);
-    throw error;
-  } finally {
-    if (isRead && screen.drafts.get(draft.box) === draft) screen.drafts.put(draft.box, null);
-    for (const box of isRead ? $("panel").querySelectorAll("input, textarea") : [])
-      if (box.draft === draft) box.draft = null;
-    screen.draw();
-  }
+  const error = await new Promise((resolve) => resolve(act(draft))).catch((thrown) => thrown);
+  if (error instanceof server.Away) throw error;
+  if (screen.drafts.get(draft.box) === draft) screen.drafts.put(draft.box, null);
+  for (const box of $("panel").querySelectorAll("input, textarea")) if (box.draft === draft) box.draft = null;
+  screen.draw();
+  if (error instanceof Error) throw error;
 }
 
 function onChange({ target }) {
@@ -123,7 +117,7 @@ function onChange({ target }) {
   // Each arrow or letter changes a list's value, so from the keyboard it takes Enter.
   else if (id === "spare") target.isKeyed ? screen.show({ spare: target.value }) : ACTIONS.addField(screen);
   else if (target.closest("#record, #form")) {
-    const draft = target.draft || typing(target);
+    const draft = Object.assign(target.draft || typing(target), { isDone: true });
     enqueue(() => enter(draft));
   }
 }
@@ -277,6 +271,7 @@ async function start() {
   $("offers").replaceChildren(...(await space.otherWork()).map(offer));
   $("dialog-error").textContent = "";
   if (drafts.has("dialog") && !$("dialog").open) screen.askForText(drafts.get("dialog"));
-  for (const draft of [...drafts.values()]) if (draft.box && draft !== document.activeElement.draft) await enter(draft);
+  const isLeft = (draft) => draft.isDone || draft !== document.activeElement.draft;
+  for (const draft of [...drafts.values()]) if (draft.box && isLeft(draft)) await enter(draft);
 }
 enqueue(start);

@@ -80,7 +80,7 @@ function ofEntry(entry, model) {
   const rows = [row, ...rest.map((one) => ({ ...one, typed: { ...Object.fromEntries(shared), ...one.typed } }))];
   const { record, match } = result;
   const sent = match && Object.fromEntries(Object.entries(record).filter(([name]) => !match.added?.includes(name)));
-  const verdict = { kind: "verdict", id: `verdict ${id}`, name: "an earlier check", row: id, record: sent, match };
+  const verdict = { kind: "verdict", id: `verdict ${id}`, name: "an earlier library", record: sent, match };
   return [...rows, ...(match ? [verdict] : [])];
 }
 

@@ -169,7 +169,8 @@ export class Screen {
 
   #drawPanel() {
     const { active, stretch } = this;
-    const [hasNext, isAnswered] = [active !== this.entries.at(-1), active && answersAbout(this.space, active).length];
+    const hasNext = this.entries.slice(0, -1).includes(active);
+    const isAnswered = active && answersAbout(this.space, active).length;
     drawPanel($("panel"), active, { ...this.view, stretch, hasNext, isAnswered }, this.model);
     highlight(this.rows.textOf(active?.id), stretch);
   }

@@ -1,4 +1,4 @@
-// What stands above the list: a paper's callouts, the counts of a merge and a check, a doubtful pair, and the learned model.
+// What stands above the list: a paper's callouts, a fit, the counts of a merge and a check, and a doubtful pair.
 
 import { button, element, morph } from "./dom.js";
 import { checks } from "./lists.js";
@@ -6,6 +6,7 @@ import { counted, MATCHES, number, percent, placeOf, VARIABLES } from "./words.j
 
 const COMPARED = ["author", "year", "title", "container-title", "volume", "issue", "page", "DOI", "type", "abstract"];
 const bar = (key, ...parts) => element("div", { class: "bar", id: key, "data-key": key }, parts);
+const tally = (counts) => counts.map(([name, count]) => `${name}: ${number(count)}.`).join(" ");
 const quiet = { class: "quiet" };
 
 function findings({ view }) {
@@ -27,13 +28,7 @@ function merged(space) {
   const counts = { Found: found, "Repeats removed": found - left, Left: left, "Doubtful pairs": pairs.length };
   return bar(
     "merged",
-    element(
-      "span",
-      {},
-      Object.entries(counts)
-        .map(([name, count]) => `${name}: ${number(count)}.`)
-        .join(" "),
-    ),
+    tally(Object.entries(counts)),
     (pairs.length || space.all("answer").length) && button("savePairs", "Download the pairs", quiet),
     button("unmerge", "Stop merging", quiet),
   );
@@ -41,10 +36,8 @@ function merged(space) {
 
 function checked(space, { name }) {
   const groups = Map.groupBy(space.view.entries, ({ result }) => result.match?.status);
-  const counts = Object.keys(MATCHES)
-    .filter((one) => groups.has(one))
-    .map((one) => `${MATCHES[one]}: ${number(groups.get(one).length)}.`);
-  const said = element("span", {}, `Beside ${name}. ${counts.join(" ")}`);
+  const counts = Object.entries(MATCHES).map(([status, words]) => [words, groups.get(status)?.length]);
+  const said = `Checked against ${name}. ${tally(counts.filter(([, count]) => count))}`;
   return bar("matched", said, button("uncheck", "Stop checking", quiet));
 }
 

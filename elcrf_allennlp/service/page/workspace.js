@@ -4,7 +4,7 @@
 //   row       its `origin` and `text`, and a person's marks, typed values and tick; `web/shapes.py` has the keys
 //   merge     that repeats are to be merged
 //   answer    whether two `rows` are one work
-//   library   the `records` to check against; or a `verdict` of Crossref's, about one row
+//   library   the `records` to check against; or a `verdict` of Crossref's, about one record
 //
 // An item is replaced and never changed. A step of the history holds the items that it replaced.
 // The server works out the `view` from the items, and a change is made only once it has.
@@ -136,10 +136,11 @@ export class Workspace {
   async refresh() {
     const stored = (await this.#storage?.read()) ?? this.#cells;
     const cells = upgraded(stored, this.model);
-    if (cells !== stored && !(await this.#storage.write(stored.get(HEAD).revision, cells))) return this.refresh();
     const items = itemsIn(cells).sort(compare);
     try {
-      this.#show(cells, items, await this.#viewOf(items));
+      const view = await this.#viewOf(items);
+      const isCurrent = cells === stored || (await this.#storage.write(stored.get(HEAD).revision, cells));
+      return isCurrent ? this.#show(cells, items, view) : this.refresh();
     } catch (error) {
       if (!this.items.length) this.#show(cells, items, { entries: items.filter(({ origin }) => origin).map(unread) });
       throw error;
