@@ -8,6 +8,7 @@ from elcrf_allennlp.engine.text.tokens import find_tokens
 from elcrf_allennlp.recipes.name_parts import name_parts
 from elcrf_allennlp.recipes.pieces import Piece, Pieces
 from elcrf_allennlp.references.fields import words
+from elcrf_allennlp.references.fields.text import letters_in
 
 _LABELS = {
     **dict.fromkeys(("doi", "url", "isbn"), "identifier"),
@@ -69,7 +70,9 @@ def harmonised(pieces: Pieces, source: str) -> Pieces:
             label = "status"
         if not label or (label == "note" and _ACCESSED.search(text)):
             found += _by_word(text, "?" if source in _LOOSE else _UNTAGGED)
-        elif label == "note" and all(_bare(t) in _LINKS for t in _tokens(text) if _bare(t)):
+        elif label == "note" and all(
+            letters_in(t) in _LINKS for t in _tokens(text) if letters_in(t)
+        ):
             found.append(Piece(text))
         elif label == "volume" and source not in ("grobid", *_LOOSE):
             found += _locators(text)
@@ -104,17 +107,13 @@ def _tokens(text: str) -> list[str]:
     return find_tokens("reference", text).words
 
 
-def _bare(token: str) -> str:
-    return re.sub(r"[\W_]", "", token).lower()
-
-
 def _by_word(text: str, label: str, marks: str = "?") -> Iterator[Piece]:
     """Words that we know as fillers are outside, and so are the marks if all are such words."""
-    if all(_bare(token) in _OUTSIDE for token in _tokens(text) if _bare(token)):
+    if all(letters_in(token) in _OUTSIDE for token in _tokens(text) if letters_in(token)):
         yield Piece(text)
         return
     for part in re.split(r"(\w+)", text):
-        yield Piece(part, label if _bare(part) else marks)
+        yield Piece(part, label if letters_in(part) else marks)
 
 
 def _trimmed(text: str, label: str) -> tuple[str, str, str]:
@@ -124,7 +123,7 @@ def _trimmed(text: str, label: str) -> tuple[str, str, str]:
 
     def kept(token: str) -> bool:
         named = people and token in ("Ed", "ED") and token == tokens[0]
-        return bool(_bare(token)) and (named or _bare(token) not in edge)
+        return bool(letters_in(token)) and (named or letters_in(token) not in edge)
 
     inner = [t for t, token in enumerate(tokens) if kept(token)]
     if label in ("pages", "volume", "issue") and inner and inner[0]:  # the S of S12
@@ -141,7 +140,7 @@ def _trimmed(text: str, label: str) -> tuple[str, str, str]:
         return text, "", ""
     first, last = inner[0], inner[-1]
     if label in ("title", "container-title", "journal"):  # "in" may end a title
-        last = max(t for t, token in enumerate(tokens) if _bare(token))
+        last = max(t for t, token in enumerate(tokens) if letters_in(token))
     while last + 1 < len(tokens):
         mark, held = tokens[last + 1], tokens[first : last + 1]
         unclosed = held.count(_CLOSERS.get(mark, "")) > held.count(mark) * (mark != '"')
@@ -158,8 +157,8 @@ def _locators(text: str) -> Iterator[Piece]:
     """AnyStyle's `volume`, which may hold a year, an issue and pages."""
     expected, parts = "volume", re.split(r"(\w+(?:[-–/]\w+)*)", text)
     for i, part in enumerate(parts):
-        if not i % 2 or _bare(part) in _LOCATORS or part == "italic":
-            expected = "issue" if _bare(part) in _ISSUE else expected
+        if not i % 2 or letters_in(part) in _LOCATORS or part == "italic":
+            expected = "issue" if letters_in(part) in _ISSUE else expected
             yield Piece(part)
         elif _YEAR.fullmatch(part) and parts[i + 1].startswith(";"):
             yield Piece(part, "date")

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from elcrf_allennlp.engine.labels.partial import UNKNOWN
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
+from elcrf_allennlp.references.fields.text import letters_in
 from elcrf_allennlp.sources.corpora.xml_corpus import xml_references
 from elcrf_allennlp.sources.text import read_lines
 
@@ -69,7 +70,7 @@ def references() -> list[Tagged]:
 
 
 def letters_of(pieces: Pieces) -> str:
-    return re.sub(r"[\W_]", "", text_of(pieces)).lower()
+    return letters_in(text_of(pieces))
 
 
 def _read(path: Path) -> Iterator[Pieces]:

@@ -12,7 +12,7 @@ from elcrf_allennlp.recipes.generator import Writer, mended
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
 from elcrf_allennlp.recipes.umass import umass_markup
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import people_in
+from elcrf_allennlp.references.fields.variables import people_in, year_in
 from elcrf_allennlp.references.libraries.reading import library_records
 from elcrf_allennlp.references.shapes import Record
 
@@ -134,7 +134,7 @@ def _values_of(record: Record) -> Values:
     labels = _LABELS | ({"container-title": "journal"} if record.get("type") == _ARTICLE else {})
     values = {label: [record[name]] for name, label in labels.items() if name in record}
     if "issued" in record:
-        values["date"] = [str(record["issued"]["date-parts"][0][0])]
+        values["date"] = [year_in(record)]
     for role in ("author", "editor"):
         for person in people_in(record, role):
             parts = (

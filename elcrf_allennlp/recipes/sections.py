@@ -13,6 +13,7 @@ from pathlib import Path
 
 from elcrf_allennlp.recipes import corpora
 from elcrf_allennlp.recipes.pieces import Piece, Pieces
+from elcrf_allennlp.references.fields.text import letters_in
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, MORE, NOTE, NOTE_MORE, START
 
 _TAG = re.compile(r"<(/?)(\w+)([^<>]*)>")
@@ -65,19 +66,17 @@ def as_lines(section: Pieces) -> Pieces:
 @cache
 def papers(for_development: bool) -> list[Pieces]:
     """A piece for each line. None is the paper of a list that cutting is scored on."""
-    held_out = {_letters(text) for some in sections(["dev", "test"]) for text, _ in as_lines(some)}
+    held_out = {
+        letters_in(text) for some in sections(["dev", "test"]) for text, _ in as_lines(some)
+    }
     held_out = {letters for letters in held_out if len(letters) > 30}
     found = []
     for path in sorted(corpora.required("grobid/documents").glob("*.xml")):
         if (corpora.part_of(path.name) == "dev") == for_development:
             lines = _labelled(_zoned(path))
-            if sum(_letters(text) in held_out for text, _ in lines) < _SHARED_LINES:
+            if sum(letters_in(text) in held_out for text, _ in lines) < _SHARED_LINES:
                 found.append(lines)
     return found
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).lower()
 
 
 def _zoned(path: Path) -> Pieces:

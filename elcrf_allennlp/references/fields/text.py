@@ -24,6 +24,7 @@ _MAY_BE_STYLED = re.compile("[*<&_]")
 _STYLING = re.compile(r"</?(?:i|b|em|strong|italic|bold|sub|sup|u|scp?)>")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])([^*_]{1,500})(?<=\S)\1(?![\w*])")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|#\d{2,5});")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _ABBREVIATIONS = ("Inc", "Ltd", "Co", "Jr", "Sr", "etc", "al")
 _ABBREVIATION = re.compile(rf"\b(?:{'|'.join(_ABBREVIATIONS)})\.$")
 
@@ -100,6 +101,11 @@ def _unwrapped(text: str) -> str:
 
 def partners(mark: str) -> str:
     return _QUOTES if mark in _QUOTES else {"(": ")", ")": "(", "[": "]", "]": "["}[mark]
+
+
+def letters_in(text: str) -> str:
+    """And digits, in lower case. Two printings of one text mostly agree in these."""
+    return _NOT_LETTERS.sub("", text).lower()
 
 
 def without(words: re.Pattern[str], text: str) -> str:

@@ -2,12 +2,12 @@
 
 import json
 import logging
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.references.fields.text import letters_in
 from elcrf_allennlp.references.fields.variables import ROLES, people_in, year_in
 from elcrf_allennlp.references.libraries.field_names import ENDNOTE
 from elcrf_allennlp.references.libraries.items import record_of
@@ -23,7 +23,7 @@ def with_embedded_records(lines: list[Line], passages: Iterable[Passage]) -> Ite
     cited = {_identity(record): (record, line) for line in lines[::-1] for record in _records(line)}
     unused = dict.fromkeys(reversed(cited))
     for passage in passages:
-        text = _letters(passage.text) if cited and not passage.left_out else ""
+        text = letters_in(passage.text) if cited and not passage.left_out else ""
         fitting = [key for key in cited if text and key[0] in text]
         fitting = [key for key in fitting if any(part and part in text for part in key[1:])]
         if fitting:
@@ -35,13 +35,9 @@ def with_embedded_records(lines: list[Line], passages: Iterable[Passage]) -> Ite
         yield Passage(line.path, line.number, record["title"], known=record)
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).lower()
-
-
 def _identity(record: Record) -> tuple[str, str, str]:
     names = (part for role in ROLES for one in people_in(record, role) for part in one.values())
-    return _letters(record["title"]), _letters(next(names, "")), year_in(record)
+    return letters_in(record["title"]), letters_in(next(names, "")), year_in(record)
 
 
 def _records(line: Line) -> Iterator[Record]:
@@ -53,7 +49,7 @@ def _records(line: Line) -> Iterator[Record]:
                 "%s: a citation's field code is damaged, so its text is read", line.where
             )
             continue
-        yield from (record for record in records if _letters(record.get("title", "")))
+        yield from (record for record in records if letters_in(record.get("title", "")))
 
 
 def _items(code: str, line: Line) -> Iterator[Mapping[str, object]]:

@@ -1,13 +1,13 @@
 """From the lines of a list or a paper to its references. Every line is in one, or is left out."""
 
 import itertools
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterable, Iterator
 
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage, left_out
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.references.fields.text import letters_in
 from elcrf_allennlp.references.finding import cutting, rules
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged
 from elcrf_allennlp.references.finding.embedded import with_embedded_records
@@ -30,7 +30,6 @@ NO_REFERENCES = "no references were found. To tag every line, give --layout line
 _REASONS = {BODY: OTHER_TEXT, FURNITURE: "a heading, a running head or a page number"}
 _DOUBTFUL, _TELLING = 0.2, 30  # a left-out line this likely to be listed, and this long, is flagged
 _FEW_CHARACTERS = 1000  # so short a text is what the user wants parsed, whatever it looks like
-_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def rejoined_lines(lines: list[Line]) -> str:
@@ -132,16 +131,13 @@ def _reason(one: Tagged) -> str:
 
 def _placed(entry: Entry, parts: list[Part]) -> Iterator[Passage]:
     """Each part at the line where its first letter stands."""
-    ends = list(itertools.accumulate(_size(n.text) for n in entry.lines)) if parts[1:] else []
+    sizes = (len(letters_in(line.text)) for line in entry.lines)
+    ends = list(itertools.accumulate(sizes)) if parts[1:] else []
     done = 0
     for text, label in parts:
         line = entry.lines[min(bisect_right(ends, done), len(entry.lines) - 1) if done else 0]
-        done += _size(text) if ends else 0
+        done += len(letters_in(text)) if ends else 0
         if label in (WORK, SHORT):
             yield Passage(line.path, line.number, text, page=line.page, is_repeat=label == SHORT)
         else:
             yield left_out(line, label, text)
-
-
-def _size(text: str) -> int:
-    return len(_NOT_LETTERS.sub("", text))
