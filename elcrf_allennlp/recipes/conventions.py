@@ -70,9 +70,7 @@ def harmonised(pieces: Pieces, source: str) -> Pieces:
             label = "status"
         if not label or (label == "note" and _ACCESSED.search(text)):
             found += _by_word(text, "?" if source in _LOOSE else _UNTAGGED)
-        elif label == "note" and all(
-            letters_in(t) in _LINKS for t in _tokens(text) if letters_in(t)
-        ):
+        elif label == "note" and _LINKS.issuperset(_words(text)):
             found.append(Piece(text))
         elif label == "volume" and source not in ("grobid", *_LOOSE):
             found += _locators(text)
@@ -103,13 +101,13 @@ def _field(text: str, label: str) -> Pieces:
     return [Piece(text, label)]
 
 
-def _tokens(text: str) -> list[str]:
-    return find_tokens("reference", text).words
+def _words(text: str) -> Iterator[str]:
+    return filter(None, map(letters_in, find_tokens("reference", text).words))
 
 
 def _by_word(text: str, label: str, marks: str = "?") -> Iterator[Piece]:
     """Words that we know as fillers are outside, and so are the marks if all are such words."""
-    if all(letters_in(token) in _OUTSIDE for token in _tokens(text) if letters_in(token)):
+    if _OUTSIDE.issuperset(_words(text)):
         yield Piece(text)
         return
     for part in re.split(r"(\w+)", text):

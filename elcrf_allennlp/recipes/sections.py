@@ -66,10 +66,8 @@ def as_lines(section: Pieces) -> Pieces:
 @cache
 def papers(for_development: bool) -> list[Pieces]:
     """A piece for each line. None is the paper of a list that cutting is scored on."""
-    held_out = {
-        letters_in(text) for some in sections(["dev", "test"]) for text, _ in as_lines(some)
-    }
-    held_out = {letters for letters in held_out if len(letters) > 30}
+    scored = (text for some in sections(["dev", "test"]) for text, _ in as_lines(some))
+    held_out = {letters for letters in map(letters_in, scored) if len(letters) > 30}
     found = []
     for path in sorted(corpora.required("grobid/documents").glob("*.xml")):
         if (corpora.part_of(path.name) == "dev") == for_development:
