@@ -31,10 +31,9 @@ def findings(results: Iterable[Reference]) -> list[Finding]:
     found: dict[tuple[object, ...], Finding] = {}
     for position, one in enumerate(results):
         for mention in mentions(one):
-            file = mention.get("file", "")
             for problem in problems(mention):
-                key = file, *sorted(problem.items())
-                finding = found.setdefault(key, {**problem, "file": file, "positions": []})
+                new: Finding = {**problem, "file": mention.get("file", ""), "positions": []}
+                finding = found.setdefault((new["file"], *sorted(problem.items())), new)
                 is_its_own = problem["kind"] in ("never cited", "ambiguous")
                 if is_its_own and position not in finding["positions"]:
                     finding["positions"].append(position)

@@ -93,7 +93,7 @@ class Listed:
     def _by_name(self, text: str) -> Iterator[Link]:
         written, done = "", 0
         for date in _DATE.finditer(text):
-            before, done = text[done : date.start()].strip(" ,;([)]"), date.end()
+            before, done = text[done : date.start()].strip(" ,;([)]0123456789"), date.end()
             written = before if before != before.lower() or not written else written
             listed, others = _OTHERS.subn("", _NO_NAME.sub("", written))
             people = [name for name in map(plain, _BETWEEN.split(listed)) if name]

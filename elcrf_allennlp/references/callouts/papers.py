@@ -13,7 +13,7 @@ from elcrf_allennlp.references.callouts.linking import Link, Listed
 from elcrf_allennlp.references.callouts.tagging import NAMED, STYLES, WORDED, YEAR, Found, found_in
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged, entries
 from elcrf_allennlp.references.finding.line_features import marked_number
-from elcrf_allennlp.references.shapes import Callout, Problem, Record
+from elcrf_allennlp.references.shapes import Callout, Problem, Record, Trouble
 
 _NOT_UNDERSTOOD = "The paper's style of citing was not understood, so nothing is called uncited."
 _IN_NOTES = "The paper cites in notes or fields, and has no list to check them against."
@@ -26,7 +26,7 @@ _NEEDED = {"square": (0, 0.35), "key": (0, 0), "round": (0.2, _LIKELY), "raised"
 _NEARLY_ALL, _NAMES = 0.9, 70  # of the references; characters of names that a span may lack
 _BEFORE_THE_YEAR = re.compile(r"\b[^\W\d_a-z](?=\D*(?:\d{4}[a-z]?\W*)+$)")
 _LETTERED = re.compile(r"\b(\d{4})(?:[a-z](?:, ?[a-z])*)?\b")
-_JOINT = re.compile(r"(?:[,&/]|\b(?:and|und))\s*$")
+_JOINT = re.compile(r"(?:[&/]|\b(?:and|und))\s*$")
 _TO_A_BRACKET = re.compile(r"[^(\[]{0,20}?[)\]]")
 _CLOSING = {"[": "]", "(": ")", UP: DOWN}
 
@@ -81,8 +81,8 @@ def _checked(body: Body, references: list[Passage], printed: set[str]) -> list[d
                 callouts[fits[0]].append(callout)
             elif fits or not (name in printed or _is_its_own(callout, references[0])):
                 for position in fits or [0]:
-                    kind = Problem(kind="ambiguous" if fits else "no entry", text=text)
-                    problems[position].append({**callout, **kind})
+                    kind: Trouble = "ambiguous" if fits else "no entry"
+                    problems[position].append({**callout, "kind": kind, "text": text})
     if len(citable - reached) > max(min(_FEW_UNCITED, len(reached)), _SHARE_UNCITED * len(citable)):
         callouts = {position: callouts[position] for position in reached}
         problems[0].append({"kind": "not checked", "text": _TOO_FEW % (len(reached), len(citable))})
