@@ -31,6 +31,7 @@ from elcrf_allennlp.references.shapes import (
     Problem,
     Record,
     Reference,
+    Status,
 )
 from elcrf_allennlp.references.typed import is_refused, with_typed, with_values
 from elcrf_allennlp.references.writers import corrections
@@ -113,7 +114,8 @@ class _Remembered:
             for name, both in again["differences"].items()
             if name in then["match"]["differences"] or sent.get(name) != now.get(name)
         }
-        return then["match"] | {"differences": differences, "status": MATCHED[bool(differences)]}
+        status: Status = "differs" if differences else "found"
+        return then["match"] | {"differences": differences, "status": status}
 
 
 class ReferenceDesk(Desk[Reference]):

@@ -70,7 +70,7 @@ class Person:
     def type(self):
         values = {"title": f"Typed {self.step}", "page": "512–531", "issued": "1961", "volume": ""}
         name = self.rng.choice(list(values))
-        if (box := self.page.locator(f"#record [name='{name}']")).count():
+        if (box := self.page.locator(f"#record .row > [name='{name}']")).count():
             box.fill(values[name])
             box.press("Tab")
 

@@ -1,0 +1,75 @@
+"""What the server works out for the page, with no browser."""
+
+import json
+import random
+import re
+
+import pytest
+
+import elcrf_allennlp
+from elcrf_allennlp.sources.corpora.markup import parse_markup
+from elcrf_allennlp.web.desk import Wanted
+from tests.helpers import references
+
+parse = elcrf_allennlp.load()
+LABELS = ["title", "author", "author/family", "date", "pages", "O", "colour"]
+
+
+def row(text, number=0, **given):
+    origin = {"text": text, "keys": {"file": "a", "line": 1}} | given.pop("origin", {})
+    own = {"kind": "row", "id": str(number), "stamp": str(number), "source": "a", "fixed": []}
+    return own | {"text": text, "origin": origin} | given
+
+
+def results(work):
+    return json.loads(parse.task.desk(parse).written(work, Wanted("json")))
+
+
+def test_a_tick_changes_nothing_and_what_is_taught_can_be_read():
+    rng, work = random.Random(1), []
+    for number, text in enumerate(references(60)):
+        words = list(re.finditer(r"\w+", text))
+        first = rng.randrange(len(words) - 2)
+        place = {"start": words[first].start(), "end": words[first + rng.randrange(3)].end()}
+        typed = {rng.choice(["title", "publisher"]): {"value": rng.choice(words)[0]}}
+        work.append(row(text, number, fixed=[place | {"label": rng.choice(LABELS)}], typed=typed))
+    before, keys = results(work), ("label", "start", "end", "confidence")
+    seen = ([{key: span[key] for key in keys} for span in one["spans"]] for one in before)
+    ticked = [one | {"checked": True, "seen": spans} for one, spans in zip(work, seen, strict=True)]
+    for old, new in zip(before, results(ticked), strict=True):
+        assert (old["record"], old["tags"]) == (new["record"], new["tags"])
+    lines = parse.task.desk(parse).taught(ticked).splitlines()
+    taught = [parse_markup(line, parse.model.tokenize).text.replace(" ", "") for line in lines]
+    assert taught == [one["text"].replace(" ", "") for one in work]
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("issued", "March 1999", {"date-parts": [[1999, 3]]}),
+        ("issued", "1999-02-31", {"date-parts": [[1950]]}),  # refused, so it is as read
+        ("DOI", "doi: 10.1000/X.", "10.1000/X"),
+        ("volume", "Vol. 7", "7"),
+        ("title", " On  <i>tags</i>. ", "On <i>tags</i>."),
+        ("author", [{"given": "Ann"}], [{"family": "Ann"}]),
+    ],
+)
+def test_a_typed_value_is_tidied(name, typed, value):
+    (one,) = results([row(references(1)[0], typed={name: {"value": typed}})])
+    assert one["record"][name] == value
+
+
+def test_an_edit_of_an_imported_entry_loses_no_author_and_teaches_no_guess():
+    people = [{"family": name, "given": "K."} for name in ("Aalson", "Berg", "Cole", "Dunn")]
+    known = {"type": "book", "author": people, "title": "Ports", "abstract": "Long."}
+    text = "Aalson, K.; Berg, K.; Cole, K. et al (1950). Ports"
+    origin = {"text": text, "known": known, "keys": {"imported": True}}
+    work = [row(text.replace("Berg", "Bérg"), origin=origin, mended=True)]
+    (one,) = results(work)
+    assert [name["family"] for name in one["record"]["author"]] == [
+        "Aalson",
+        "Bérg",
+        "Cole",
+        "Dunn",
+    ]
+    assert one["record"]["abstract"] == "Long." and not parse.task.desk(parse).taught(work)
