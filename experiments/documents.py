@@ -172,7 +172,7 @@ def footnotes(part: str) -> Iterator[tuple[str, list[Tally]]]:
         gold = [text for text in gold if not _IBID.match(text)]
         if path.stem != _PARTLY_LABELLED:
             found.append(Tally(len(pairs(ours, gold, NOTES_ALIKE)), len(ours), len(gold)))
-    yield "`footnotes`, where the gold is complete", found
+    yield "`footnotes`: found, where the gold is complete", found
 
 
 def theses(part: str) -> Iterator[tuple[str, list[Tally]]]:

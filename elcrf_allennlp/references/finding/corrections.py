@@ -10,7 +10,8 @@ from elcrf_allennlp.references.finding.line_features import marked_number
 
 TERSE_NOTE = re.compile(rf"\s*\d{{1,3}} ?\D{{0,60}}?{words.pattern('ibid', 'cited')}.{{0,30}}$")
 _ADDRESS, _LAST_PAGE = re.compile(r"https?://(?!\S*\b10\.\d{4})\S+"), re.compile(r"\d[-–]\d+\.$")
-_LINK, _LINK_TAIL = re.compile(r"://|\b10\.\d{4}"), re.compile(r"[_/%?=&#]\w|(?P<digits>0[\d.]+)$")
+_LINK = re.compile(r"://|\b10\.\d{4}")
+_LINK_TAIL = re.compile(r"\s*(?:[_/%?=&#]\w|(?P<digits>0[\d.]+)\s*$)")
 _BREAKS_OFF = tuple("-–,:;&(")
 _FEWEST_ABOVE = 3  # entries of one line, which show that the text is not wrapped
 _NEARLY_ALL = 0.96  # of the lines; a wrapped list has far fewer that start an entry
@@ -20,12 +21,10 @@ _LONGEST_GAP = 40  # lines between two entries of one numbered list
 
 def with_terse_notes(found: list[Tagged]) -> list[Tagged]:
     """The cutter takes a run of notes such as "12 Ibid., 57" for a table."""
-
-    def is_lost(one: Tagged) -> bool:
-        is_left_out = one.label in (BODY, FURNITURE) and not one.line.aside
-        return is_left_out and bool(TERSE_NOTE.match(one.line.text))
-
-    return [one._replace(label=NOTE) if is_lost(one) else one for one in found]
+    for i, (line, label, chance) in enumerate(found):
+        if label in (BODY, FURNITURE) and not line.aside and TERSE_NOTE.match(line.text):
+            found[i] = Tagged(line, NOTE, chance)
+    return found
 
 
 def with_a_lone_link(found: list[Tagged]) -> list[Tagged]:
@@ -78,7 +77,7 @@ def with_ends_of_links(found: list[Tagged]) -> list[Tagged]:
     """The cutter reads every digit alike, so it takes the `017` of a DOI for a page number. It
     takes a low line for the dash that repeats an author."""
     for i, (above, one) in enumerate(pairwise(found), 1):
-        tail = None if one.line.aside else _LINK_TAIL.match(one.line.text.strip())
+        tail = None if one.line.aside else _LINK_TAIL.match(one.line.text)
         if tail and above.label not in (BODY, FURNITURE):
             word = above.line.text.rstrip().rpartition(" ")[2]
             if _LINK.search(word) and (word[-1] in "./_" or not tail["digits"]):

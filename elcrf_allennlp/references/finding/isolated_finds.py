@@ -26,13 +26,15 @@ def without_strays(passages: list[Passage], found: Sequence[Entry | Tagged]) -> 
     """Of a PDF. A Word file says itself what a note is, and has no front page of small print."""
     lines = [n for one in found for n in (one.lines if isinstance(one, Entry) else [one.line])]
     in_order = sorted((line.page, line.number) for line in lines if line.size)
+    if not in_order:
+        return passages
     places = {place: t for t, place in enumerate(in_order)}
     notes = (one for one in found if isinstance(one, Entry) and one.is_note)
     noted = {(line.page, line.number) for note in notes for line in note.lines}
     runs: list[list[int]] = []
     in_notes: list[int] = []
     last = -_APART
-    for i, passage in enumerate(passages if places else ()):
+    for i, passage in enumerate(passages):
         place = places.get((passage.page, passage.line))
         if passage.left_out or place is None:
             continue
