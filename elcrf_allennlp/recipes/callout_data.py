@@ -22,16 +22,17 @@ _WORD_END = re.compile(r"(?<= [a-z]{4})\b|(?<= [a-z]{7})\b|(?<= in)\b|(?<= by)\b
 _GROUP = rf"( ?[\[({UP}]*)(⟪[^⟫]*⟫(?:[\[\](){UP}{DOWN}\s,;–−-]*⟪[^⟫]*⟫)*)([\]){DOWN}]*)([.,;]?)"
 _CALLOUT = re.compile(rf"{_GROUP}|⟦([^¦]*)¦([^⟧]*⟧(?:[ ,;]*⟦[^¦]*¦(?:\d{{4}})?[a-z]?\)?⟧)*)")
 _STYLES = [
-    *[(" [", "]", SQUARE), (" (", ")", ROUND), (UP, DOWN, RAISED)] * 10,
+    *[(" [", "]", SQUARE), (" (", ")", ROUND), (UP, DOWN, RAISED)] * 11,
     *[(f" {UP}", DOWN, RAISED), (f"{UP}[", f"]{DOWN}", SQUARE), (f"{UP}(", f"){DOWN}", RAISED)],
     *[(" (ref. ", ")", WORDED), (" Refs. ", "", WORDED), *[(" [", "]", KEYED)] * 2],
     *[(f" {cue} [", "]", kind) for cue in ("in", "of", "and") for kind in (SQUARE, SQUARE, KEYED)],
     *[(" [", f", {place}]", SQUARE) for place in ("p. 12", "Theorem 2.1", "Lemma 2", "Ch. 4")],
+    *[(f" {a} [", f"] {b}", SQUARE) for a in ("+", "+ + +", "− ×", "4.5") for b in ("+", "57")],
 ]
 _NO_CALLOUTS = (
     *(" in [0, {}]", " the interval [1, {}]", " the range [{}, 100]", " ∈ [−1, {}]", " Eq. ({})"),
     *(" equation ({})", " Eqs. ({}) and (9)", " Equation ({})", " Formula ({})", " = x + y ({})"),
-    *(" Equation. ({})", " lies in [{}, 50]", " 47% [{}–55]", " 83% ({}–84)", " x[{}]"),
+    *(" Equation. ({})", " lies in [{}, 50]", " 47% [{}–55]", " 83% ({}–84)"),
     *(f" {unit}{UP}2{DOWN}" for unit in ("5 m", "in km", "R", "χ", "(r", "30 kg/m", "x", "I")),
 )
 _JOINTS = (", ", " and "), (", ", ", & "), (", ", " und "), (", ", " e "), ("; ", "; "), ("/", "/")
@@ -115,8 +116,8 @@ def _numbered(before: str, parts: list[str], chance: Random) -> Pieces:
     if label == KEYED:
         words = chance.choices(re.findall("[a-z]{2,4}", before) or ["kn"], k=numbers.count(",") + 1)
         keys = (chance.choice((one.title(), one.upper(), f"{one.upper()}+")) for one in words)
-        letter = chance.choice(("", "", "", "a", "b"))
-        numbers = ", ".join(f"{key}{chance.randrange(100):02}{letter}" for key in keys)
+        numbers = ", ".join(f"{key}{chance.randrange(100):02}" for key in keys)
+        numbers += chance.choice(("", "", "", "a", "b"))
     return [Piece(before + opening), Piece(numbers, label), Piece(closing + stop)]
 
 

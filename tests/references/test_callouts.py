@@ -111,7 +111,9 @@ def test_like_names_are_told_apart(tmp_path):
     works = [WORKS[2].replace("Brandt, K.", name) for name in ("Wang, K.", "Wang, W.", "Zheng, T.")]
     body = "Tides matter (Wang W. et al., 2015). Winds do too (Zhang et al., 2015; Müller 2003). "
     results, said = read(
-        tmp_path / "a.pdf", [PROSE + body + "So says Zhang (2011, p. 4)."], works + WORKS[4::3]
+        tmp_path / "a.pdf",
+        [PROSE + body + "Rice was dear, as Zhang (2011, p. 4) shows."],
+        works + WORKS[4::3],
     )
     assert counts(results) == [0, 1, 0, 1, 1] and said[2:] == [("no entry", "Zhang et al., 2015")]
     assert results[4]["callouts"][0]["text"] == "Zhang (2011, p. 4)"

@@ -124,12 +124,10 @@ def _likeness(name: str, one: _Naming) -> int:
     """3 for the first author's own name, 2 for a part or a variant of it, and 1 for a body's."""
     first = one.people[0] if one.people else one.text[:_OPENING]
     ours, theirs = name.replace(" ", ""), first.replace(" ", "")
-    if ours == theirs:
-        return 3
     is_a_slip = min(len(ours), len(theirs)) > _SHORT and ratio(ours, theirs) >= _ALIKE
     is_a_part = f" {name} " in f" {first} " or name.endswith(f" {first}")
-    if is_a_slip or is_a_part or ours == "".join(one.people[:2]):
-        return 2
+    if is_a_slip or is_a_part or ours in (theirs, "".join(one.people[:2])):
+        return 3 if ours == theirs else 2
     opening = one.text[:_OPENING].partition(one.year or "\0")[0]
     initials = "".join(word[0] for word in opening.split() if len(word) > 3)
     is_named = f" {name} " in f" {opening} " and (len(one.people) < 2 or opening.startswith(name))
