@@ -5,7 +5,7 @@ corpora under `$ELCRF_DATA`, altered copies of them, and synthetic text.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict, cast
 
 from allennlp.common import Params
 from allennlp.data import DatasetReader, TokenIndexer, Tokenizer
@@ -52,10 +52,18 @@ class DocumentLineIndexer(RowIndexer):
     name = "document_line"
 
 
-def _recipe(data_path: Any) -> dict[str, Any] | None:
+class _Recipe(TypedDict):
+    parts: list[str]
+    copies: int
+    invented: int
+    seed: int
+
+
+def _recipe(data_path: object) -> _Recipe | None:
     source = data_path.as_dict(quiet=True) if isinstance(data_path, Params) else data_path
-    is_recipe = isinstance(source, Mapping) and "parts" in source
-    return {"copies": 0, "invented": 0, "seed": 0, **source} if is_recipe else None
+    if isinstance(source, Mapping) and "parts" in source:
+        return cast(_Recipe, {"copies": 0, "invented": 0, "seed": 0, **source})
+    return None
 
 
 @DatasetReader.register("open_references")
@@ -64,8 +72,8 @@ class OpenReferencesReader(CitationReader):
 
     default_tokenizer = ReferenceTokenizer
 
-    @overrides
-    def documents(self, data_path: Any) -> list[Document]:
+    @overrides(check_signature=False)
+    def documents(self, data_path: object) -> list[Document]:
         if recipe := _recipe(data_path):
             return [pieces.document(one, self.tokenize) for one in mixed(**recipe)]
         return super().documents(data_path)
@@ -77,8 +85,8 @@ class OpenListsReader(TaggingReader):
 
     default_tokenizer = LineTokenizer
 
-    @overrides
-    def documents(self, data_path: Any) -> list[Document]:
+    @overrides(check_signature=False)
+    def documents(self, data_path: object) -> list[Document]:
         return [_of_lines(rows) for rows in lists(**_required(data_path)) if rows]
 
 
@@ -88,8 +96,8 @@ class OpenNotesReader(TaggingReader):
 
     default_tokenizer = ReferenceTokenizer
 
-    @overrides
-    def documents(self, data_path: Any) -> list[Document]:
+    @overrides(check_signature=False)
+    def documents(self, data_path: object) -> list[Document]:
         return [pieces.flat_document(one, self.tokenize) for one in notes(**_required(data_path))]
 
 
@@ -99,13 +107,13 @@ class OpenCalloutsReader(TaggingReader):
 
     default_tokenizer = UnspacedTokenizer
 
-    @overrides
-    def documents(self, data_path: Any) -> list[Document]:
+    @overrides(check_signature=False)
+    def documents(self, data_path: object) -> list[Document]:
         found = callout_data.passages(**_required(data_path))
         return [pieces.flat_document(one, self.tokenize) for one in found]
 
 
-def _required(data_path: Any) -> dict[str, Any]:
+def _required(data_path: object) -> _Recipe:
     if recipe := _recipe(data_path):
         return recipe
     raise InputError("this reader's data path is an object such as {parts: ['dev']}")
