@@ -80,6 +80,7 @@ class Problem(TypedDict):
     text: str
     sentence: NotRequired[str]
     page: NotRequired[int]
+    line: NotRequired[int]  # of a reference that is never cited
 
 
 class Finding(Problem):

@@ -111,7 +111,9 @@ def _paragraphs(parts: dict[str, etree._Element]) -> Iterator[Line]:
             lines = _Reader(notes[key], raised).lines
             text = " ".join(" ".join(line.text for line in lines).split())
             codes = tuple(code for line in lines for code in line.codes)
-            yield Line("", 0, f"{number} {text}", is_note=True, codes=codes)
+            raw = " ".join(" ".join(line.marked or line.text for line in lines).split())
+            marked = f"{number} {raw}" if UP in raw else ""
+            yield Line("", 0, f"{number} {text}", is_note=True, codes=codes, marked=marked)
 
 
 class _Reader:

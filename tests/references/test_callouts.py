@@ -119,6 +119,57 @@ def test_like_names_are_told_apart(tmp_path):
     assert results[4]["callouts"][0]["text"] == "Zhang (2011, p. 4)"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "year"),
+    [
+        ("Zhang's seminal study (2011) began it.", "2011"),
+        ("In 2011, Zhang showed the same.", "2011"),
+        ("Rice was dear (Zhang, 1900/2011).", "2011"),
+        ("Rice was dear (Zhang, 2011/1900).", "2011/1900"),
+        ("Rice was dear (Zhang 2011).", "20112"),
+    ],
+)
+def test_names_and_years_in_looser_forms(tmp_path, sentence, year):
+    body = f"{sentence} {PROSE}Freight was dear (Müller, 2003; van der Berg, 1998)."
+    works = [*WORKS[4:6], WORKS[7].replace("2011", year)]
+    results, said = read(tmp_path / "a.docx", [body], works)
+    assert counts(results) == [1, 1, 1] and not said
+
+
+def test_prose_needs_no_entry_and_hides_no_callout_that_does(tmp_path):
+    body = (
+        "So ist es (Müller 2003). Dies zeigen Daten für Norwegen und Li und Roy (2020). "
+        "Carlos Menem Anwalt; Peronist; Gouverneur der Provinz la Rioja; Ex-Präsident (1989-1999). "
+        "Müller agrees (Jones, 2003). Rice was dear (Okafor et al., 2016 and others)."
+    )
+    results, said = read(tmp_path / "a.docx", [body], WORKS[3:5])
+    assert counts(results) == [1, 1]
+    assert said == [("no entry", "Jones, 2003"), ("no entry", "Okafor et al., 2016")]
+
+
+def test_an_equation_cites_nothing(tmp_path):
+    body, listed = numbered("round")
+    results, _ = read(tmp_path / "a.docx", [*body, "Then we have", "y = ax + b (8)"], listed)
+    assert counts(results)[7] == 0
+
+
+def test_a_superscript_in_a_word_footnote(tmp_path):
+    document = docx.Document(paper(tmp_path / "a.docx", *numbered("raised")))
+    w = docx.oxml.ns.nsdecls("w")
+    mark = docx.oxml.parse_xml(f'<w:footnoteReference {w} w:id="2"/>')
+    document.paragraphs[3].add_run().element.append(mark)
+    notes = (
+        f'<w:footnotes {w}><w:footnote w:id="2"><w:p><w:r><w:t>Canals were cheaper</w:t></w:r>'
+        '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>8</w:t></w:r>'
+        "<w:r><w:t>.</w:t></w:r></w:p></w:footnote></w:footnotes>"
+    )
+    name, kinds = docx.opc.packuri.PackURI("/word/footnotes.xml"), docx.opc.constants
+    part = docx.opc.part.Part(name, kinds.CONTENT_TYPE.WML_FOOTNOTES, notes.encode())
+    document.part.relate_to(part, kinds.RELATIONSHIP_TYPE.FOOTNOTES)
+    document.save(tmp_path / "a.docx")
+    assert counts(parse.files(tmp_path / "a.docx"))[7] == 1
+
+
 def test_keys(tmp_path):
     body = (
         "Tides matter [AL19a, AL19b, BON15]. So does freight [LR20], as others show [Mu03, Be98]."
@@ -145,6 +196,7 @@ def test_word_may_number_the_list_itself_and_raise_by_a_style(tmp_path):
         ([], "no body"),
         (["Tides matter {Abbott}. The yard covers 40 m<sup>2</sup>."], "not understood"),
         (["Tides decide when ships leave [1, 2]. Freight was dear [3]."], "only 3 of 8"),
+        (["Tides decide when ships leave [1, 2]. Freight was dear [3]."], "Check: 4. Li, B."),
     ],
 )
 def test_no_false_alarm(tmp_path, body, words):
@@ -167,6 +219,7 @@ def test_the_table(tmp_path, flags):
     assert statuses == ["never cited", "no entry", *["cited"] * 8, "not checked"]
     assert "Zhang" in rows[0]["reference"] and rows[-1]["file"].endswith("b.txt")
     assert (rows[1]["callout"], rows[1]["page"], rows[1]["reference"]) == ("[12]", "1", "")
+    assert int(rows[0]["line"]) > int(rows[-2]["line"])
     assert rows[3]["sentence"] == "Freight was dearer in winter [2]."
 
 

@@ -17,6 +17,7 @@ _RAISE, _LOWER = str.maketrans(_PLAIN, _SMALL), str.maketrans(_SMALL, _PLAIN.rep
 _TYPED = re.compile("[⁰¹²³⁴-⁹⁻⁽][⁰¹²³⁴-⁹⁻⁾]*(?:[,˒–-][⁰¹²³⁴-⁹⁾]+)*")
 _SUPERSCRIPT = re.compile(f"{UP}([^{UP}{DOWN}]*){DOWN}")
 _OPENING = re.compile(rf"^{UP}(\d+){DOWN} ?(?=[^\W\d]{{2}})")
+_EQUATION = re.compile(r"^(?!.*[a-z]{4})(.*=.*)\(\d+\)$")  # with no words, and with its number
 _SHORTENED = "al e.g i.e cf vs p pp sp spp ca no Fig Figs Eq Eqs ref Ref refs Refs Dr St vgl Vgl"
 _FULL_STOP = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _SHORTENED.split())
 _END = re.compile(
@@ -70,7 +71,7 @@ def _uninterrupted(lines: Sequence[Line]) -> Iterator[Line]:
 
 def _marked(line: Line) -> str:
     """Some type a superscript in Unicode's own digits. One that opens a line marks a note."""
-    text = _OPENING.sub(r"\1 ", line.marked.strip() or line.text.strip())
+    text = _OPENING.sub(r"\1 ", _EQUATION.sub(r"\1", line.marked.strip() or line.text.strip()))
     return _TYPED.sub(lambda one: UP + one[0].translate(_LOWER).replace("˒", ",") + DOWN, text)
 
 

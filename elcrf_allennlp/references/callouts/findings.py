@@ -17,12 +17,12 @@ def mentions(one: Reference) -> Sequence[Source | Reference]:
     return one.get("sources") or [one]
 
 
-def problems(mention: Source | Reference) -> list[Problem]:
+def _problems(mention: Source | Reference) -> list[Problem]:
     """A reference that an ambiguous callout fits may be cited, so it isn't called uncited."""
     found = mention.get("callout_problems", [])
     if mention.get("callouts") != [] or any(one["kind"] == "ambiguous" for one in found):
         return found
-    own: Problem = {"kind": "never cited", "text": mention.get("text", "")}
+    own = Problem(kind="never cited", text=mention.get("text", ""), line=mention.get("line", 0))
     return [*found, {**own, "page": mention["page"]} if "page" in mention else own]
 
 
@@ -31,7 +31,7 @@ def findings(results: Iterable[Reference]) -> list[Finding]:
     found: dict[tuple[object, ...], Finding] = {}
     for position, one in enumerate(results):
         for mention in mentions(one):
-            for problem in problems(mention):
+            for problem in _problems(mention):
                 new: Finding = {**problem, "file": mention.get("file", ""), "positions": []}
                 finding = found.setdefault((new["file"], *sorted(problem.items())), new)
                 is_its_own = problem["kind"] in ("never cited", "ambiguous")

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.references.callouts.tagging import KEYED, NAMED, SQUARE, YEAR
 from elcrf_allennlp.references.finding.line_features import MARKER, marked_number
 from elcrf_allennlp.references.finding.parsed import parsed
@@ -17,9 +16,9 @@ from elcrf_allennlp.references.matching.works import plain
 _KEY = re.compile(r"[^\W\d][\w+ ]{0,20}?\W{0,2}\d{2,4}[a-z]?")
 _RANGE = re.compile(r"(\d{1,9})(?:\W*?[-–—−‐‑‒~]\W*(\d{1,9}))?")
 _DATE = re.compile(rf"({YEAR})\s?([a-z]\b(?!\.)(?:\s?[,;–-]\s?[a-z]\b(?!\.))*)?")
-_OTHERS = re.compile(
-    r"(?:et\.? ?al|\bet la|\bu\. ?a|(?:and|&) (?:colleagues|co-?workers|others))\b.*"
-)
+_EDITION = re.compile(r"(?<=\()(\d{4}[a-z]?)\d ?(?=\))")  # (1999²), as an entry's text has it
+_REPRINT = re.compile(r"(\d{4})(?:/|\] ?| ?\[)(\d{4})")  # 1900/1961; the list has the later
+_OTHERS = re.compile(r"(?:et\.? ?al|\bu\. ?a|(?:and|&) (?:colleagues|co-?workers|others))\b.*")
 _BETWEEN = re.compile(r"[,;&/]|(?:^|\s)(?:and|und|et|e|y)\s")
 _INITIALS = r"\b[A-Z](?:\.|$)|(?<=[a-z] )[A-Z]{1,2}\b"
 _NO_NAME = re.compile(rf"['’]s\b|{_INITIALS}|(?<=\w)[-‐\xad] (?=[a-z])")
@@ -49,12 +48,12 @@ class _Naming(NamedTuple):
 class Listed:
     """A paper's references."""
 
-    def __init__(self, references: Sequence[Passage]) -> None:
-        self.texts, self._has_pages = [one.text for one in references], bool(references[0].page)
+    def __init__(self, texts: Sequence[str], has_pages: bool) -> None:
+        self.texts, self._has_pages = [_EDITION.sub(r"\1", text) for text in texts], has_pages
 
     def links(self, text: str, label: str) -> list[Link]:
         if label == NAMED:
-            return list(self._by_name(text))
+            return list(self._by_name(_REPRINT.sub(lambda years: max(years.groups()), text)))
         highest = len(self.texts) + (_FAR if label == SQUARE else _WIDEST)
         names = map(_key, _KEY.findall(text)) if label == KEYED else _numbers(text, highest)
         return [Link(name, self.markers.get(name, [])) for name in names if name]
@@ -125,7 +124,7 @@ def _likeness(name: str, one: _Naming) -> int:
     first = one.people[0] if one.people else one.text[:_OPENING]
     ours, theirs = name.replace(" ", ""), first.replace(" ", "")
     is_a_slip = min(len(ours), len(theirs)) > _SHORT and ratio(ours, theirs) >= _ALIKE
-    is_a_part = f" {name} " in f" {first} " or name.endswith(f" {first}")
+    is_a_part = f" {name} " in f" {first} " or f" {first} " in f" {name} "
     if is_a_slip or is_a_part or ours in (theirs, "".join(one.people[:2])):
         return 3 if ours == theirs else 2
     opening = one.text[:_OPENING].partition(one.year or "\0")[0]

@@ -17,7 +17,7 @@ from elcrf_allennlp.references.shapes import Callout, Problem, Record, Trouble
 
 _NOT_UNDERSTOOD = "The paper's style of citing was not understood, so nothing is called uncited."
 _IN_NOTES = "The paper cites in notes or fields, and has no list to check them against."
-_TOO_FEW = "Callouts were found for only %d of %d references, so none is called uncited."
+_TOO_FEW = "Callouts were found for only %d of %d references, so none is called uncited. Check: "
 _SHORTEST_BODY, _UNDERSTOOD = 200, 1 / 3  # characters; the least share of references with a callout
 _FEW_UNCITED, _SHARE_UNCITED = 3, 0.25  # more than both of these are likelier our fault
 _LIKELY, _SURE = 0.5, 0.9  # the latter is the chance that a callout needs if it fits no work
@@ -25,8 +25,10 @@ _LIKELY, _SURE = 0.5, 0.9  # the latter is the chance that a callout needs if it
 _NEEDED = {"square": (0, 0.35), "key": (0, 0), "round": (0.2, _LIKELY), "raised": (0.2, _LIKELY)}
 _NEARLY_ALL, _NAMES = 0.9, 70  # of the references; characters of names that a span may lack
 _BEFORE_THE_YEAR = re.compile(r"\b[^\W\d_a-z](?=\D*(?:\d{4}[a-z]?\W*)+$)")
-_LETTERED = re.compile(r"\b(\d{4})(?:[a-z](?:, ?[a-z])*)?\b")
-_JOINT = re.compile(r"(?:[&/]|\b(?:and|und))\s*$")
+_LETTERED = re.compile(r"\b(\d{4})(?:[a-z](?:, ?[a-z])*)?\b(?=(, [^\W\d_a-z][\w’'-]+)?)")
+# Before its year is a title, or the year opens a span, or runs on into words outside brackets.
+_PROSE = re.compile(rf"(?:(?!{YEAR})\D)+(?:[;«»“”–]|\d{{4}}(?:[-–]\d| \w(?![^(]{{0,80}}\))))")
+_JOINT = re.compile(r"(?:[&/]|\b[au]nd)\s*¦(?!.* [au]nd )")  # before ¦; no names have two "and"s
 _TO_A_BRACKET = re.compile(r"[^(\[]{0,20}?[)\]]")
 _CLOSING = {"[": "]", "(": ")", UP: DOWN}
 
@@ -63,7 +65,7 @@ def _notice(text: str) -> dict[str, object]:
 
 def _checked(body: Body, references: list[Passage], printed: set[str]) -> list[dict[str, object]]:
     """The keys that the references gain, from the first."""
-    listed = Listed(references)
+    listed = Listed([one.text for one in references], bool(references[0].page))
     style, cited = _in_one_style(body.text, listed)
     marked = {position for some in listed.markers.values() for position in some}
     dated = {position for position, one in enumerate(references) if re.search(YEAR, one.text)}
@@ -85,7 +87,9 @@ def _checked(body: Body, references: list[Passage], printed: set[str]) -> list[d
                     problems[position].append({**callout, "kind": kind, "text": text})
     if len(citable - reached) > max(min(_FEW_UNCITED, len(reached)), _SHARE_UNCITED * len(citable)):
         callouts = {position: callouts[position] for position in reached}
-        problems[0].append({"kind": "not checked", "text": _TOO_FEW % (len(reached), len(citable))})
+        said = _TOO_FEW % (len(reached), len(citable))
+        said += " | ".join(f"{listed.texts[i]:.40}…" for i in sorted(citable - reached))
+        problems[0].append({"kind": "not checked", "text": said})
     keys: dict[str, Mapping[int, object]] = {"callouts": callouts, "callout_problems": problems}
     return [{k: some[i] for k, some in keys.items() if i in some} for i in range(len(references))]
 
@@ -114,12 +118,14 @@ def _in_one_style(text: str, listed: Listed) -> tuple[str, list[_Cited]]:
         taken = {place for one, _ in styles[NAMED] for place in range(one.start, one.end)}
         for year in _LETTERED.finditer(text):
             if year[1] in uncited and year.start() not in taken:
-                styles[NAMED].append(_Cited(Found(*year.span(), NAMED, 0.0), []))
+                links = listed.links(f"{year[2] or ''} {year[0]}", NAMED)  # In 2013, Evans
+                styles[NAMED].append(_Cited(Found(*year.span(), NAMED, 0.0), links))
     for one in styles[style]:
         one = _mended(one, text, listed, reached) if style == NAMED else one
         fits = _reached([one], 0)
         first, again = _NEEDED.get(style, (0, _LIKELY))
-        if one.found.chance >= (first if kept and fits - reached else again if fits else _SURE):
+        needed = first if fits - reached and (kept or style == NAMED) else again if fits else _SURE
+        if one.found.chance >= needed and (fits or not _PROSE.match(text, one.found.start)):
             kept.append(one)
     return style, sorted(kept)
 
@@ -127,12 +133,13 @@ def _in_one_style(text: str, listed: Listed) -> tuple[str, list[_Cited]]:
 def _mended(one: _Cited, text: str, listed: Listed, reached: set[int]) -> _Cited:
     """If it fits nothing, its names may start some words sooner or later than the tagger thought.
     But "Li and Roy" is taken for "Roy" only if nothing else cites that work."""
-    (start, end, *_), is_lost = one.found, not any(link.fits for link in one.links)
-    words = _BEFORE_THE_YEAR.finditer(text, max(start - _NAMES, 0), end) if is_lost else ()
+    start, end, _, chance = one.found
+    least = max(start - _NAMES, text.rfind("(", 0, start) * (chance >= _LIKELY), 0)
+    words = () if _reached([one], 0) else _BEFORE_THE_YEAR.finditer(text, least, end)
     for other in sorted((word.start() for word in words), key=lambda other: abs(other - start)):
         moved = _Cited(one.found._replace(start=other), listed.links(text[other:end], NAMED))
         fits = _reached([moved], 0)
-        if fits - reached or (fits and not _JOINT.search(text[start:other])):
+        if fits - reached or (fits and not _JOINT.search(f"{text[start:other]}¦{text[other:end]}")):
             return moved
     return one
 

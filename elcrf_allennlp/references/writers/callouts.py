@@ -7,13 +7,7 @@ from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.engine.text.passages import surveyed
 from elcrf_allennlp.outputs.page import render
 from elcrf_allennlp.outputs.spreadsheet import Row, table
-from elcrf_allennlp.references.callouts.findings import (
-    HEADINGS,
-    NO_BODY,
-    findings,
-    mentions,
-    problems,
-)
+from elcrf_allennlp.references.callouts.findings import HEADINGS, NO_BODY, findings, mentions
 from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.report import attention_first
 
@@ -21,7 +15,7 @@ from elcrf_allennlp.references.writers.report import attention_first
 def _faults_first(results: Iterable[Reference]) -> tuple[list[Row], Iterator[Reference]]:
     """A row for each finding, and the results again."""
     faulty: list[Reference] = []
-    again = surveyed(results, lambda one: faulty.extend([one] * any(map(problems, mentions(one)))))
+    again = surveyed(results, lambda one: faulty.extend([one] * bool(findings([one]))))
     rows: list[Row] = []
     for found in findings(faulty):
         kind, about = found["kind"], [faulty[i] for i in found["positions"]]
