@@ -58,12 +58,15 @@ def the_hub(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def restore_logging():
-    """AllenNLP's training command takes over the root logger and the exception hook."""
+    """AllenNLP's training command takes over the root logger and the exception hook, and the
+    experiments silence a reader."""
     root = logging.getLogger()
     handlers, level, hook = root.handlers[:], root.level, sys.excepthook
     yield
     root.handlers[:], sys.excepthook = handlers, hook
     root.setLevel(level)
+    logging.getLogger("elcrf_allennlp.sources.corpora").setLevel(logging.NOTSET)
+    logging.disable(logging.NOTSET)
 
 
 def trained(tmp_path_factory, name, changes):

@@ -27,7 +27,7 @@ def test_a_forgotten_output_name_costs_no_input(tmp_path, capsys, flag, source):
 def test_an_earlier_output_is_replaced_whatever_its_name(tmp_path, format):
     target, sizes = tmp_path / "out.txt", []
     for count in (1, 3):
-        source = written(tmp_path / "in.txt", "\n".join(references(count)))
+        source = written(tmp_path / f"{'in' * count}.txt", "\n".join(references(count)))
         assert elcrf("parse", source, "-f", format, "-o", target) == 0
         sizes.append(target.stat().st_size)
     assert sizes[0] < sizes[1]
