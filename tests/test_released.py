@@ -59,11 +59,13 @@ def test_an_archive_with_an_encoder_predicts_what_it_did(name, monkeypatch, tmp_
 
 @pytest.mark.parametrize("name", ["frozen", "tuned"])
 def test_an_archive_of_the_pretrained_embedder_predicts_what_it_did(name, monkeypatch):
+    pytest.importorskip("tokenizers", "0.20")  # older ones can't read the stored tokenizer
     monkeypatch.chdir(FIXTURES / "released/encoders_2")
     assert_pinned(elcrf_allennlp.load(f"{name}.tar.gz"), Path(f"{name}.jsonl"))
 
 
 @pytest.mark.parametrize("name", ["frozen", "fitted", "unrounded"])
 def test_an_exported_encoder_predicts_what_it_did(name, monkeypatch):
+    pytest.importorskip("tokenizers", "0.20")  # older ones can't read the stored tokenizer
     monkeypatch.chdir(FIXTURES / "released/encoders_2")
     assert_pinned(elcrf_allennlp.load(f"{name}.elcrf"), Path(f"{name}.elcrf.jsonl"))
