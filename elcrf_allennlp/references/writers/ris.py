@@ -86,12 +86,20 @@ def _patched(original: Original, record: Record, key: str, shortened: Container[
         is_right = after.get(name) == record.get(name) and (name in is_shortened) == (
             name in shortened
         )
-        if is_right or (name not in before and name != "page"):
+        is_kept = is_right and _is_only_more(name, before, record)
+        if is_kept or (name not in before and name != "page"):
             rows = added
         else:
             old = _rows(before, name, was_shortened)
             rows = [row for row in rows if not _feeds(row, name, old)] + own
     return rows
+
+
+def _is_only_more(name: str, before: Record, record: Record) -> bool:
+    """Otherwise the old rows must go, since another program may read T1 where we read TI."""
+    if name == "issued" and "issued" in before and "issued" in record:
+        return iso_date(record["issued"]).startswith(iso_date(before["issued"]))
+    return before.get(name) == record.get(name) or _TAGS.get(name) in (*_LISTS, "N1")
 
 
 def _feeds(row: tuple[str, str], name: str, old: Rows) -> bool:
