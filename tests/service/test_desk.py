@@ -7,6 +7,7 @@ import re
 import pytest
 
 import elcrf_allennlp
+from elcrf_allennlp.references.libraries import habits
 from elcrf_allennlp.sources.corpora.markup import parse_markup
 from elcrf_allennlp.web.desk import Wanted
 from tests.helpers import references
@@ -73,3 +74,24 @@ def test_an_edit_of_an_imported_entry_loses_no_author_and_teaches_no_guess():
         "Dunn",
     ]
     assert one["record"]["abstract"] == "Long." and not parse.task.desk(parse).taught(work)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "gone"),
+    [("title", "Tides", "T1"), ("issued", "1901", "Y1"), ("author", [{"family": "Li"}], "A1")],
+)
+def test_a_typed_value_leaves_the_old_one_under_no_tag_of_ris(name, value, gone):
+    original = [["TY", "JOUR"], ["A1", "Ode, P."], ["T1", "Filters"], ["Y1", "2010"]]
+    keys = {"imported": True, "original": original, "original_format": "ris"}
+    origin = {"known": habits.read(original, "ris").record, "keys": keys}
+    work = [row("Ode, P. (2010). Filters", origin=origin, typed={name: {"value": value}})]
+    text = parse.task.desk(parse).written(work, Wanted("ris"))
+    assert [tag for tag, old in original if f"{tag}  - {old}" not in text] == [gone]
+
+
+@pytest.mark.parametrize("given", ["M.", "Mark J."])
+def test_a_dropped_author_lends_the_next_no_given_name(given):
+    text = f"Castles, M., Miller, {given} (1993). The age of migration. London: Sage."
+    work = [row(text, typed={"author": {"value": [{"family": "Miller", "given": given}]}})]
+    expected = f"<author><family>Miller</family>, <given>{given}</given></author>"
+    assert expected in parse.task.desk(parse).taught(work)

@@ -125,6 +125,9 @@ def _people(people: Sequence[Name], role: str, text: str, spans: Spans) -> Spans
         for key in (key for key in _PARTS if key in person):
             label = f"{role}/{_PARTS[key]}"
             ahead = [span for span in read if span["label"] == label and span["start"] >= done]
+            families = (span for span in read if span["label"] == f"{role}/family")
+            passed = sum(done <= span["start"] < own[0]["start"] for span in families) if own else 0
+            ahead = ahead[passed:]  # those of people who were dropped are not this one's
             like = [span for span in ahead[:1] if _is_like(person[key], span["text"], key)]
             exact = (place for place in _places(person[key], text) if place["start"] >= done)
             free = (place for place in exact if not any(overlap(place, part) for part in own))
