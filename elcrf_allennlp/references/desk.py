@@ -381,8 +381,11 @@ def _with_marked(one: Reference, own: Reference) -> Reference:
 
 
 def _united(key: str, mentions: Entries, reasons: list[str]) -> Entry[Reference]:
-    """What a person has marked, typed or checked outweighs any number of the parser's readings."""
-    results = [one.result | {"reviewed": one.rows[0].get("checked") is True} for one in mentions]
+    """What a person has marked, typed, mended or checked outweighs the parser's readings."""
+    results = [
+        result | {"reviewed": row.get("checked") is True or row.get("mended", False)}
+        for _, (row,), result in mentions
+    ]
     work = united(results, reasons)
     kept = next(one for one in mentions if one.result["spans"] is work["spans"])
     ordered = [kept, *(one for one in mentions if one is not kept)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from starlette.datastructures import UploadFile
 
+from elcrf_allennlp.engine.runtime.blank import BlankModel
 from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.engine.shapes import Options, Prediction
 from elcrf_allennlp.engine.tagging.predictions import predict
@@ -43,6 +44,7 @@ class Engine:
         self._batcher = Batcher(lambda texts: predict(parser.model, texts, {}, self.task.record))
         # An archive, or a pretrained encoder, may take seconds.
         self._is_quick = isinstance(parser.model, ExportedModel) and parser.model.is_quick
+        self._is_blank = isinstance(parser.model, BlankModel)
         self.parser: Parser = Parser(Yielding(parser.model, self._batcher.idle))
         self._threads = ThreadPoolExecutor(limits.THREADS)
         self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)
@@ -81,6 +83,7 @@ class Engine:
 
         def with_its_model(desk: Desk, items: list[shapes.Item]) -> T:
             desk.learned = self.learning.learned if self.learning else None
+            desk.is_blank = self._is_blank
             return work(desk, items)
 
         def task(warnings: list[str]) -> T:

@@ -68,6 +68,7 @@ class Desk(Generic[Result]):
     """As it stands, it serves a task that makes no record."""
 
     teaches_in = "doccano"  # the format of "Save for training"
+    is_blank = False  # the served model knows only the names of the fields
 
     def __init__(self, parser: "Parser[Result]") -> None:
         self.parser, self.model, self.task = parser, parser.model, parser.task
@@ -128,7 +129,14 @@ class Desk(Generic[Result]):
         return self._listed(self._readings(work), has)
 
     def _to_write(self, work: Sequence[Item], wanted: Wanted) -> list[Entry[Result]]:
-        return self._readings(work)
+        """A row that no model and no person has read is not sure to have no field."""
+        is_blank = self.is_blank and not self.learned
+        return [
+            one._replace(result=cast(Result, {**one.result, "probability": 0.0}))
+            if is_blank and not self._is_touched(one.rows[0])
+            else one
+            for one in self._readings(work)
+        ]
 
     def _is_touched(self, row: Row) -> bool:
         return bool(row["fixed"] or row.get("checked") or "seen" in row)

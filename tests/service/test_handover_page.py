@@ -97,7 +97,14 @@ def test_the_cut_between_patients_is_shown_and_moved(page):
 
 def test_nothing_is_stored_unless_asked_and_clear_leaves_nothing(page):
     paste(page, FIRST, "auto")
+    expect(page.locator("#form")).to_contain_text("Medication")
+    page.locator("#form textarea").first.fill("Half typed")
+    page.locator("#text").fill(SECOND)
+    idle(page)
     assert page.evaluate(STORED) == [0, 0, 0]
+    reload(page)
+    assert not texts(page) and "Half typed" not in page.content()
+    paste(page, FIRST, "auto")
     page.get_by_label("Keep the notes").check()
     idle(page)
     reload(page)

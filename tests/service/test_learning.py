@@ -62,12 +62,15 @@ def test_a_model_reads_only_the_untouched_and_a_failed_fit_changes_nothing(
         rows = paste(page, ROWS)
         drag(page, rows.first, "Giles Key")
         press(page, "STREET (2)")
+        assert [one["probability"] for one in results(page)] == [1, 0, 0]
         press(page, "Learn from my labels")
         expect(page.locator("#learning")).to_contain_text("Training on the labels.")
         rows.nth(1).locator(".text").click()  # labelling goes on
         page.get_by_label("Checked").check()
         reload(page)
         written(tmp_path / "word", "")
+        expect(page.get_by_label("Least sure first")).to_be_checked()
+        reload(page)
         expect(page.get_by_label("Least sure first")).to_be_checked()
         assert texts(page)[0] == ROWS[2]
         given = json.loads((tmp_path / "given.jsonl").read_text("utf-8"))

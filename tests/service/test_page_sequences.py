@@ -200,7 +200,7 @@ def test_a_pasted_export_a_file_given_twice_and_one_that_fails(page, tmp_path):
     path = written(tmp_path / "a.ris", RIS)
     page.locator("#files").set_input_files(path)
     page.get_by_role("button", name="Add its records").click()
-    expect(page.locator("#choice")).to_contain_text("a.ris is in the list already, as Paste 1.")
+    expect(page.locator("#choice")).to_contain_text("a.ris has the entries of Paste 1.")
     press(page, "Add it again")
     pasted, opened = results(page)
     assert pasted["record"] == opened["record"] and pasted["record"]["abstract"] == "Long."
@@ -274,3 +274,27 @@ def test_crossref_is_asked_only_by_its_button(browser_page, service):  # noqa: F
     assert [one["match"]["status"] for one in found] == ["differs", "not-found", "failed"]
     assert list(found[0]["match"]["differences"]) == ["page"]
     assert found[0]["record"]["DOI"] == "10.5555/rivers" and len(service.asked) == asked == 2
+
+
+@pytest.mark.parametrize(
+    "given",
+    [RIS.replace("AB", "DO  - 10.1000/x\nAB") * 3, f"{BOOK}\n" * 3],
+    ids=["export", "list"],
+)
+def test_mending_a_merged_work_parts_it_from_no_mention(page, given):
+    rows = paste(page, given, "auto")
+    press(page, "Merge repeats")
+    assert rows.count() == 1
+    rows.first.locator(".text").click()
+    answer(page, "Edit text", re.sub("Filters|Small ports", "Tides", texts(page)[0]))
+    assert [(len(one["sources"]), one["record"]["title"]) for one in results(page)] == [
+        (3, "Tides")
+    ]
+    press(page, "Take out mention 3")
+    assert [len(one["sources"]) for one in results(page)] == [2, 1]
+
+
+def test_the_key_for_the_next_doubtful_needs_no_row_chosen(page):
+    paste(page, [BOOK, f"{SOME[0]} {SOME[1]}"])
+    page.keyboard.press("n")
+    expect(page.locator("#list .text").last).to_be_focused()

@@ -130,7 +130,7 @@ export const ACTIONS = {
   merge: ({ space }) => space.get("merge") || space.change([], [{ kind: "merge", id: "merge" }]),
   unmerge: ({ space }) => space.change(space.all("merge"), []),
   takeOut: ({ space }, { entry, value }) => lists.takeOut(space, entry, entry.rows.indexOf(value)),
-  answer: ({ space }, { name, value }) => space.change([], [lists.answerOf(JSON.parse(value), name)]),
+  answer: ({ space }, { name, value }) => space.change([], [edits.answerOf(JSON.parse(value), name)]),
   unanswer: ({ space }, { entry }) => space.change(lists.answersAbout(space, entry), []),
   skipPair: (screen) => screen.skipPair(),
   savePairs: async (screen) => save(await written(screen, "pairs"), "pairs.csv"),
@@ -162,7 +162,7 @@ export const ACTIONS = {
     const at = screen.entries.indexOf(entry);
     await screen.space.change(entry.mentions, []);
     screen.goTo(screen.entries[at] ?? screen.entries.at(-1));
-    return `Removed ${counted(screen.model, entry.rows.length)}. Undo brings it back.`;
+    return `Removed ${counted(screen.model, entry.rows.length)}. You can undo that.`;
   },
   split: ({ space }, { entry, stretch }) => edits.split(space, entry, [stretch.start]),
   join: ({ space, entries }, { entry }) => edits.join(space, entries.slice(entries.indexOf(entry)).slice(0, 2)),

@@ -22,15 +22,19 @@ export function settled(space, row) {
   return isVouched ? row : without(row, "seen");
 }
 
-const update = (space, entry, changes) =>
-  space.update([entry.row], (row) => settled(space, { ...row, ...onScreen(entry), ...changes }));
+// A later answer about two rows replaces the earlier.
+export const answerOf = (rows, answer) => ({ kind: "answer", id: rows.toSorted().join(" "), rows, answer });
+
+const update = (space, entry, changes, more = []) =>
+  space.change([entry.row], [settled(space, { ...entry.row, ...onScreen(entry), ...changes }), ...more]);
 
 export const mark = async (space, entry, ...marks) =>
   update(space, entry, await server.edit("mark", { rows: [onScreen(entry)], marks }));
 
 export async function retype(space, entry, text) {
   const { row, again } = await server.edit("retype", { rows: [onScreen(entry)], text });
-  await update(space, entry, { ...row, mended: true, ...(again && READ_AGAIN) });
+  const stay = entry.rows.slice(1).map((id) => answerOf([entry.row.id, id], "same")); // a mend parts no merged work
+  await update(space, entry, { ...row, mended: true, ...(again && READ_AGAIN) }, stay);
 }
 
 // The tick of a merged work is not that of any one mention.
@@ -114,7 +118,7 @@ export async function join(space, entries) {
     throw new Error(`Each has its own typed value for “${VARIABLES[clash] ?? "Type"}”. Make the two alike first.`);
   if (pair.some(({ rows }) => rows.length > 1))
     throw new Error("A merged row can't be joined. Take its mentions out first.");
-  if (first.origin.known || second.origin.known) throw new Error("An entry that came in fields can't be joined.");
+  if (first.origin.known || second.origin.known) throw new Error("A record of an export can't be joined.");
   const [row] = await recut(space, pair, []);
   const added = [...(first.added ?? []), ...(second.added ?? [])];
   await space.change([first, second], [{ ...row, typed, added, origin: bothOrigins(first.origin, second.origin) }]);

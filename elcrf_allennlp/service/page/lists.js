@@ -1,7 +1,7 @@
 // What a person can do to the whole list. Each is one step of the history.
 
 import { askToChoose } from "./dom.js";
-import { madeRow } from "./edits.js";
+import { answerOf, madeRow } from "./edits.js";
 import * as server from "./server.js";
 import { newId } from "./storage.js";
 
@@ -24,7 +24,7 @@ export async function add(space, found) {
   let items = [];
   for (const { name, rows, warnings, left_out: leftOut } of found) {
     const earlier = repeated([...space.items, ...items], rows);
-    const question = `${name} is in the list already${earlier === name ? "" : `, as ${earlier}`}.`;
+    const question = `${name} ${earlier === name ? "is in the list already" : `has the entries of ${earlier}`}.`;
     if (earlier && !(await askToChoose(question, [["again", "Add it again"]]))) continue;
     const problems = rows.flatMap(({ origin }) => origin.keys.callout_problems ?? []).filter(isOfThePaper);
     const source = { kind: "source", id: newId(), name, warnings, leftOut, problems };
@@ -46,9 +46,6 @@ export async function putBack(space, source, index) {
   await space.change([source], [{ ...source, leftOut: source.leftOut.toSpliced(index, 1) }, row]);
   return row;
 }
-
-// A later answer about two rows replaces the earlier.
-export const answerOf = (rows, answer) => ({ kind: "answer", id: rows.toSorted().join(" "), rows, answer });
 
 export const answersAbout = (space, entry) =>
   space.all("answer").filter(({ rows }) => rows.some((id) => entry.rows.includes(id)));

@@ -196,6 +196,7 @@ function onKey(event) {
   else if (key === "Enter" && target.id === "field") perform("mark", target, { label: target.value });
   else if ((key === "Escape" && target.closest("#panel")) || (key === "Enter" && target.matches("#panel textarea")))
     screen.goTo(screen.active);
+  else if (/^[np]$/.test(key) && !isCommand && target.matches("body, main button")) perform(KEYS[key], document.body);
   else if (key === "Escape" && $("error").textContent && !target.closest("dialog")) perform("dismiss", target);
   else return;
   event.preventDefault();

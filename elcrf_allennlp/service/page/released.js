@@ -4,8 +4,7 @@
 // Version 2 has today's cells, but an entry holds its `result`, the names of what was `edited` in that, and its
 // `mentions` if it is merged. Its file of notes has the same.
 
-import { asSeen, settled } from "./edits.js";
-import { answerOf } from "./lists.js";
+import { answerOf, asSeen, settled } from "./edits.js";
 import { canKeepNotes } from "./notes_file.js";
 import { HEAD, isAkin, itemsIn, newId, VERSION } from "./storage.js";
 

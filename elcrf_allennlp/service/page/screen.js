@@ -78,7 +78,7 @@ export class Screen {
 
   // Shows a fit until it ends. Its model then reads the untouched rows, and the least sure come first.
   follow(status) {
-    const isNew = this.#summary.learning && status.model && status.model !== this.#summary.learning.model;
+    const isNew = status.model && status.model !== this.#summary.learning?.model;
     this.#summary.learning = status;
     drawSummary($("summary"), this.space, this.#summary);
     clearTimeout(this.#polling);
