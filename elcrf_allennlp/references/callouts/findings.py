@@ -6,7 +6,7 @@ from elcrf_allennlp.references.shapes import Finding, Problem, Reference, Source
 
 NO_BODY = "The file has no body of a paper to check, so nothing is called uncited."
 HEADINGS: dict[Trouble, str] = {
-    "not checked": "Callouts that were not checked",
+    "not checked": "Papers whose callouts were not checked",
     "never cited": "References that are never cited",
     "no entry": "Callouts that have no entry",
     "ambiguous": "Callouts that fit several references",
