@@ -28,7 +28,7 @@ from elcrf_allennlp.references.fields.variables import (
 )
 from elcrf_allennlp.references.shapes import Record, Reference
 
-_ELLIPSIS = re.compile(r"…|(?<!\w)\. ?\. ?\.")
+_ELLIPSIS = re.compile(r"…|\.(?<!\w\.) ?\. ?\.")
 _OTHERS = re.compile(rf"{words.pattern('others')}|等")
 _OTHERS_WORDS = frozenset(("al", "others", "u", "др", "等"))
 _OTHERS_REACH = len(", and others. ")  # how far past its list "et al." may end
@@ -89,7 +89,8 @@ class Draft:
     def _put(self, variable: str, value: object, sources: Spans) -> None:
         if value:
             self.record[variable] = value
-            self.sure[variable] = min([source.get("confidence", 1.0) for source in sources])
+            least = sources[0] if len(sources) == 1 else min(sources, key=_confidence)
+            self.sure[variable] = least.get("confidence", 1.0)
 
     def _identifiers(self) -> Iterator[str]:
         """Yields the texts of the links, whose escapes and dashes may have changed."""
@@ -103,7 +104,7 @@ class Draft:
                     self._put(variable, value, [span])
                     yield span["text"] if "%" in span["text"] and variable == "DOI" else ""
         for variable in ("ISBN", "ISSN"):
-            if identifiers.fails_its_check(str(self.record.get(variable, ""))):
+            if variable in self.record and identifiers.fails_its_check(self.record[variable]):
                 self.sure[variable] = 0.0
 
     def _plain_fields(self, corrected: Spans) -> None:
@@ -224,6 +225,10 @@ def described(spans: Spans, text: str, labels: Container[str] = ()) -> Reference
     elif draft.holds_two():
         output["warning"] = "this seems to hold two references"
     return output
+
+
+def _confidence(span: Span) -> float:
+    return span.get("confidence", 1.0)
 
 
 def _kind(span: Span) -> str:
