@@ -239,14 +239,16 @@ def test_a_note_that_the_released_page_stored_opens(page):
 
 
 def test_a_doubt_about_the_division_outlasts_a_mark_and_a_tick(page):
-    def doubted(route):
-        reply = route.fetch()
-        doubt = '"keys": {"division": "a doubtful cut", '
-        route.fulfill(response=reply, body=reply.text().replace('"keys": {', doubt))
-
-    page.route("**/v1/page/paste", doubted)
+    page.evaluate("""() => {
+        const usual = window.fetch;
+        window.fetch = async (path, options) => {
+            const reply = await usual(path, options);
+            if (path !== "v1/page/paste") return reply;
+            const doubt = '"keys": {"division": "a doubtful cut", ';
+            return new Response((await reply.text()).replaceAll('"keys": {', doubt), reply);
+        };
+    }""")
     row = paste(page, SECOND, "file").first
-    page.unroute("**/v1/page/paste")
     mark(page, row, "slept", "MyShift_Status")
     page.get_by_label("Checked").check()
     idle(page)
