@@ -10,7 +10,7 @@ from elcrf_allennlp.engine.tagging.predictions import Model
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover.filling import filled
-from elcrf_allennlp.handover.form import MARKS
+from elcrf_allennlp.handover.form import MARKS, values_of
 from elcrf_allennlp.handover.patients import starts
 from elcrf_allennlp.handover.sentences import sentences_of
 from elcrf_allennlp.handover.shapes import Added, EditedSpan, Form
@@ -78,9 +78,7 @@ class NotesDesk(Desk[Form]):
     def _trouble(self, entry: Entry[Form]) -> str:
         """A tick settles all but a cue."""
         form, is_checked = entry.result, entry.rows[0].get("checked")
-        values = [
-            one for fields in form["record"].values() for some in fields.values() for one in some
-        ]
+        values = values_of(form)
         is_marked = any(one["check"] or (one["conflict"] and not is_checked) for one in values)
         waiting = f"{len(form['review'])} for review" * bool(form["review"])
         return super()._trouble(entry) or (

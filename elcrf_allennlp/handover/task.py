@@ -10,7 +10,7 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover.form import CAUTION, LABELS, TITLES
-from elcrf_allennlp.handover.formats import FORMATS
+from elcrf_allennlp.handover.formats import FORMATS, title
 from elcrf_allennlp.handover.shapes import EditedSpan, Form
 from elcrf_allennlp.sources.layouts import as_one, common_layouts
 
@@ -52,7 +52,7 @@ class Handover(Task[Form]):
         return by_patient(passage, result, tag)
 
     def short_name(self, label: str) -> str:
-        return TITLES.get(label, label)
+        return title(label)
 
     def add_flags(self, parser: argparse._ActionsContainer) -> None:
         parser.add_argument("--threshold", type=float, help="a less sure value goes to review")

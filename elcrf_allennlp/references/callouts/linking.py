@@ -101,7 +101,8 @@ class Listed:
             for letter in (re.findall("[a-z]", date[2] or "") or [""]) if people else ():
                 ours = _Naming(people, initial, bool(others), year, letter)
                 fits = {i: _fit(ours, one) for i, one in self._by_year[year].items()}
-                best = [i for i, fit in fits.items() if fit and fit == max(fits.values())]
+                closest = max(fits.values(), default=())
+                best = [i for i, fit in fits.items() if fit and fit == closest]
                 yield Link(f"{written} {date[1]}{letter}", best)
 
 
