@@ -10,10 +10,10 @@ from elcrf_allennlp.handover.task import Handover
 from elcrf_allennlp.outputs.formats import common_formats
 from elcrf_allennlp.references.task import References
 from elcrf_allennlp.sources.layouts import common_layouts
-from elcrf_allennlp.web.desk import Desk
 
 if TYPE_CHECKING:
     from elcrf_allennlp.parser import Parser
+    from elcrf_allennlp.web.desk import Desk
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,9 @@ class Plain(Task):
     formats = common_formats(title)
     keeps_columns = True
 
-    def desk(self, parser: "Parser") -> Desk:
+    def desk(self, parser: "Parser") -> "Desk":
+        from elcrf_allennlp.web.desk import Desk
+
         return Desk(parser)
 
 
