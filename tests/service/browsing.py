@@ -119,5 +119,6 @@ def stored(page):
 
 
 def reload(page):
+    idle(page)  # an action is kept only once the server has answered it
     page.reload()
     idle(page)

@@ -71,6 +71,22 @@ def test_marks_typed_values_and_the_tick_outlast_each_other(page):
     expect(field(page, "volume")).to_have_value("2")
 
 
+def test_leaving_asks_first_only_while_an_action_is_unfinished(page):
+    would_ask = "() => !dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    paste(page, SOME[:1]).first.locator(".text").click()
+    assert not page.evaluate(would_ask)
+    held = []
+    page.route("**/v1/page/view", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/page/view"):
+        page.get_by_label("Checked").check()
+    assert page.evaluate(would_ask)
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    idle(page)
+    assert not page.evaluate(would_ask)
+
+
 def test_a_box_that_was_not_left_and_a_refused_date_outlast_a_reload(page):
     row = paste(page, SOME[:1]).first
     row.locator(".text").click()

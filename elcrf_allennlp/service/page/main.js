@@ -21,6 +21,7 @@ const KEYS = { n: "next", p: "previous", c: "check", e: "retype", Delete: "remov
 let screen;
 let queue = Promise.resolve();
 let waiting = 0;
+let unfinished = 0; // the person's own actions, which leaving the page would lose
 let fading;
 let retrying;
 
@@ -64,7 +65,9 @@ function act(asked) {
 
 function perform(...what) {
   const asked = asking(...what);
+  unfinished++;
   enqueue(() => (screen ? act(asked) : start()));
+  queue.then(() => unfinished--);
 }
 
 function onClick({ target, detail }) {
@@ -237,11 +240,10 @@ function setUp(model) {
   document.addEventListener("keydown", onKey);
   $("list").addEventListener("keydown", onListKey);
   $("sources").addEventListener("toggle", () => drawSources($("sources"), screen.space), true);
-  addEventListener(
-    "beforeunload",
-    (event) =>
-      model.form && !screen.space.isKept && screen.space.items.length + screen.drafts.size && event.preventDefault(),
-  );
+  addEventListener("beforeunload", (event) => {
+    const hasLooseNotes = model.form && !screen.space.isKept && screen.space.items.length + screen.drafts.size;
+    if (unfinished || hasLooseNotes) event.preventDefault();
+  });
   listenForSelections();
   listenForDrops();
   listenToTheDialog();
