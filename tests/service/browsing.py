@@ -1,6 +1,8 @@
-"""What a person does on the page, with a real mouse."""
+"""What a person does on the page, with a real mouse. Each step waits until the page has finished
+the one before, since that may still move or redraw anything."""
 
 import json
+import time
 
 import pytest
 
@@ -34,22 +36,49 @@ ITEMS = """async () => {
     return JSON.stringify(itemsIn(await storage.read().finally(storage.close)));
 }"""
 FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
+BETWEEN_DOWNLOADS = 0.12  # seconds; Chromium silently drops the eleventh of one second
 
 
 def idle(page):
     expect(page.locator("body")).to_have_attribute("aria-busy", "false")
 
 
+def ready(page):
+    """It is idle, or is waiting for the answer to a question."""
+    page.locator("body[aria-busy=false], #choice[open]").first.wait_for(state="attached")
+
+
 def press(page, name):
+    ready(page)
     page.get_by_role("button", name=name, exact=True).first.click()
     idle(page)
 
 
+def tick(page, label="Checked"):
+    idle(page)
+    page.get_by_label(label).check()
+    idle(page)
+
+
+def choose(page, control, option):
+    idle(page)
+    control.select_option(option)
+    idle(page)
+
+
+def give(page, files, to="#files"):
+    idle(page)
+    page.locator(to).set_input_files(files)
+    ready(page)
+
+
 def texts(page):
+    idle(page)
     return page.locator("#list .text").all_text_contents()
 
 
 def paste(page, text, layout="lines"):
+    idle(page)
     page.locator("#text").fill(text if isinstance(text, str) else "\n".join(text))
     page.get_by_label("Divide by").select_option(layout)
     press(page, "Add")
@@ -57,6 +86,7 @@ def paste(page, text, layout="lines"):
 
 
 def drag(page, row, words):
+    idle(page)
     text = row.locator(".text")
     text.evaluate(ENDS, words)
     page.evaluate(FRAMES)
@@ -75,6 +105,7 @@ def mark(page, row, words, label):
 
 
 def type_in(page, control, text):
+    idle(page)
     control.focus()
     control.press("Control+a")
     control.press("Delete")
@@ -96,10 +127,23 @@ def field(page, name):
 def downloaded(page, format=None, button="Download"):
     if format:
         page.get_by_label("Format").select_option(format)
-    press(page, button)
-    for _ in range(600):  # Playwright reports no download of Firefox's, so we watch the folder
+    if page.context.browser.browser_type.name != "chromium":
+        press(page, button)
+        return _found_in_the_folder(page)
+    began = time.monotonic()
+    with page.expect_download() as download:
+        press(page, button)
+    text = download.value.path().read_text("utf-8-sig")
+    download.value.delete()
+    time.sleep(max(0, began + BETWEEN_DOWNLOADS - time.monotonic()))
+    return text
+
+
+def _found_in_the_folder(page):
+    """Playwright reports no download of Firefox's. That is empty until its part takes its place."""
+    for _ in range(600):
         files = list(page.context.downloads.iterdir())
-        is_whole = len(files) == 1 and files[0].suffix not in (".part", ".crdownload")
+        is_whole = len(files) == 1 and files[0].suffix != ".part"
         if is_whole and (text := files[0].read_text("utf-8-sig")):
             files[0].unlink()
             return text
@@ -113,6 +157,7 @@ def results(page):
 
 def stored(page):
     """The items in the browser's database, in their order."""
+    idle(page)
     return sorted(
         json.loads(page.evaluate(ITEMS)), key=lambda one: (one.get("order", []), one["id"])
     )

@@ -3,6 +3,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 from unittest import mock
 
@@ -114,20 +115,28 @@ def test_requests_that_arrive_together_share_a_batch_and_get_their_own_answers(m
         assert result["confidence"] == pytest.approx(alone["confidence"], abs=1e-5)
 
 
-def test_a_short_request_is_answered_before_long_ones_that_came_first():
-    done = []
+def test_a_short_request_is_answered_before_long_ones_that_came_first(monkeypatch):
+    begun, may_end, infer = threading.Event(), threading.Event(), parse.model.infer
 
-    async def ask(client, items, delay):
-        await asyncio.sleep(delay)
-        done.append(len((await client.post("/v1/parse", json={"items": items})).json()["results"]))
+    def held_if_long(rows, *more):
+        if len(rows) > 21:
+            begun.set()
+            assert may_end.wait(60)
+        return infer(rows, *more)
 
-    many = SOME * 50
-    in_process(
-        lambda c: asyncio.gather(
-            ask(c, many, 0), ask(c, many, 0), ask(c, SOME[:1], 0.05), ask(c, SOME[:20], 0.05)
-        )
-    )
-    assert done == [1, 20, 2000, 2000]
+    async def ask(client, items):
+        return len((await client.post("/v1/parse", json={"items": items})).json()["results"])
+
+    async def work(client):
+        long = asyncio.gather(ask(client, SOME * 5), ask(client, SOME * 5))
+        assert await asyncio.to_thread(begun.wait, 60)
+        short = await asyncio.gather(ask(client, SOME[:1]), ask(client, SOME[:20]))
+        assert not long.done()
+        may_end.set()
+        return short + await long
+
+    monkeypatch.setattr(parse.model, "infer", held_if_long)
+    assert in_process(work) == [1, 20, 200, 200]
 
 
 def test_results_are_written_as_they_stand(client):
@@ -225,15 +234,18 @@ def in_process(work, **settings):
 
 
 @pytest.mark.parametrize(
-    ("reader", "message"),
-    [("import time; time.sleep(60)", "took over"), ("import os; os.abort()", "could not be read")],
+    ("reader", "seconds", "message"),
+    [
+        ("import time; time.sleep(60)", 2, "took over"),
+        ("import os; os.abort()", 60, "could not be read"),
+    ],
 )
 def test_a_slow_or_crashing_file_holds_up_nothing_and_overload_is_refused(
-    monkeypatch, reader, message
+    monkeypatch, reader, seconds, message
 ):
     monkeypatch.setattr(uploads, "COMMAND", [sys.executable, "-c", reader])
-    monkeypatch.setattr(limits, "FILE_SECONDS", 2)
-    monkeypatch.setattr(limits, "SCAN_SECONDS", 2)
+    monkeypatch.setattr(limits, "FILE_SECONDS", seconds)
+    monkeypatch.setattr(limits, "SCAN_SECONDS", seconds)
     monkeypatch.setattr(limits, "REQUESTS", 2)
 
     async def work(client):

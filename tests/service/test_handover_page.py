@@ -12,6 +12,7 @@ from tests.helpers import FIXTURES, elcrf, serving
 from tests.service.browsing import (
     RESTORE,
     answer,
+    choose,
     downloaded,
     expect,
     idle,
@@ -21,6 +22,7 @@ from tests.service.browsing import (
     reload,
     results,
     texts,
+    tick,
     type_in,
 )
 
@@ -59,8 +61,7 @@ def test_a_nurse_overrules_values_and_marks(page):
     row = paste(page, f"{FIRST} Chest is wheezy, CT booked.", "auto").first
     mark(page, row, "warfarin", "Medication_Medicine")
     assert "warfarin (CHECK" in downloaded(page, "wide-csv")
-    page.get_by_label("Whether warfarin is negated").select_option("negated")
-    idle(page)
+    choose(page, page.get_by_label("Whether warfarin is negated"), "negated")
     type_in(
         page,
         page.locator(".value", has=page.get_by_label("Whether warfarin is")).get_by_label(
@@ -74,7 +75,7 @@ def test_a_nurse_overrules_values_and_marks(page):
     press(page, "Take out bleeds")
     assert "bleeds" not in [span["text"] for span in results(page)[0]["spans"]]
     assert results(page)[0]["review"]
-    page.get_by_label("Checked").check()
+    tick(page)
     (note,) = csv.DictReader(io.StringIO(downloaded(page, "wide-csv")))
     assert not note["For review"] and "NEGATED: Coumadin" in note["Medication: Medicine"]
     assert "warfarin\tMedication_Medicine" in downloaded(page, button="Save for training")
@@ -83,7 +84,7 @@ def test_a_nurse_overrules_values_and_marks(page):
 def test_the_cut_between_patients_is_shown_and_moved(page):
     paste(page, f"{FIRST} {SECOND}", "auto")
     assert [text.strip() for text in texts(page)] == [FIRST, SECOND]
-    page.get_by_label("Checked").check()
+    tick(page)
     press(page, "Join with next")
     expect(page.get_by_label("Checked")).not_to_be_checked()
     expect(page.locator("#form > :first-child")).to_contain_text("more than one patient")
@@ -105,8 +106,7 @@ def test_nothing_is_stored_unless_asked_and_clear_leaves_nothing(page):
     reload(page)
     assert not texts(page) and "Half typed" not in page.content()
     paste(page, FIRST, "auto")
-    page.get_by_label("Keep the notes").check()
-    idle(page)
+    tick(page, "Keep the notes")
     reload(page)
     assert texts(page) == [FIRST]
     other = page.context.new_page()
@@ -128,7 +128,7 @@ def test_a_typed_value_stands_in_its_own_field_and_the_tick_stays(page):
     row = paste(page, "Seen by Dr van\nBerg in bed 12. Wound is dry. Give no milk.", "auto").first
     mark(page, row, "van\nBerg", "PatientIntroduction_UnderDr_Lastname")
     mark(page, row, "bed 12", "PatientIntroduction_CurrentBed")
-    page.get_by_label("Checked").check()
+    tick(page)
     type_in(page, page.get_by_label("introduction: Current bed").first, "12 B")
     type_in(page, page.get_by_label("introduction: Under Dr: last name"), "van der Berg")
     (note,) = csv.DictReader(io.StringIO(downloaded(page, "wide-csv")))
@@ -161,16 +161,17 @@ def test_what_is_typed_outlasts_a_new_reading_and_the_tick_does_not(page):
     row = paste(page, "Give warfarin if well. Quiet night.", "auto").first
     mark(page, row, "warfarin", "Medication_Medicine")
     expect(page.locator("#form mark").first).to_have_text("if")
-    page.get_by_label("Whether warfarin is negated").select_option("quoted")
+    choose(page, page.get_by_label("Whether warfarin is negated"), "quoted")
     type_in(page, page.get_by_label("Medication: Medicine"), "Coumadin")
     type_in(page, page.get_by_label("introduction: Gender"), "F")
     assert '"code": "female"' in downloaded(page, "fhir")
-    page.get_by_label("Checked").check()
+    tick(page)
     press(page, "Other readings")
     page.locator("[data-do=useReading]").first.click()
+    idle(page)
     expect(page.get_by_label("Checked")).not_to_be_checked()
     assert shown(page) >= {("Gender", "F"), ("Medicine", "Coumadin")}
-    page.get_by_label("Checked").check()
+    tick(page)
     answer(page, "Edit text", "Give warfarin if well. Warfarin ceased.")
     expect(page.get_by_label("Checked")).not_to_be_checked()
     assert shown(page) >= {("Gender", "F"), ("Medicine", "Coumadin (CHECK)")}
@@ -250,7 +251,6 @@ def test_a_doubt_about_the_division_outlasts_a_mark_and_a_tick(page):
     }""")
     row = paste(page, SECOND, "file").first
     mark(page, row, "slept", "MyShift_Status")
-    page.get_by_label("Checked").check()
-    idle(page)
+    tick(page)
     expect(page.locator("[data-key=warning]")).to_contain_text("a doubtful cut")
     assert "a doubtful cut" in downloaded(page, "wide-csv")

@@ -22,6 +22,7 @@ from tests.service.browsing import (
     reload,
     results,
     texts,
+    tick,
 )
 
 pytest.importorskip("allennlp")
@@ -51,6 +52,11 @@ def labelling(tmp_path, monkeypatch):
         thread.join()
 
 
+def end_the_fit(folder, error=""):
+    """The file appears whole, since the fit may be watching for it."""
+    written(folder / "draft", error).replace(folder / "word")
+
+
 def labels(page):
     return {one["text"]: [span["label"] for span in one["spans"]] for one in results(page)}
 
@@ -66,9 +72,9 @@ def test_a_model_reads_only_the_untouched_and_a_failed_fit_changes_nothing(
         press(page, "Learn from my labels")
         expect(page.locator("#learning")).to_contain_text("Training on the labels.")
         rows.nth(1).locator(".text").click()  # labelling goes on
-        page.get_by_label("Checked").check()
+        tick(page)
         reload(page)
-        written(tmp_path / "word", "")
+        end_the_fit(tmp_path)
         expect(page.get_by_label("Least sure first")).to_be_checked()
         reload(page)
         expect(page.get_by_label("Least sure first")).to_be_checked()
@@ -85,7 +91,7 @@ def test_a_model_reads_only_the_untouched_and_a_failed_fit_changes_nothing(
         keys = page.locator("[data-do=mark]").all_text_contents()
         assert keys == ["UNUSED (1)", "STREET (2)", "CITY (3)", "no field (0)"]
 
-        written(tmp_path / "word", "no example has a labelled span")
+        end_the_fit(tmp_path, "no example has a labelled span")
         press(page, "Learn from my labels")
         expect(page.locator("#learning")).to_contain_text("nothing has changed: no example has")
         assert labels(page) == expected

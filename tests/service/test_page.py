@@ -12,10 +12,12 @@ from tests.helpers import FIXTURES, references, written
 from tests.references.test_finding import as_word
 from tests.service.browsing import (
     answer,
+    choose,
     downloaded,
     drag,
     expect,
     field,
+    give,
     idle,
     mark,
     paste,
@@ -23,6 +25,7 @@ from tests.service.browsing import (
     reload,
     results,
     texts,
+    tick,
     type_in,
 )
 
@@ -76,7 +79,7 @@ def test_values_names_the_type_and_the_text_can_be_typed(page):
     mark(page, row, "Journal of Trade History", "container-title")
     type_in(page, page.get_by_label("Given names of author 2"), "Tove")
     type_in(page, field(page, "volume"), "")
-    field(page, "type").select_option("dataset")
+    choose(page, field(page, "type"), "dataset")
     page.get_by_label("Add a field").select_option("DOI")
     type_in(page, field(page, "DOI"), "10.1000/x")
     type_in(page, field(page, "issued"), "last year")
@@ -135,9 +138,7 @@ def test_files_add_up_and_lines_can_be_put_back(page, tmp_path):
         "e.txt": "",
         "f.html": "<!doctype html>\n<html><body><p>Li, B. (1999).</p></body></html>",
     }
-    page.locator("#files").set_input_files(
-        [written(tmp_path / name, data) for name, data in files.items()]
-    )
+    give(page, [written(tmp_path / name, data) for name, data in files.items()])
     alert = page.get_by_role("alert")
     expect(alert).to_contain_text(
         re.compile("b.png: .*picture.*d.ris.*f.html.*paste that here.*c.txt: no reference", re.S)
@@ -158,6 +159,7 @@ def test_two_tabs_share_the_work(page, address):
     idle(other)
     mark(other, other.locator("#list > li").nth(1), "grain", "note")
     page.bring_to_front()
+    expect(rows.nth(1)).to_contain_text("corrected")
     mark(page, rows.first, "Salt", "note")
     reload(other)
     for tab in (page, other):
@@ -185,7 +187,7 @@ def test_the_keyboard_and_a_narrow_window(page):
     page.keyboard.press("n")
     expect(rows.last).to_have_class("active")
     expect(rows.last).to_contain_text("⚠ this does not look like a reference")
-    page.get_by_label("Least sure first").check()
+    tick(page, "Least sure first")
     assert texts(page)[0] == results(page)[0]["text"] == "Please find attached the invoice."
 
 
@@ -208,13 +210,13 @@ def test_repeats_are_merged_and_a_library_is_checked(chromium, tmp_path):
     press(page, "Merge repeats")
     expect(rows.first).to_contain_text("listed 2 times")
     entry = "@article{mine, author={Aalson, K.}, year=1950, volume=7, pages={100--120}, title={Salt and credit in the ports of the northern coast}}"
-    page.locator("#files").set_input_files(written(tmp_path / "a.bib", entry))
+    give(page, written(tmp_path / "a.bib", entry))
     press(page, "Check against it as a library")
     expect(rows.first).to_contain_text("found, but it differs")
     rows.first.locator(".text").click()
     press(page, "Use that")
     assert re.search(r"(?s)@article\{mine,.*volume = \{7\}", downloaded(page, "bibtex"))
-    page.get_by_label("Only what the library lacks").check()
+    tick(page, "Only what the library lacks")
     assert texts(page) == [one["text"] for one in results(page)] == [SOME[1]]
     page.get_by_label("Only what the library lacks").uncheck()
     expect(page.locator("#count")).not_to_contain_text("doubtful")

@@ -12,7 +12,17 @@ import elcrf_allennlp
 from elcrf_allennlp.references.writers.report import flat
 from elcrf_allennlp.web.desk import Wanted
 from tests.helpers import references, written
-from tests.service.browsing import answer, downloaded, expect, idle, paste, press, reload, stored
+from tests.service.browsing import (
+    answer,
+    downloaded,
+    expect,
+    give,
+    idle,
+    paste,
+    press,
+    reload,
+    stored,
+)
 
 parse = elcrf_allennlp.load()
 SOME = references(30)
@@ -114,7 +124,7 @@ class Person:
         self._press("[data-do=answer]")
 
     def check(self):
-        self.page.locator("#library").set_input_files(self.library)
+        give(self.page, self.library, "#library")
         expect(self.page.locator("#matched")).to_be_visible()
 
     def filter(self):
@@ -211,9 +221,9 @@ def test_untouched_rows_are_downloaded_as_the_command_writes_them(browser_page, 
     read = [one | {"file": "a.txt"} for one in parse.files(path)]
     expected = parse.match(parse.merge(read), library)
     with browser_page(address) as page:
-        page.locator("#files").set_input_files(path)
+        give(page, path)
         press(page, "Merge repeats")
-        page.locator("#library").set_input_files(library)
+        give(page, library, "#library")
         expect(page.locator("#matched")).to_contain_text("Found: 1.")
         for format in ("bibtex", "ris", "csv", "audit"):
             parse.write(expected, text := io.StringIO(newline=""), format)

@@ -15,6 +15,7 @@ from tests.service.browsing import (
     drag,
     expect,
     field,
+    give,
     idle,
     mark,
     paste,
@@ -22,6 +23,7 @@ from tests.service.browsing import (
     reload,
     results,
     texts,
+    tick,
     type_in,
 )
 
@@ -44,7 +46,7 @@ def test_what_was_typed_is_what_is_taught(page):
     for row, title in zip(rows.all(), ("Salt and Credit", "Not in the text"), strict=True):
         row.locator(".text").click()
         type_in(page, field(page, "title"), title)
-        page.get_by_label("Checked").check()
+        tick(page)
     found, lost = downloaded(page, button="Save for training").splitlines()
     assert "<title>Salt and credit</title><?> in the ports of the northern coast</?>" in found
     assert "<title>" not in lost and "<?>The measurement of grain" in lost
@@ -57,7 +59,7 @@ def test_marks_typed_values_and_the_tick_outlast_each_other(page):
     mark(page, row, "Tarde History", "collection-title")
     type_in(page, field(page, "volume"), "77")
     type_in(page, field(page, "note"), "Mine")
-    page.get_by_label("Checked").check()
+    tick(page)
     answer(page, "Edit text", SOME[0].replace("1(1)", "2(1)"))
     (one,) = results(page)
     assert [text for _, text in corrected(one)] == [
@@ -111,7 +113,7 @@ def test_a_dash_follows_the_author_above(page):
 
 def test_the_next_row_on_the_screen_is_joined(page):
     rows = paste(page, ["Thank you for the", *SOME[:2], "invoice of last month."])
-    page.get_by_label("Least sure first").check()
+    tick(page, "Least sure first")
     rows.first.locator(".text").click()
     press(page, "Join with next")
     assert texts(page)[0] == "Thank you for the invoice of last month."
@@ -120,7 +122,7 @@ def test_the_next_row_on_the_screen_is_joined(page):
 def test_a_merged_row_keeps_each_mention_and_gives_it_back(page):
     rows = paste(page, [SOME[0], f"{SOME[0]} doi:10.1000/x", f"{SOME[0]} Open access."])
     rows.first.locator(".text").click()
-    page.get_by_label("Checked").check()
+    tick(page)
     mark(page, rows.last, "Open access", "note")
     type_in(page, field(page, "issue"), "9")
     press(page, "Merge repeats")
@@ -140,7 +142,7 @@ def test_a_merged_row_keeps_each_mention_and_gives_it_back(page):
 def test_what_a_library_added_can_be_refused_and_an_edit_is_checked_again(page, tmp_path):
     row = paste(page, SOME[:1]).first
     entry = "@article{mine, author={Aalson, K.}, year=1950, volume=1, pages={100--120}, doi={10.1000/x}, issn={1234-5679}, title={Salt and credit in the ports of the northern coast}}"
-    page.locator("#library").set_input_files(written(tmp_path / "a.bib", entry))
+    give(page, written(tmp_path / "a.bib", entry), "#library")
     expect(row).to_contain_text("found")
     row.locator(".text").click()
     press(page, "Refuse the added DOI")
@@ -168,7 +170,7 @@ def test_a_field_is_added_by_keyboard_and_the_settings_do_not_stick(page):
 def test_a_sheet_lines_up_and_work_under_other_labels_is_offered(browser_page, tmp_path):
     sheet = written(tmp_path / "a.csv", "who,text\nAnn,Mill Road Leeds\nBob,High Street\n")
     with serving("--labels", "TOWN,STREET") as (address, server), browser_page(address) as page:
-        page.locator("#files").set_input_files(sheet)
+        give(page, sheet)
         drag(page, page.locator("#list > li").first, "Leeds")
         press(page, "Split here")
         drag(page, page.locator("#list > li").nth(1), "Leeds")
@@ -244,7 +246,7 @@ def test_nothing_that_was_entered_is_lost_by_any_run_of_actions(page, seed):
             mark(page, row, word := rng.choice(own), "note")
             marked.add(word)
         elif move == "tick":
-            page.get_by_label("Checked").check()
+            tick(page)
             ticked.add(text.split()[0])
         elif move == "retype":
             answer(page, "Edit text", text.replace(" the ", " the  ", 1) + " ")

@@ -20,13 +20,14 @@ from tests.service.browsing import (
     drag,
     expect,
     field,
-    idle,
+    give,
     mark,
     paste,
     press,
     reload,
     results,
     texts,
+    tick,
     type_in,
 )
 
@@ -50,14 +51,14 @@ def test_what_the_library_has_is_never_new_and_a_mention_stays_out(page, tmp_pat
     press(page, "Merge repeats")
     expect(page.locator("#merged")).to_contain_text("Found: 4. Repeats removed: 2. Left: 2.")
     expect(page.locator("#sources")).to_contain_text("Paste 1: 4 references")
-    page.locator("#library").set_input_files(written(tmp_path / "a.bib", downloaded(page)))
+    give(page, written(tmp_path / "a.bib", downloaded(page)), "#library")
     rows.first.locator(".text").click()
     press(page, "Take out mention 3")
     press(page, "Merge repeats")
     assert [len(one["sources"]) for one in results(page)] == [2, 1, 1]
     answer(page, "Edit text", SOME[0].replace("Berg", "Bergh"))
     paste(page, [SOME[1].replace("Journal of", "J.")])
-    page.get_by_label("Only what the library lacks").check()
+    tick(page, "Only what the library lacks")
     expect(page.locator("#empty")).to_have_text("The library has every one of these.")
     paste(page, [BOOK])
     assert texts(page) == [one["text"] for one in results(page)] == [BOOK]
@@ -119,7 +120,7 @@ def test_a_split_gives_each_typed_value_to_its_part_and_ticks_neither(page):
     rows.first.locator(".text").click()
     type_in(page, field(page, "page"), "100–120")
     type_in(page, field(page, "volume"), "77")
-    page.get_by_label("Checked").check()
+    tick(page)
     drag(page, rows.first, "Aalson")
     page.get_by_role("button", name="Split here").click()
     expect(page.locator("#choice")).to_contain_text("Which part has Volume: “77”?")
@@ -146,11 +147,11 @@ def test_what_is_overruled_is_not_taught_and_a_mended_name_is(page):
 def test_a_sheet_comes_back_whole(browser_page, tmp_path):
     table = "name,text,2024,copy\nAnn,Mill Road,7,Mill Road\nBob,,8,\nCy,High St,9,x\n"
     with serving("--labels", "STREET") as (address, _), browser_page(address) as page:
-        page.locator("#files").set_input_files(written(tmp_path / "a.csv", table))
+        give(page, written(tmp_path / "a.csv", table))
         drag(page, page.locator("#list > li").first, "Mill Road")
         press(page, "STREET (1)")
         answer(page, "Edit text", "Mill Lane")
-        page.get_by_label("Least sure first").check()
+        tick(page, "Least sure first")
         rows = list(csv.reader(io.StringIO(downloaded(page, "wide-csv"))))
     assert [row[:5] for row in rows] == [
         ["name", "text", "2024", "copy", "STREET"],
@@ -198,7 +199,7 @@ def test_a_server_that_does_not_answer_and_one_that_starts_again(browser_page):
 def test_a_pasted_export_a_file_given_twice_and_one_that_fails(page, tmp_path):
     paste(page, RIS, "auto")
     path = written(tmp_path / "a.ris", RIS)
-    page.locator("#files").set_input_files(path)
+    give(page, path)
     page.get_by_role("button", name="Add its records").click()
     expect(page.locator("#choice")).to_contain_text("a.ris has the entries of Paste 1.")
     press(page, "Add it again")
@@ -206,14 +207,14 @@ def test_a_pasted_export_a_file_given_twice_and_one_that_fails(page, tmp_path):
     assert pasted["record"] == opened["record"] and pasted["record"]["abstract"] == "Long."
     files = {"b.txt": b"ab\0\0\0cd\0e\n" * 9, "c.txt": "<title>Ports</title>\n"}
     page.get_by_label("A table's column").fill("")
-    page.locator("#files").set_input_files([written(tmp_path / n, d) for n, d in files.items()])
+    give(page, [written(tmp_path / n, d) for n, d in files.items()])
     alert = page.get_by_role("alert")
     expect(alert).to_contain_text("holds labels already")
     assert "NUL" not in alert.text_content() and "corpus" not in alert.text_content()
     press(page, "Close the message")
     expect(alert).to_be_empty()
     page.get_by_label("A table's column").fill("Address")
-    page.locator("#files").set_input_files(written(tmp_path / "d.csv", "a,b\n1,2\n"))
+    give(page, written(tmp_path / "d.csv", "a,b\n1,2\n"))
     expect(alert).to_contain_text("no column is headed")
     expect(page.get_by_label("A table's column")).to_have_value("")
     page.get_by_label("Format").select_option("markup")
@@ -239,8 +240,7 @@ def test_a_tick_changes_no_merged_record_and_a_typed_year_parts_no_work(page):
     press(page, "Merge repeats")
     (before,) = results(page)
     rows.first.locator(".text").click()
-    page.get_by_label("Checked").check()
-    idle(page)
+    tick(page)
     assert results(page)[0]["record"] == before["record"]
     type_in(page, field(page, "issued"), "1987")
     type_in(page, field(page, "volume"), "8")
@@ -248,7 +248,7 @@ def test_a_tick_changes_no_merged_record_and_a_typed_year_parts_no_work(page):
 
 
 def test_a_paper_leads_with_what_is_never_cited_and_what_has_no_entry(page, tmp_path):
-    page.locator("#files").set_input_files(paper(tmp_path / "a.pdf", *numbered()))
+    give(page, paper(tmp_path / "a.pdf", *numbered()))
     lead = page.locator("#findings")
     expect(lead).to_contain_text(re.compile(r"never cited: 1.*Zhang.*no entry: 1.*\[12\]", re.S))
     page.locator("#list .text").first.click()

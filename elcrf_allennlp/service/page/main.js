@@ -133,6 +133,7 @@ function listenToTheDialog() {
     enqueue(async () => {
       if (!$("dialog").open) return;
       await act(screen.drafts.get("dialog"));
+      screen.drafts.put("dialog", null); // now, since a reload may come before the dialog says that it has closed
       $("dialog").close();
       screen.goTo(screen.active);
     });
