@@ -174,7 +174,7 @@ class Parser(Generic[Result]):
         if not chosen.with_columns:
             return chosen
         columns = {key: None for row in rows for key in row or ("file", "line", "text")}
-        return chosen.with_columns(self.model.space.fields, list(columns))
+        return chosen.with_columns(self.model.space.listed, list(columns))
 
     def passages(self, text: str, layout: str) -> Iterator[Passage]:
         lines = paged(lines_of([text], "text"))

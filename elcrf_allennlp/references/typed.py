@@ -15,20 +15,24 @@ _TIDIERS = dict.fromkeys(("page", "volume", "issue"), locators.number)
 
 
 def is_refused(name: str, typed: Typed) -> bool:
-    """Only a date can be. Its text stays in the box, and the record is as without it."""
-    return bool(typed["value"]) and not _value(name, typed)
+    """Only a date can be. Its text stays in the box, and the record is as it was before."""
+    return bool(typed["value"]) and not _value(name, typed["value"])
 
 
 def with_typed(one: Reference, typed: Mapping[str, Typed]) -> Reference:
     """An empty value takes its variable out. `typed` lists the variables."""
-    names = [name for name in typed if not is_refused(name, typed[name])]
-    if not names:
+    values = {}
+    for name, own in typed.items():
+        if not is_refused(name, own):
+            values[name] = _value(name, own["value"])
+        elif "earlier" in own:
+            values[name] = _value(name, own["earlier"])
+    if not values:
         return one
-    values = {name: _value(name, typed[name]) for name in names}
-    found = with_values(one, values, [name for name in names if typed[name].get("et_al")])
+    found = with_values(one, values, [name for name in values if typed[name].get("et_al")])
     if not one["is_reference"]:
         found.pop("warning", None)
-    return found | {"is_reference": True, "typed": names}
+    return found | {"is_reference": True, "typed": list(values)}
 
 
 def with_values(one: Reference, values: Mapping[str, object], shortened: list[str]) -> Reference:
@@ -43,10 +47,10 @@ def with_values(one: Reference, values: Mapping[str, object], shortened: list[st
     return found | {"et_al": sorted(roles)} if roles else found
 
 
-def _value(name: str, typed: Typed) -> object:
-    if isinstance(typed["value"], list):
-        return list(map(_person, typed["value"]))
-    text = _plain(typed["value"] or "")
+def _value(name: str, typed: str | list[Name] | None) -> object:
+    if isinstance(typed, list):
+        return list(map(_person, typed))
+    text = _plain(typed or "")
     if name in DATES:
         parts = _date(text)
         return parts and {"date-parts": [list(parts)]}

@@ -100,7 +100,7 @@ class _Routes:
         task, space = self._task, self._engine.parser.model.space
         described = {
             "fields": {field: task.short_name(field) for field in space.fields},
-            "order": space.fields_as_given,
+            "order": space.listed,
             "outside": None if space.outside is None else space.scheme.outside,
             "formats": {name: (*one.endings, ".txt")[0] for name, one in task.formats.items()},
             "form": None,

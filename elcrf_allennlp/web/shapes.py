@@ -29,6 +29,7 @@ class Typed(TypedDict):
     """What a person put in place of one variable of a record."""
 
     value: str | list[dict[str, str]] | None
+    earlier: NotRequired[str | None]  # the value typed before, which stands if this one is refused
     et_al: NotRequired[bool]
     shared: NotRequired[bool]  # it was typed for the whole work, while another mention was shown
 

@@ -1,5 +1,7 @@
 """What the server works out for the page, with no browser."""
 
+import csv
+import io
 import json
 import random
 import re
@@ -87,6 +89,54 @@ def test_a_typed_value_leaves_the_old_one_under_no_tag_of_ris(name, value, gone)
     work = [row("Ode, P. (2010). Filters", origin=origin, typed={name: {"value": value}})]
     text = parse.task.desk(parse).written(work, Wanted("ris"))
     assert [tag for tag, old in original if f"{tag}  - {old}" not in text] == [gone]
+
+
+CELLS = {
+    **{"Authors": "Ode P.", "Title": "Filters of the tide", "Year": "2010", "Source": "Signals"},
+    **{"Volume": "7", "Number": "7", "Page start": "3", "Page end": "9", "Mine": "2010"},
+}
+
+
+def exported(number=0, cells=CELLS, **given):
+    original = list(map(list, cells.items()))
+    keys = {"imported": True, "original": original, "original_format": "table"}
+    text = "Ode, P. (2010). Filters of the tide. Signals, 7, 3-9"
+    origin = {"text": text, "known": habits.read(original, "table").record, "keys": keys}
+    return row(text, number, origin=origin) | given
+
+
+def changed_cells(work):
+    (cells,) = csv.DictReader(io.StringIO(parse.task.desk(parse).written(work, Wanted("csv"))))
+    return {heading: cells[heading] for heading in CELLS if cells[heading] != CELLS[heading]}
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+@pytest.mark.parametrize(
+    ("name", "value", "changed"),
+    [
+        ("title", "Tides", {"Title": "Tides"}),
+        ("issued", "1901-03", {"Year": "1901"}),
+        ("author", [{"family": "Li", "given": "B."}], {"Authors": "Li, B."}),
+        ("page", "11-19", {"Page start": "11", "Page end": "19"}),
+        ("container-title", "Ports", {"Source": "Ports"}),
+        ("issue", "2", {"Number": "2"}),
+        ("volume", "", {"Volume": ""}),
+        ("publisher", "Sage", {}),
+    ],
+)
+def test_a_typed_value_leaves_the_old_one_in_no_column_of_a_table(name, value, changed, copies):
+    work = [exported(n, typed={name: {"value": value}}) for n in range(copies)]
+    assert changed_cells([*work, {"kind": "merge", "id": "m", "stamp": "m"}]) == changed
+
+
+def test_an_edit_of_the_text_changes_a_tables_cell_and_a_merge_does_not():
+    merge, text = {"kind": "merge", "id": "m", "stamp": "m"}, exported()["text"]
+    mended = exported(text=text.replace("tide", "tides"), mended=True)
+    longer = exported(1, CELLS | {"Authors": "Ode P.; Li B."})
+    same = {"kind": "answer", "id": "a", "stamp": "a", "rows": ["0", "1"], "answer": "same"}
+    assert changed_cells([exported(), longer, merge]) == {}
+    for work in ([mended], [mended, longer, merge, same]):
+        assert changed_cells(work) == {"Title": "Filters of the tides"}
 
 
 @pytest.mark.parametrize("given", ["M.", "Mark J."])

@@ -196,7 +196,7 @@ def test_after_any_actions_the_page_is_what_its_inputs_give(
         for number, move in enumerate(moves, 1):
             person.act(move)
             error = page.get_by_role("alert").text_content()
-            assert not error or move == "join", (move, error)
+            assert not error, (move, error)
             work, only_new = stored(page), page.locator("#only-new").is_checked()
             assert not re.search(r'"(result|tags|sources|match)"', json.dumps(work))
             desk = parse.task.desk(parse)  # a new one remembers nothing

@@ -182,9 +182,9 @@ def test_a_sheet_lines_up_and_work_under_other_labels_is_offered(browser_page, t
             press(page, "Bring in the work that was labelled STREET, TOWN")
             rows = list(csv.reader(io.StringIO(downloaded(page, "wide-csv"))))
     assert [row[:4] for row in rows] == [
-        ["who", "text", "ROAD", "TOWN"],
+        ["who", "text", "TOWN", "ROAD"],
         ["Ann", "Mill Road", "", ""],
-        ["Ann", "Leeds", "", "Leeds"],
+        ["Ann", "Leeds", "Leeds", ""],
         ["Bob", "High Street", "", ""],
     ]
 

@@ -49,7 +49,9 @@ def taught(page):
 def test_what_the_library_has_is_never_new_and_a_mention_stays_out(page, tmp_path):
     rows = paste(page, [SOME[0], SOME[0], SOME[0], SOME[1]])
     press(page, "Merge repeats")
-    expect(page.locator("#merged")).to_contain_text("Found: 4. Repeats removed: 2. Left: 2.")
+    expect(page.locator("#merged")).to_contain_text(
+        "Before merging: 4. Repeats removed: 2. Left: 2."
+    )
     expect(page.locator("#sources")).to_contain_text("Paste 1: 4 references")
     give(page, written(tmp_path / "a.bib", downloaded(page)), "#library")
     rows.first.locator(".text").click()
@@ -103,6 +105,29 @@ def test_typed_values_are_tidied_and_printed(page):
     printed = downloaded(page, "html")
     assert all(text in printed for text in ("1987", "512-531", "10.1000/x", "Baker, Ann"))
     assert "1950" not in printed
+
+
+def test_a_refused_date_leaves_the_one_that_was_typed_before(page):
+    paste(page, [SOME[0]]).first.locator(".text").click()
+    for text in ("1987", "last spring", "1987-02-31"):
+        type_in(page, field(page, "issued"), text)
+    reload(page)
+    assert results(page)[0]["record"]["issued"] == {"date-parts": [[1987]]}
+    expect(page.locator("#list")).to_contain_text("a typed date was refused")
+
+
+def test_a_join_that_would_be_refused_is_not_offered(page):
+    rows = paste(page, [SOME[1], SOME[0], SOME[0], SOME[2], SOME[3]])
+    paste(page, RIS, "auto")
+    press(page, "Merge repeats")
+    join = page.get_by_role("button", name="Join with next")
+    for number, why in enumerate(["merged row", "merged row", "", "an export", "no next"]):
+        rows.nth(number).locator(".text").click()
+        assert join.is_enabled() == (not why) and why in (join.get_attribute("title") or "")
+    for number in (3, 2):
+        rows.nth(number).locator(".text").click()
+        type_in(page, field(page, "page"), str(number))
+    assert join.is_disabled() and "“Pages”" in join.get_attribute("title")
 
 
 def test_a_letter_that_was_taken_back_is_not_typed(page):

@@ -24,14 +24,15 @@ class Correction(NamedTuple):
 
 
 class LabelSpace:
-    def __init__(self, labels: Sequence[str], scheme: Scheme) -> None:
+    def __init__(self, labels: Sequence[str], scheme: Scheme, keeps_order: bool = False) -> None:
         self.labels, self.scheme = list(labels), scheme
         self._ids = {label: i for i, label in enumerate(labels)}
         self._spellings = {label.lower(): label for label in labels}
         self.outside = self._ids.get(scheme.outside)
         given = [p[:d] for p in map(scheme.path, labels) for d in range(1, len(p) + 1)]
         paths = sorted(set(given))
-        self.fields_as_given = ["/".join(path) for path in dict.fromkeys(given)]
+        # As a person sees them. Only an order that they chose is kept.
+        self.listed = ["/".join(path) for path in (dict.fromkeys(given) if keeps_order else paths)]
         self.fields = ["/".join(path) for path in paths]
         sets = [scheme.span_sets(labels, path) for path in paths]
         # (fields, 3, labels): which labels lie inside such a span, open one, and close one.

@@ -25,7 +25,8 @@ class BlankModel:
             raise InputError(
                 "the labels must be distinct names such as STREET,CITY, with no | or O"
             )
-        self.space = LabelSpace(["O", *(f"{p}-{f}" for f in fields for p in "BI")], Scheme())
+        labels = ["O", *(f"{p}-{f}" for f in fields for p in "BI")]
+        self.space = LabelSpace(labels, Scheme(), keeps_order=True)
         n = len(self.space.labels)
         legal = np.full((n + 2, n + 2), -np.inf, np.float32)
         legal[tuple(zip(*self.space.constraints, strict=True))] = 0

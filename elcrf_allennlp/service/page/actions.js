@@ -165,7 +165,7 @@ export const ACTIONS = {
     return `Removed ${counted(screen.model, entry.rows.length)}. You can undo that.`;
   },
   split: ({ space }, { entry, stretch }) => edits.split(space, entry, [stretch.start]),
-  join: ({ space, entries }, { entry }) => edits.join(space, entries.slice(entries.indexOf(entry)).slice(0, 2)),
+  join: (screen, { entry }) => edits.join(screen.space, screen.withNext(entry)),
   cutUp: ({ space }, { entry }) => edits.moveCut(space, entry, "up"),
   cutDown: ({ space }, { entry }) => edits.moveCut(space, entry, "down"),
   byPatient: ({ space }, { entry }) => edits.split(space, entry, "patients"),

@@ -107,18 +107,23 @@ function bothOrigins(first, second) {
   return { ...first, keys, cells: first.cells?.map(cell) };
 }
 
+// Why two neighbours can't be joined, if they can't.
+export function obstacle(entries) {
+  if (entries.length < 2) return "There is no next row.";
+  if (entries.some(({ row }) => row.origin.known)) return "A record of an export can't be joined.";
+  if (entries.some(({ rows }) => rows.length > 1)) return "A merged row can't be joined. Take its mentions out first.";
+  const [first = {}, second = {}] = entries.map(({ row }) => row.typed);
+  const differs = (name) => name in second && JSON.stringify(first[name].value) !== JSON.stringify(second[name].value);
+  const clash = Object.keys(first).find(differs);
+  return clash && `Each has its own typed value for “${VARIABLES[clash] ?? "Type"}”. Make the two alike first.`;
+}
+
 // In the order of the list, whatever their order on the screen.
 export async function join(space, entries) {
+  if (obstacle(entries)) throw new Error(obstacle(entries)); // it arose after the button was pressed
   const pair = space.view.entries.filter((entry) => entries.includes(entry));
   const [first, second] = pair.map(({ row }) => row);
   const typed = { ...second.typed, ...first.typed };
-  const differs = ([name, { value }]) => JSON.stringify(value) !== JSON.stringify(typed[name].value);
-  const [clash] = Object.entries(second.typed ?? {}).find(differs) ?? [];
-  if (clash)
-    throw new Error(`Each has its own typed value for “${VARIABLES[clash] ?? "Type"}”. Make the two alike first.`);
-  if (pair.some(({ rows }) => rows.length > 1))
-    throw new Error("A merged row can't be joined. Take its mentions out first.");
-  if (first.origin.known || second.origin.known) throw new Error("A record of an export can't be joined.");
   const [row] = await recut(space, pair, []);
   const added = [...(first.added ?? []), ...(second.added ?? [])];
   await space.change([first, second], [{ ...row, typed, added, origin: bothOrigins(first.origin, second.origin) }]);
@@ -132,9 +137,11 @@ export async function moveCut(space, entry, direction) {
 
 // Of a reference's record. With nothing `typed`, it is read from the words again. It holds for every mention of a
 // merged work, or the edited one would no longer be a repeat of the others.
-export function setValue(space, { mentions }, name, typed) {
-  const own = (row, i) => (typed ? { ...row.typed, [name]: { ...typed, shared: i > 0 } } : without(row.typed, name));
-  return space.update(mentions, (row, i) => ({ ...row, typed: own(row, i) }));
+export function setValue(space, entry, name, typed) {
+  if (!typed) return space.update(entry.mentions, (row) => ({ ...row, typed: without(row.typed, name) }));
+  const earlier = entry.typed[name]?.[entry.refused.includes(name) ? "earlier" : "value"];
+  const own = (i) => ({ ...typed, ...(!Array.isArray(earlier) && { earlier }), shared: i > 0 });
+  return space.update(entry.mentions, (row, i) => ({ ...row, typed: { ...row.typed, [name]: own(i) } }));
 }
 
 // Of a handover form's value, in all its mentions. Null takes it out. A doubt is settled for the sentences `seen`.

@@ -40,7 +40,7 @@ function actions(entry, view, model) {
       { class: "bar quiet" },
       button("retype", "Edit text"),
       button("split", "Split here", { disabled: !view.stretch?.start || Boolean(entry.row.origin.known) }),
-      button("join", "Join with next", { disabled: !view.hasNext }),
+      button("join", "Join with next", { disabled: Boolean(view.whyNotJoin), title: view.whyNotJoin }),
       button("insert", "Insert below"),
       !model.learns && button("readings", "Other readings"),
       button("remove", "Remove"),

@@ -2,6 +2,7 @@
 
 import { $ } from "./dom.js";
 import { Drafts } from "./drafts.js";
+import { obstacle } from "./edits.js";
 import { answersAbout, checks } from "./lists.js";
 import { drawPanel } from "./panel.js";
 import { drawSources, Rows } from "./rows.js";
@@ -50,6 +51,11 @@ export class Screen {
     const { chosen } = this.view;
     const bounds = chosen && tokenBounds(this.active);
     return chosen && { start: bounds[Math.min(...chosen)].start, end: bounds[Math.max(...chosen)].end };
+  }
+
+  withNext(entry) {
+    const { entries } = this;
+    return entries.slice(entries.indexOf(entry)).slice(0, 2);
   }
 
   // A new box has no history for Ctrl-Z to bring a note back from.
@@ -169,9 +175,9 @@ export class Screen {
 
   #drawPanel() {
     const { active, stretch } = this;
-    const hasNext = this.entries.slice(0, -1).includes(active);
+    const whyNotJoin = obstacle(this.withNext(active));
     const isAnswered = active && answersAbout(this.space, active).length;
-    drawPanel($("panel"), active, { ...this.view, stretch, hasNext, isAnswered }, this.model);
+    drawPanel($("panel"), active, { ...this.view, stretch, whyNotJoin, isAnswered }, this.model);
     highlight(this.rows.textOf(active?.id), stretch);
   }
 }

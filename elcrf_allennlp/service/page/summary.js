@@ -24,8 +24,8 @@ function findings({ view }) {
 }
 
 function merged(space) {
-  const [found, left, { pairs }] = [space.all("row").length, space.view.entries.length, space.view];
-  const counts = { Found: found, "Repeats removed": found - left, Left: left, "Doubtful pairs": pairs.length };
+  const [all, left, { pairs }] = [space.all("row").length, space.view.entries.length, space.view];
+  const counts = { "Before merging": all, "Repeats removed": all - left, Left: left, "Doubtful pairs": pairs.length };
   return bar(
     "merged",
     tally(Object.entries(counts)),
