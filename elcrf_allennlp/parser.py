@@ -110,13 +110,13 @@ class Parser(Generic[Result]):
             results = surveyed(results, lambda one: kinds.setdefault(_headings(one)))
         chosen = self.format(name, map(dict.fromkeys, kinds))
         target, has_found = Destination(path, chosen.kind), False
-        if chosen.widened:
-            chosen, results = chosen.widened(results)
+        if chosen.arranged:
+            chosen, results = chosen.arranged(results)
         opened = target.opened() if path else nullcontext(cast(IO[str], to))
         with opened as file:
             file.write(chosen.head())
             join = Joiner(chosen)
-            for number, result in enumerate(chosen.arranged(results), 1):
+            for number, result in enumerate(results, 1):
                 written = Entries([], [])
                 try:
                     if "error" in result and name not in ("jsonl", "json"):

@@ -116,7 +116,7 @@ def _refuse_other_tasks_flags(arguments: argparse.Namespace, own: Task) -> None:
 def _widens(parser: Parser, job: Job) -> bool:
     """Whether the output may gain the columns of an export, which are known only at the end."""
     layout, column, encoding = job.reading
-    if layout != "auto" or not parser.task.formats[job.format].widened:
+    if layout != "auto" or not parser.task.formats[job.format].arranged:
         return False
     with notices.diverted():  # the job itself gives these warnings
         return any(is_an_export(f, Reading(None, column, encoding), parser.task) for f in job.files)

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from typing_extensions import NamedTuple, TypeVar
 
@@ -44,12 +44,11 @@ class Format(NamedTuple, Generic[Result]):
     separator: str = ""
     foot: str = ""
     key: Callable[[Result], str] | None = None  # if its entries have one
-    arranged: Callable[[Iterable[Result]], Iterable[Result]] = iter
     is_of_works: bool = False  # it implies --merge
     # For a table whose columns depend on the model's fields and on the input's own columns.
     with_columns: Callable[[list[str], list[str]], "Format[Result]"] | None = None
-    # For a table that gains the columns of imported ones: from the results, it and they again.
-    widened: Callable[[Iterable[Result]], tuple["Format[Result]", Iterable[Result]]] | None = None
+    # For one that must first see all the results: the format that they call for, and its rows.
+    arranged: Callable[[Iterable[Result]], tuple["Format[Any]", Iterable[Any]]] | None = None
 
 
 class Plan(Generic[Result]):

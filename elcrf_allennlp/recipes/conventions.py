@@ -92,10 +92,10 @@ def _field(text: str, label: str) -> Pieces:
     if label == "date" and len(set(_YEAR.findall(text))) > 1:
         return [Piece(text, "date|original-date|")]
     if label == "note":  # which holds whatever the labeller had no name for
-        others = "|genre" * bool(_GENRE.search(text)) + "|identifier|" * bool(
-            re.search(r"\d", text)
-        )
-        return [Piece(text, "note" + others + "|status|version" * bool(_NEWER.search(text)))]
+        others = "|genre" * bool(_GENRE.search(text))
+        others += "|identifier|" * bool(re.search(r"\d", text))
+        others += "|status|version" * bool(_NEWER.search(text))
+        return [Piece(text, "note" + others)]
     if label == "genre" and re.search(r"\d", text):
         return list(_by_word(text, "genre|identifier|version|", marks="genre|identifier|version|"))
     return [Piece(text, label)]
@@ -125,13 +125,9 @@ def _trimmed(text: str, label: str) -> tuple[str, str, str]:
 
     inner = [t for t, token in enumerate(tokens) if kept(token)]
     if label in ("pages", "volume", "issue") and inner and inner[0]:  # the S of S12
-        glued = split[inner[0] - 1][1] == split[inner[0]][0] and tokens[inner[0] - 1] in (
-            "S",
-            "P",
-            "s",
-            "v",
-        )
-        inner = [inner[0] - 1] * glued + inner
+        lead = inner[0] - 1
+        if split[lead][1] == split[lead + 1][0] and tokens[lead] in ("S", "P", "s", "v"):
+            inner.insert(0, lead)
     if not inner:  # such as the dash that repeats an author
         inner = [t for t, token in enumerate(tokens) if people and set(token) <= set("-–—_")]
     if not inner:

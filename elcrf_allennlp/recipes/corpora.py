@@ -34,10 +34,8 @@ def data_folder() -> Path:
 
 def required(name: str) -> Path:
     if not (path := data_folder() / name).exists():
-        cause = (
-            "the corpus is missing. docs/references/parser.md says where to get it; set ELCRF_DATA"
-        )
-        raise InputError(cause, str(path))
+        remedy = "docs/references/parser.md says where to get it; set ELCRF_DATA"
+        raise InputError(f"the corpus is missing. {remedy}", str(path))
     return path
 
 

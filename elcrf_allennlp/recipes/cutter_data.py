@@ -12,19 +12,7 @@ from elcrf_allennlp.recipes.splitter_data import Stock, unmarked
 from elcrf_allennlp.recipes.typesetting import Row, Rows, read_back
 from elcrf_allennlp.references.finding.labels import BODY, FURNITURE, MORE, NOTE, NOTE_MORE, START
 
-_MARKERS = (
-    "[{}] ",
-    "[{}] ",
-    "[{}]\t",
-    "{}. ",
-    "{}. ",
-    "{}.\t",
-    "{}) ",
-    "({}) ",
-    "{} ",
-    "{} ",
-    "{}",
-)
+_MARKERS = "[{}] ", "[{}] ", "[{}]\t", "{}. ", "{}. ", "{}.\t", "{}) ", "({}) ", "{} ", "{} ", "{}"
 _BULLETS = ("• ", "- ", "* ", "– ", "▪ ")
 _MARKDOWN = ("### {}", "## {}", "**{}**", "**{}:**", "__{}__", "*{}*", "{}:", "#### **{}**")
 _RULES = ("---", "___", "* * *")
@@ -71,11 +59,8 @@ class _Document:
         self._width //= 2 if self._language == "zh" else 1
         if self._kind in ("pasted", "paper", "no list") and self._chance(0.28):  # as Word has it
             self._width = _UNWRAPPED
-        wrapped = self._width < _UNWRAPPED
-        is_pdf = self._kind == "typeset" or (
-            self._kind != "pasted" and wrapped and self._chance(0.7)
-        )
-        self._size = float(is_pdf)
+        may_be_pdf = self._kind != "pasted" and self._width < _UNWRAPPED
+        self._size = float(self._kind == "typeset" or (may_be_pdf and self._chance(0.7)))
         self._hyphens, self._ragged = self._chance(0.5), rng.choice([0, 3, 6, 10])
 
     def _chance(self, chance: float) -> bool:
@@ -151,14 +136,11 @@ class _Document:
             found = [self._stock.text("by_a_body") for _ in found[: rng.choice([2, 2, 3, 24])]]
         elif self._chance(0.1):  # as physicists cite
             found = [self._stock.text(rng.choice(["terse", "terse", "compound"])) for _ in found]
-        if self._chance(
-            0.3 if self._width == _UNWRAPPED else 0.06
-        ):  # some that are only jotted down
+        if self._chance(0.3 if self._width == _UNWRAPPED else 0.06):  # some are only jotted down
             found = [self._jotted(text) if self._chance(0.2) else text for text in found]
         if self._width == _UNWRAPPED and self._chance(0.2):  # a web page, by its address alone
-            found.insert(
-                rng.choice([len(found), rng.randint(0, len(found))]), self._text("address")
-            )
+            place = rng.choice([len(found), rng.randint(0, len(found))])
+            found.insert(place, self._text("address"))
         if self._chance(0.04):  # LaTeX adds the pages that cite each
             rule = rng.choice(["citing_pages", "citing_pages", "cited_on"])
             found = [f"{text} {self._text(rule)}" for text in found]
@@ -249,22 +231,20 @@ class _Document:
         near_the_end = max(0, len(paper) - rng.randint(10, 80))
         first = rng.choice([0, rng.randrange(len(paper)), rng.randrange(len(paper)), near_the_end])
         size = self._size * rng.choice([1, 1, 1, 0.9, 0.8])
-        for is_prose, run in groupby(
-            paper[first : first + rng.randint(5, 40)], lambda t: len(t) > 40
-        ):
-            texts = list(run)
-            if is_prose and (
-                self._width == _UNWRAPPED or self._kind == "typeset" or self._chance(0.5)
-            ):
-                found += self._paragraph(" ".join(texts), BODY, size)
+        stretch = paper[first : first + rng.randint(5, 40)]
+        is_rewrapped = self._width == _UNWRAPPED or self._kind == "typeset"
+        for is_prose, run in groupby(stretch, lambda text: len(text) > 40):
+            if is_prose and (is_rewrapped or self._chance(0.5)):
+                found += self._paragraph(" ".join(run), BODY, size)
             else:
-                leads = (
-                    "\n" * rng.choice([1] * 5 + [2]) + " " * rng.choice([0, 0, 0, 3, 14])
-                    for _ in texts
-                )
-                leads = leads if self._size else ("\n" for _ in texts)
-                found += [Row(lead + t, BODY, size) for lead, t in zip(leads, texts, strict=True)]
+                found += [Row(self._lead() + text, BODY, size) for text in run]
         return found
+
+    def _lead(self) -> str:
+        """In a PDF, a line of a table or a formula may be set apart or indented."""
+        if not self._size:
+            return "\n"
+        return "\n" * self._rng.choice([1] * 5 + [2]) + " " * self._rng.choice([0, 0, 0, 3, 14])
 
     def _pages_with_notes(self) -> Rows:
         rng, found = self._rng, Rows()
@@ -277,17 +257,15 @@ class _Document:
             body = self._body()
             if page and self._size:
                 body[0] = body[0]._replace(text="\n\f" + body[0].text.lstrip("\n"))
-            found += body + (
-                self._heading(rng.choice(["Notes", "Anmerkungen"])) if at_the_end else []
-            )
+            found += body
+            found += self._heading(rng.choice(["Notes", "Anmerkungen"])) if at_the_end else []
             if at_the_end and not self._size and self._chance(0.6):  # the notes alone, pasted
                 found, self._width = [], rng.choice([self._width, _UNWRAPPED])
             for i in range(rng.randint(3, 16) if at_the_end else rng.randint(1, 5)):
                 text, number = form.format(number) + self._text(rng.choice(rules)), number + 1
                 first, *rest = (n for part in text.split("\n") for n in self._wrapped(part, hang))
-                found.append(
-                    Row("\n" * (1 + (apart or (not i and self._chance(0.8)))) + first, NOTE, size)
-                )
+                is_apart = apart or (not i and self._chance(0.8))
+                found.append(Row("\n" * (1 + is_apart) + first, NOTE, size))
                 found += [Row("\n" + " " * hang + line, NOTE_MORE, size) for line in rest]
         return found
 
@@ -335,9 +313,8 @@ class _ListStyle:
         markers = {"none": 50, "key": 6, rng.choice(_BULLETS): 6, rng.choice(_MARKERS): 38}
         (self.marker,) = rng.choices(list(markers), list(markers.values()))
         self.steps = rng.choice([[1]] * 10 + [[1, 1, 2, 5], [1, 3, 11], [-1], [-1]])
-        self.number = rng.choice([1, 1, rng.randint(1, 400)]) + rng.randint(25, 80) * (
-            self.steps == [-1]
-        )
+        self.number = rng.choice([1, 1, rng.randint(1, 400)])
+        self.number += rng.randint(25, 80) * (self.steps == [-1])  # so that it can count down
         indents = [(0, 0), (0, rng.randint(2, 8)), (3, 0), (4, 4)]
         ((self.first, self.rest),) = rng.choices(indents, [20 if size else 55, 37, 4, 4])
         self.apart = rng.choice([0] * 6 + [1] * 4 + [0.9, 0.1])  # the chance of an empty line

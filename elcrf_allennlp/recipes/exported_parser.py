@@ -36,9 +36,8 @@ def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
     if rounded:
         weights[_TABLE] = weights.pop(f"{_TABLE}.levels") * weights.pop(f"{_TABLE}.step")
     table = weights.get(_TABLE)
-    fits = (
-        manifest["inputs"] == {"ids/tokens": {"type": "hashed"}} and manifest["task"] == "citation"
-    )
+    is_hashed = manifest["inputs"] == {"ids/tokens": {"type": "hashed"}}
+    fits = is_hashed and manifest["task"] == "citation"
     if not fits or table is None or "encoder" not in manifest or "chains" in manifest:
         raise InputError(
             "only a reference parser on hashed features, with no rules or extra chains, can go on "
@@ -52,9 +51,8 @@ def imported(path: str) -> tuple[LatentCrfTagger, CitationReader]:
     model = LatentCrfTagger(
         _vocabulary(manifest), text_field_embedder=embedder, encoder=kind(**settings)
     )
-    for name, array in zip(
-        ("transitions", "start_scores", "end_scores"), stored.arrays, strict=True
-    ):
+    names = "transitions", "start_scores", "end_scores"
+    for name, array in zip(names, stored.arrays, strict=True):
         weights[f"crf.{name}"] = torch.tensor(array).nan_to_num(neginf=0.0)
     model.load_state_dict({**weights, "crf.state_scores": torch.zeros(model.crf.num_states)})
     return model, CitationReader(

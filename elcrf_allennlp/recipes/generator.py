@@ -136,9 +136,8 @@ class Writer:
     def with_citing_pages(self, pieces: Pieces) -> Pieces:
         """As LaTeX adds them. They are bare numbers only where they can't be the work's own."""
         labels, end = [label for _, label in pieces if label], text_of(pieces).rstrip()[-1:]
-        is_whole = (
-            "pages" in labels or "journal" not in labels or (labels[-1], end) == ("date", ".")
-        )
+        ends_in_its_date = labels[-1:] == ["date"] and end == "."
+        is_whole = "pages" in labels or "journal" not in labels or ends_in_its_date
         is_bare = "title" in labels and is_whole and end in ".)" and self._rng.random() < 0.55
         added = text_of(self.grammars["en"](" {citing_pages}" if is_bare else " {cited_on}"))
         if added.endswith(").") and not pieces[-1].label:
@@ -178,18 +177,14 @@ class Writer:
 
         def spliced() -> str:
             first, second = (rng.choice(titles).split() for _ in range(2))
-            return " ".join(
-                first[: rng.randint(1, len(first))] + second[rng.randrange(len(second)) :]
-            )
+            start, end = first[: rng.randint(1, len(first))], second[rng.randrange(len(second)) :]
+            return " ".join(start + end)
 
         def some(most: int) -> str:
             plain = re.findall(r"[^\W\d]+", rng.choice(titles)) or ["notes"]
             return " ".join(plain[: rng.randint(2, most)]) if most > 1 else max(plain, key=len)
 
-        found: Functions = {
-            "real_words": partial(some, 5),
-            "real_word": partial(some, 1),
-        }
+        found: Functions = {"real_words": partial(some, 5), "real_word": partial(some, 1)}
         found |= {"spliced_title": spliced, "native_title": partial(rng.choice, titles)}
         return found if titles else {}
 

@@ -51,9 +51,8 @@ def real_mentions(part: str) -> Iterator[Mention]:
         for citation in pmc.citations(article) if part_of(article["doi"]) == part else ():
             if ids := citation.xpath(".//pub-id[@pub-id-type='pmid']/text()"):
                 text = text_of(p for p in pmc.printed(citation) if p.label != "identifier")
-                yield Mention(
-                    ids[0].strip(), _NAMED_IDENTIFIER.sub("", text.strip()), article["doi"]
-                )
+                text = _NAMED_IDENTIFIER.sub("", text.strip())
+                yield Mention(ids[0].strip(), text, article["doi"])
 
 
 def synthetic_mentions(part: str, count: int, near_misses: bool = False) -> list[Mention]:

@@ -1,9 +1,9 @@
 """Labelled text as a row of pieces that keeps every space, and its tags."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 from elcrf_allennlp.engine.text.documents import Document
@@ -22,32 +22,14 @@ def text_of(pieces: Iterable[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def flat_document(pieces: Sequence[Piece], tokenize: Tokenize) -> Document:
+def flat_tag(label: str, before: str, same_piece: bool) -> str:
     """Each labelled piece is a span of its own, even beside one of the same label."""
-    text = text_of(pieces)
-    offsets, ends = tokenize(text), list(accumulate(len(piece.text) for piece in pieces))
-    owners = [bisect_right(ends, start) for start, _ in offsets]
-    tags = []
-    for before, index in pairwise([-1, *owners]):
-        prefix, names = "I" if index == before else "B", pieces[index].label.split("|")
-        tags.append("|".join(f"{prefix}-{name}" if name else "O" for name in names))
-    return Document(text, offsets, tags)
-
-
-def document(pieces: Sequence[Piece], tokenize: Tokenize) -> Document:
-    """The text is tokenized whole, as a user's will be. A token goes with its first character."""
-    text = text_of(pieces)
-    offsets, ends = tokenize(text), list(accumulate(len(piece.text) for piece in pieces))
-    tags, last, before = [], -1, ""
-    for start, _ in offsets:
-        index = bisect_right(ends, start)
-        tags.append(_tag(pieces[index].label, before, index == last))
-        last, before = index, pieces[index].label
-    return Document(text, offsets, tags)
+    prefix = "I" if same_piece else "B"
+    return "|".join(f"{prefix}-{name}" if name else "O" for name in label.split("|"))
 
 
 @cache
-def _tag(label: str, before: str, same_piece: bool) -> str:
+def nested_tag(label: str, before: str, same_piece: bool) -> str:
     if label in ("", "?"):
         return label or "O"
     outers = [{path.partition("/")[0] for path in one.split("|")} for one in (label, before)]
@@ -59,3 +41,17 @@ def _tag(label: str, before: str, same_piece: bool) -> str:
         prefix = "?" if "|" in label + before else "I" if same_piece else "B"
         options.append(tag + ("/?" if inner == "?" else f"/{prefix}-{inner}" if inner else ""))
     return "|".join(options)
+
+
+def document(
+    pieces: Sequence[Piece], tokenize: Tokenize, tag: Callable[[str, str, bool], str] = nested_tag
+) -> Document:
+    """The text is tokenized whole, as a user's will be. A token goes with its first character."""
+    text = text_of(pieces)
+    offsets, ends = tokenize(text), list(accumulate(len(piece.text) for piece in pieces))
+    tags, last, before = [], -1, ""
+    for start, _ in offsets:
+        index = bisect_right(ends, start)
+        tags.append(tag(pieces[index].label, before, index == last))
+        last, before = index, pieces[index].label
+    return Document(text, offsets, tags)

@@ -120,10 +120,8 @@ def _identifier(element: etree._Element, chance: float) -> Pieces:
     text, is_doi = element.text or "", element.get("pub-id-type") == "doi"
     if is_doi:
         named = "doi" in (element.getprevious() is not None and element.getprevious().tail or "")
-        return [
-            Piece("" if named else " doi: " if chance > 0.3 else " "),
-            Piece(text, "identifier"),
-        ]
+        lead = "" if named else " doi: " if chance > 0.3 else " "
+        return [Piece(lead), Piece(text, "identifier")]
     return [Piece(" "), Piece(text, "identifier")] if chance < 0.1 else []
 
 

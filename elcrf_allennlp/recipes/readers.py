@@ -98,7 +98,8 @@ class OpenNotesReader(TaggingReader):
 
     @overrides(check_signature=False)
     def documents(self, data_path: object) -> list[Document]:
-        return [pieces.flat_document(one, self.tokenize) for one in notes(**_required(data_path))]
+        found = notes(**_required(data_path))
+        return [pieces.document(one, self.tokenize, pieces.flat_tag) for one in found]
 
 
 @DatasetReader.register("open_callouts")
@@ -110,7 +111,7 @@ class OpenCalloutsReader(TaggingReader):
     @overrides(check_signature=False)
     def documents(self, data_path: object) -> list[Document]:
         found = callout_data.passages(**_required(data_path))
-        return [pieces.flat_document(one, self.tokenize) for one in found]
+        return [pieces.document(one, self.tokenize, pieces.flat_tag) for one in found]
 
 
 def _required(data_path: object) -> _Recipe:
@@ -121,6 +122,5 @@ def _required(data_path: object) -> _Recipe:
 
 def _of_lines(rows: Rows) -> Document:
     parts = [part for row in rows for part in ("", sized(row.text, row.size))]
-    return Document(
-        "".join(parts), Split([*parts, ""]), [row.label for row in rows], Scheme("bare")
-    )
+    labels = [row.label for row in rows]
+    return Document("".join(parts), Split([*parts, ""]), labels, Scheme("bare"))

@@ -1,7 +1,6 @@
 """A user's labelled references in a parser's own labels."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.space import LabelSpace
@@ -35,24 +34,17 @@ _SYNONYMS = {
 def pieces_of(document: Document, space: LabelSpace) -> Pieces:
     """Tags that are the model's own are taken as they are. Flat or foreign ones are mapped, with
     the marks at a field's edge moved out of it; a name that can't be mapped is refused."""
-    tags, paths = (
-        document.tags or (),
-        [span.label for span in document.scheme.spans(document.tags or ())],
-    )
-    undivided = [
-        f
-        for f in paths
-        if f"{f}/family" in space.fields and not any(p.startswith(f"{f}/") for p in paths)
-    ]
+    tags = document.tags or ()
+    paths = [span.label for span in document.scheme.spans(tags)]
+    divided = {path.rpartition("/")[0] for path in paths}
+    undivided = [one for one in paths if f"{one}/family" in space.fields and one not in divided]
     own = all(tag in space.labels or is_partial(tag) for tag in tags) and not undivided
     labels = [_label(tag, document, space, own) for tag in tags]
     found: Pieces = []
     done = 0
-    opening = [t for t, tag in enumerate(tags) if "B-" in tag and own]
-    for (label, _), run in groupby(
-        range(len(tags)), lambda t: (labels[t], sum(o <= t for o in opening))
-    ):
-        places: Sequence[int] = list(run)
+    spans = list(accumulate(own and "B-" in tag for tag in tags))  # how many have begun
+    for (label, _), run in groupby(range(len(tags)), lambda t: (labels[t], spans[t])):
+        places = list(run)
         start, end = document.offsets[places[0]][0], document.offsets[places[-1]][1]
         found += Piece(document.text[done:start]), Piece(document.text[start:end], label)
         done = end
@@ -60,9 +52,7 @@ def pieces_of(document: Document, space: LabelSpace) -> Pieces:
         return found
     if "author/family" not in space.fields:
         unknown = next(path for path in paths if path not in space.fields or path in undivided)
-        raise InputError(
-            f"the model has no field {unknown!r}; it has {', '.join(space.fields)}", document.where
-        )
+        raise _no_field(unknown, document, space)
     return harmonised(found, "flat")
 
 
@@ -75,9 +65,12 @@ def _label(tag: str, document: Document, space: LabelSpace, own: bool) -> str:
     for name in path:  # the outermost that says something
         ours = name if name in space.fields else _SYNONYMS.get(name)
         if ours is None:
-            raise InputError(
-                f"the model has no field {name!r}; it has {', '.join(space.fields)}", document.where
-            )
+            raise _no_field(name, document, space)
         if ours:
             return ours
     return ""
+
+
+def _no_field(name: str, document: Document, space: LabelSpace) -> InputError:
+    fields = ", ".join(space.fields)
+    return InputError(f"the model has no field {name!r}; it has {fields}", document.where)

@@ -12,7 +12,7 @@ from elcrf_allennlp.recipes.generator import Writer, mended
 from elcrf_allennlp.recipes.pieces import Piece, Pieces, text_of
 from elcrf_allennlp.recipes.umass import umass_markup
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import people_in, year_in
+from elcrf_allennlp.references.fields.variables import OUR_LABELS, people_in, year_in
 from elcrf_allennlp.references.libraries.reading import library_records
 from elcrf_allennlp.references.shapes import Record
 
@@ -23,25 +23,10 @@ _PARTS = (("I", "II"), ("II", "III"), ("1", "2"), ("one", "two"))
 _NOTICES = ("Erratum: {}", "Correction to: {}", "Corrigendum to {}", "{}: Erratum", "Reply to {}")
 _ARTICLE, _NO_NAME = "article-journal", {"given": ""}
 _OF_THE_STYLE = ("", "author", "editor", "citation-number")  # labels that hold no value
-_LABELS = {
-    name: name
-    for name in (
-        "title",
-        "container-title",
-        "collection-title",
-        "volume",
-        "issue",
-        "edition",
-        "publisher",
-        "genre",
-    )
-}
-_LABELS |= {
-    "page": "pages",
-    "publisher-place": "location",
-    "number": "identifier",
-    "DOI": "identifier",
-}
+_FILLED = (  # the variables of a user's entry that go into a style, beside its people and year
+    *("title", "container-title", "collection-title", "volume", "issue", "edition", "publisher"),
+    *("genre", "page", "publisher-place", "number", "DOI"),
+)
 _ATTEMPTS = 200  # at a style whose fields the work has
 
 
@@ -131,15 +116,14 @@ def synthesized(
 
 
 def _values_of(record: Record) -> Values:
-    labels = _LABELS | ({"container-title": "journal"} if record.get("type") == _ARTICLE else {})
-    values = {label: [record[name]] for name, label in labels.items() if name in record}
+    labels = OUR_LABELS | ({"container-title": "journal"} if record.get("type") == _ARTICLE else {})
+    values = {labels.get(name, name): [record[name]] for name in _FILLED if name in record}
     if "issued" in record:
         values["date"] = [year_in(record)]
     for role in ("author", "editor"):
         for person in people_in(record, role):
-            parts = (
-                {"organisation": person["literal"]} if "literal" in person else _NO_NAME | person
-            )
+            body = person.get("literal")
+            parts = {"organisation": body} if body else _NO_NAME | person
             for part in parts.keys() - {"suffix"}:
                 values.setdefault(f"{role}/{part}", []).append(parts[part])
     return values

@@ -33,20 +33,18 @@ def unmarked(text: str) -> str:
     return text.lstrip()[marker.end() :] or text if marker else text
 
 
+def _entries(section: Pieces) -> list[str]:
+    texts = (text.replace("-\n", "") for text, label in section if label == START)
+    return [unmarked(" ".join(text.split())) for text in texts]
+
+
 class Stock:
     """Real references and real prose, and a writer whose grammars draw on them."""
 
     def __init__(self, parts: Sequence[str], rng: random.Random) -> None:
         references, self.rng = real(parts), rng
         self.writer = Writer(rng, references, csl.templates(), notes=True)
-        listed = [
-            [
-                unmarked(" ".join(t.replace("-\n", "").split()))
-                for t, label in some
-                if label == START
-            ]
-            for some in sections(parts)
-        ]
+        listed = map(_entries, sections(parts))
         texts = [unmarked(" ".join(text_of(pieces).split())) for pieces in references]
         self.lists = [texts[i : i + 40] for i in range(0, len(texts), 40)]
         self.lists += [some for some in listed if some] + pmc_lists() * ("train" in parts)
@@ -96,10 +94,8 @@ class Stock:
         if kind in ("data", "code"):
             return self.data_rows() if kind == "data" else self.listing()
         if kind == "table":
-            cells, form = (
-                ["row_name", *["table_cell"] * rng.randint(1, 7)],
-                rng.choice(["", "", "{} "]),
-            )
+            cells = ["row_name", *["table_cell"] * rng.randint(1, 7)]
+            form = rng.choice(["", "", "{} "])
             return [form.format(i + 1) + " ".join(map(self.text, cells)) for i in range(count)]
         if kind == "contents":
             dots, width = rng.choice([".", ".", ". ", ""]), rng.randint(60, 150)
@@ -170,9 +166,8 @@ def _example(stock: Stock) -> Pieces:
     language = rng.choice(["en", "en", "de"]) if "note" in kind else stock.writer.language()
     form, number = rng.choice(_MARKERS), rng.randint(1, rng.choice([9, 60, 300]))
     if kind in ("note", "notes"):
-        form = rng.choice(
-            ["{} "] * 6 + ["{}. ", "{}", "[{}] ", "{}) "] + [""] * 3 * (kind == "note")
-        )
+        unnumbered = [""] * 3 * (kind == "note")
+        form = rng.choice(["{} "] * 6 + ["{}. ", "{}", "[{}] ", "{}) ", *unnumbered])
         count = 1 if kind == "note" else rng.randint(2, 4)
         parts = [stock.drawn("note_body", language) for _ in range(count)]
     elif kind == "compound":

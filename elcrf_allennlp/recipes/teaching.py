@@ -89,10 +89,8 @@ def _tagged(
 
 
 def _right(model: LatentCrfTagger, reader: CitationReader, gold: list[Document]) -> int:
-    return sum(
-        all(
-            matches(a, b, found.scheme)
-            for a, b in zip(one.tags or (), found.tags or (), strict=True)
-        )
-        for one, found in zip(gold, _tagged(model, reader, gold), strict=True)
-    )
+    def is_right(one: Document, found: Document) -> bool:
+        pairs = zip(one.tags or (), found.tags or (), strict=True)
+        return all(matches(wanted, tag, found.scheme) for wanted, tag in pairs)
+
+    return sum(map(is_right, gold, _tagged(model, reader, gold)))

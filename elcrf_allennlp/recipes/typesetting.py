@@ -44,11 +44,8 @@ def _typeset(rows: Rows, width: int, head: str, rng: random.Random) -> bytes:
     """`width` is in characters, and narrow text is set in two columns."""
     from reportlab.pdfgen.canvas import Canvas
 
-    file, font, size = (
-        io.BytesIO(),
-        rng.choice(["Times-Roman", "Helvetica"]),
-        rng.choice([8, 9, 10]),
-    )
+    file = io.BytesIO()
+    font, size = rng.choice(["Times-Roman", "Helvetica"]), rng.choice([8, 9, 10])
     column_width = 0.56 * size * width + _GUTTER
     columns, hangs = 2 if width < 72 else 1, rng.random() < 0.5
     canvas = Canvas(file, (2 * _MARGIN + columns * column_width, 842))

@@ -86,11 +86,8 @@ def _people(pieces: Pieces, last_marks: str) -> str:
     for text, label in (*pieces, (last_marks, "")):
         part = label.partition("/")[2]
         if part:
-            if (
-                not people
-                or people[-1].keys() & {part, "", "organisation"}
-                or part == "organisation"
-            ):
+            is_done = not people or people[-1].keys() & {part, "", "organisation"}
+            if is_done or part == "organisation":
                 people.append({})
             people[-1][part], last = text, part
         elif people:

@@ -6,11 +6,12 @@ ask whether those corpora have a word, which a Bloom filter answers.
 
 import zlib
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-WEIGHTS = Path(__file__).parent / "models" / "hyphens.npy"  # int8: weights, a bias, the filter
+from elcrf_allennlp.references.shipped import MODELS
+
+WEIGHTS = MODELS / "hyphens.npy"  # int8: weights, a bias, the filter
 BUCKETS, FILTER_BITS = 1 << 17, 1 << 21
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.fuzz import ratio
 
 from elcrf_allennlp.references.callouts.tagging import KEYED, NAMED, SQUARE, YEAR
+from elcrf_allennlp.references.fields.variables import creators, surname, year_in
 from elcrf_allennlp.references.finding.line_features import MARKER, marked_number
 from elcrf_allennlp.references.finding.parsed import parsed
 from elcrf_allennlp.references.matching.works import plain
@@ -78,10 +79,9 @@ class Listed:
         found, people = defaultdict[str, dict[int, _Naming]](dict), list[str]()
         for position, (text, one) in enumerate(zip(self.texts, parsed(self.texts), strict=True)):
             record, dates = one.get("record", {}), dict(_DATE.findall(text)[::-1])
-            names = record.get("author") or record.get("editor") or []
-            own = [plain(name.get("family") or name.get("literal", "")) for name in names]
+            names, year = creators(record), year_in(record)
+            own = [plain(surname(name)) for name in names]
             people = people + own[1:] if re.match(r"[-–—_]{1,9}\W", text) else own
-            year = str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""
             letter = record.get("year-suffix") or dates.get(year, "")[:1]
             initial = names[0].get("given", "")[:1] if names else ""
             naming = _Naming(people, initial, "et_al" in one, year, letter, plain(text))

@@ -11,6 +11,7 @@ from elcrf_allennlp.references.callouts.body import Body
 from elcrf_allennlp.references.callouts.findings import NO_BODY
 from elcrf_allennlp.references.callouts.linking import Link, Listed
 from elcrf_allennlp.references.callouts.tagging import NAMED, STYLES, WORDED, YEAR, Found, found_in
+from elcrf_allennlp.references.fields.variables import year_in
 from elcrf_allennlp.references.finding.cutting import Entry, Tagged, entries
 from elcrf_allennlp.references.finding.line_features import marked_number
 from elcrf_allennlp.references.shapes import Callout, Problem, Record, Trouble
@@ -98,8 +99,7 @@ def _is_its_own(callout: Callout, reference: Passage) -> bool:
     """As under "How to cite this article"."""
     paper = cast(Record, (reference.about or {}).get("cited_in", {}))
     family = next(iter(paper.get("author", ())), {}).get("family", "\0")
-    year = paper["issued"]["date-parts"][0][0] if "issued" in paper else "\0"
-    return family in callout["sentence"] and str(year) in callout["text"]
+    return family in callout["sentence"] and (year_in(paper) or "\0") in callout["text"]
 
 
 def _in_one_style(text: str, listed: Listed) -> tuple[str, list[_Cited]]:

@@ -34,9 +34,8 @@ def date_parts(text: str) -> tuple[int, ...]:
             parts = [int(part) for part in found.group("year", "month", "day") if part]
             if len(parts) == 3 or parts[1] != (parts[0] + 1) % 100:  # 2004-05 is two years
                 return real(*parts)
-    month = next(
-        filter(None, (words.MONTHS.get(word.casefold()) for word in _WORD.findall(text))), 0
-    )
+    months = (words.MONTHS.get(word.casefold()) for word in _WORD.findall(text))
+    month = next(filter(None, months), 0)
     day = _DAY.search(text)
     return real(int(year[0]), month, int(day[0]) if day else 0)
 
@@ -74,9 +73,8 @@ def labelled_dates(
         lead = text[max(0, span["start"] - 16) : span["start"]]
         (seen if _says_accessed(lead) and "corrected" not in span else issued).append(span)
     if issued:
-        issued = (
-            issued[:1] if "corrected" in issued[0] and date_parts(issued[0]["text"]) else issued
-        )
+        if "corrected" in issued[0] and date_parts(issued[0]["text"]):
+            issued = issued[:1]
         date, original = _issued_and_original([span["text"] for span in issued])
         yield "issued", date, issued[:1]
         yield "original-date", original, issued

@@ -6,19 +6,19 @@ import zlib
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from elcrf_allennlp.references.fields.variables import Spans
 from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shipped import MODELS
 
 KINDS = (
     *("article-journal", "book", "chapter", "paper-conference", "thesis", "report", "webpage"),
     *("article", "article-newspaper", "dataset", "software", "patent", "standard", "legal_case"),
     "legislation",
 )
-WEIGHTS = Path(__file__).parents[1] / "models" / "kinds.npy"  # (buckets, kinds), in int8
+WEIGHTS = MODELS / "kinds.npy"  # (buckets, kinds), in int8
 BUCKETS, STEP = 1 << 15, 1 / 16  # the second is what one unit of a weight is worth
 _WORDED = ("genre", "container-title", "publisher", "number", "note", "collection-title")
 _MOST_WORDS = 8  # of a value

@@ -80,10 +80,8 @@ def _person(parts: dict[str, str]) -> list[names.Name]:
     if whole.count(" ") > 1 and names.is_organisation(whole):
         return [{"literal": whole}]
     if "person-last" in parts:
-        family, given = (
-            parts["person-last"],
-            parts.get("person-first", "") + parts.get("person-middle", ""),
-        )
+        family = parts["person-last"]
+        given = parts.get("person-first", "") + parts.get("person-middle", "")
         if " al" in whole:
             family, given = names.without_roles(family), names.without_roles(given)
         return [names.name(family, given, parts.get("person-affix", ""))]

@@ -83,7 +83,6 @@ class Draft:
         self._people(spans)
         self._joined_fields()
         self._dates()
-        self._settle()
         self.spare = spare_words(self.whole, self.record, consumed)
 
     def _put(self, variable: str, value: object, sources: Spans) -> None:
@@ -146,10 +145,8 @@ class Draft:
             self._put("volume", volume, volumes[:1])
             self._put("issue", "issue" not in record and issue, volumes[:1])
         if notes := found.get("note"):
-            texts, links = (
-                (trimmed(s["text"]) for s in notes),
-                (record.get("DOI"), record.get("URL")),
-            )
+            links = record.get("DOI"), record.get("URL")
+            texts = (trimmed(span["text"]) for span in notes)
             self._put("note", "; ".join(t for t in texts if t and t not in links), notes)
 
     def _dates(self) -> None:
@@ -157,8 +154,6 @@ class Draft:
             self._put(variable, date and {"date-parts": [list(date)]}, sources)
             if variable == "issued" and date:
                 self._put("year-suffix", dates.year_suffix(sources[0]["text"]), sources)
-
-    def _settle(self) -> None:
         record = self.record
         issued, original = record.get("issued"), record.get("original-date")
         if issued and original and issued["date-parts"] < original["date-parts"]:

@@ -34,6 +34,10 @@ _AS_NAMED = f"""editor translator director producer title subtitle journal volum
     original-date publisher edition version status medium source note {NO_REFERENCE}""".split()
 _VARIABLES = {label: variable for variable, some in _LABELS.items() for label in some.split()}
 _VARIABLES |= {label: label for label in _AS_NAMED}
+# The shipped parser's label for a variable, where it has another name.
+OUR_LABELS = {"issued": "date", "page": "pages", "publisher-place": "location"}
+OUR_LABELS["authority"] = "publisher"
+OUR_LABELS |= dict.fromkeys(("DOI", "URL", "ISBN", "ISSN", "PMID", "PMCID", "number"), "identifier")
 
 
 @lru_cache(maxsize=1024)
@@ -45,6 +49,15 @@ def variable_of(label: str) -> str:
 
 def people_in(record: Record, role: str) -> list[Name]:
     return record[role] if role in record else []  # noqa: SIM401 (mypy can't type that `get`)
+
+
+def creators(record: Record) -> list[Name]:
+    return record.get("author") or record.get("editor") or []
+
+
+def surname(name: Name) -> str:
+    """Or the whole name of a body."""
+    return name.get("family") or name.get("literal", "")
 
 
 def text_in(record: Record, variable: str) -> str | None:

@@ -1,7 +1,6 @@
 """A reference list as a sequence of lines, and what the cutter sees of each.
 
-A token is a line with the white space before it. Where a line may hold several references it is
-several tokens, and only the first starts with a line end. The shipped cutter depends on all this.
+A token is a line with the white space before it. The shipped cutter depends on all this.
 """
 
 import re
@@ -32,38 +31,11 @@ MARKER = re.compile(
 )
 _OF_A_NOTE = re.compile(r"\s*(\d{1,3}) +\S")
 _LINE = re.compile(r"(\s*\S[^\r\n]*)")
-_INNER_MARKER = re.compile(
-    r"(?<=\S)(?=\s+(?:\[\w[\w+ ]{0,9}\]|[•●▪])\s*[A-ZÀ-ÝА-Я])|"
-    r"(?<=[.);])(?=\s+\(?\d{1,3}[.)]\s+[A-ZÀ-Ý])"
-)
-_INNER_NAME = re.compile(
-    r"(?<=[\w)\]]{2}[.\d])(?= +(?:[A-ZÀ-Ý][\w'’-]+,? [A-ZÀ-Ý]|[A-Z]\. ?[A-Z]|[—_]{2}))"
-)
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _NAME = re.compile(r"\b[A-ZÀ-ÝА-Я]\w+")
 _INITIAL, _RANGE = re.compile(r"[A-ZА-Я]\b(?<!\w.)"), re.compile(r"\d ?[-–] ?\d")
 _LOWER = re.compile(r" [a-zäöüа-я]")
 _DIGITS, _NO_DIGITS = re.compile(r"\d+"), str.maketrans("", "", "0123456789")
-
-
-def split_lines(text: str) -> list[str]:
-    """As a pattern's `split` would: what lies between tokens, and a token, in turn."""
-    parts = [
-        part
-        for line in _LINE.findall(text.rstrip())
-        for one in stretches(line)
-        for part in ("", one)
-    ]
-    return [*parts, ""]
-
-
-def stretches(line: str) -> list[str]:
-    """The line, divided wherever another reference might begin within it."""
-    if len(line) > 400 and len(YEAR.findall(line)) > 2:
-        marked = _INNER_MARKER.split(line)
-        return marked if len(marked) > 2 or MARKER.match(line.lstrip()) else _INNER_NAME.split(line)
-    numbered = len(line) > 100 and MARKER.match(line.lstrip())
-    return _INNER_MARKER.split(line) if numbered or "[" in line[12:] else [line]
 
 
 class _Seen(NamedTuple):
@@ -245,4 +217,5 @@ def note_number(text: str) -> int:
     return marked_number(text) or (int(opening[1]) if opening else 0)
 
 
-SPLITTERS["lines"], OF_SEQUENCES["line"] = split_lines, line_rows
+SPLITTERS["lines"] = lambda text: _LINE.split(text.rstrip())
+OF_SEQUENCES["line"] = line_rows

@@ -2,9 +2,7 @@
 
 import logging
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping
 
 import regex
 
@@ -12,6 +10,7 @@ from elcrf_allennlp.references.fields.variables import ROLES
 from elcrf_allennlp.references.libraries.entries import Entry, Original
 from elcrf_allennlp.references.libraries.field_names import type_named
 from elcrf_allennlp.references.libraries.items import Item
+from elcrf_allennlp.references.libraries.latex import from_latex
 from elcrf_allennlp.references.libraries.people import OTHERS
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # it would log each fault itself
@@ -27,22 +26,6 @@ _REMARK = regex.compile(rf"(?s)(?P<value>[=#]\s*{_ENCLOSED})|%[^\n]*")
 _PART = regex.compile(rf'(?s)\s*(?P<part>{_ENCLOSED}|[^\s#{{}}"=]+)\s*(?:#|$)')
 _NO_KEY = re.compile(r"(?mi)^([ \t]*@(?!string)\w+\s*\{)(?=\s*[\w-]+\s*=)")
 _NAME_PART = re.compile(r"(family|given|prefix|suffix)\s*=\s*(\{.*?\}|[^,]*)")
-_LINK = re.compile(r"\\href\s*\{[^{}]*\}")
-_SPELT = {
-    **{r"\textbraceleft{}": "{", r"\textbraceright{}": "}", r"\textbackslash{}": "\\"},
-    **{r"\textasciicircum{}": "^", r"\textasciitilde{}": "~", r"\textless": "<", "{''}": '"'},
-    **{
-        r"\textgreater": ">",
-        "$<$": "<",
-        "$>$": ">",
-        "$|$": "|",
-        "-{}": "-",
-        "'{}": "'",
-        "`{}": "`",
-    },
-    **{"\\" + mark: mark for mark in "%&#_$"},
-}
-_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{": "", "}": ""}
 
 
 def entries(text: str) -> Iterator[Entry]:
@@ -93,7 +76,7 @@ def text_of_field(value: str, field: str) -> str:
     """Names stay as they are until they are divided, and a link is no LaTeX."""
     if field in ("DOI", "URL"):
         return re.sub(r"\\url|[\\{}]", "", value).strip()
-    return " ".join((value if field in (*ROLES, "id") else _unescaped(value)).split())
+    return " ".join((value if field in (*ROLES, "id") else from_latex(value)).split())
 
 
 def settle(item: Item, fields: Mapping[str, list[str]], original: Original) -> None:
@@ -101,7 +84,7 @@ def settle(item: Item, fields: Mapping[str, list[str]], original: Original) -> N
     given = {tag.lower(): value for tag, value in original}
     own = {tag[len(OF_CSL) :]: value for tag, value in given.items() if tag.startswith(OF_CSL)}
     kind, subtype = given[TYPE.lower()].lower(), type_named(given.get("entrysubtype", ""))
-    item["type"] = _unescaped(own.get("type", "")) or subtype or type_named(kind) or "document"
+    item["type"] = from_latex(own.get("type", "")) or subtype or type_named(kind) or "document"
     if item["type"] not in NUMBERED:
         item |= {"genre": "", "number": "", "issue": "".join(fields["number"][:1]) or item["issue"]}
     elif "type" not in own:
@@ -115,7 +98,7 @@ def settle(item: Item, fields: Mapping[str, list[str]], original: Original) -> N
     if "authority" in own and given.keys().isdisjoint(("publisher", "school")):
         item["publisher"] = ""
     for name, value in own.items():
-        item[name] = people(value) if name in ROLES else _unescaped(value)
+        item[name] = people(value) if name in ROLES else from_latex(value)
     repeated = [item.get(name) for name in ("status", "medium", "source", "number")]
     for value in filter(None, reversed(repeated)):  # we put them there for the styles to print
         item["note"] = f"; {item['note']}".removesuffix(f"; {value}")[2:]
@@ -140,34 +123,4 @@ def _person(name: str) -> dict[str, str]:
         family, given = " ".join(found.von + found.last), " ".join(found.first)
         given = given.replace(".{} ", ".")  # a space that is there only for BibTeX
         parts = {"family": family, "given": given, "suffix": " ".join(found.jr)}
-    return {part: _unescaped(text) for part, text in parts.items()}
-
-
-def _unescaped(latex: str) -> str:
-    """By a table where that does, since the library takes a millisecond."""
-    latex, (form, meanings) = _LINK.sub("", latex), _spellings()
-    rest = form.sub("", latex)
-    if "\\" in rest or rest.count("$") > 1 and not re.search(r"\$ ?\d", rest):
-        try:
-            return _reader()(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))
-        except (ValueError, LookupError, AttributeError, TypeError):  # a macro lacks its parts
-            pass
-    return unicodedata.normalize("NFC", form.sub(lambda found: meanings[found[0]], latex))
-
-
-@cache
-def _spellings() -> tuple[re.Pattern[str], dict[str, str]]:
-    from pylatexenc.latexencode import get_builtin_uni2latex_dict
-
-    codes = sorted(get_builtin_uni2latex_dict().items(), reverse=True)  # so that the lowest counts
-    meanings = {f"{{{command}}}": chr(code) for code, command in codes if command[:1] == "\\"}
-    meanings = {spelt: letter for spelt, letter in meanings.items() if letter < "\u2200"}
-    meanings |= _SPELT | _LIGATURES
-    return re.compile("|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))), meanings
-
-
-@cache
-def _reader() -> Callable[[str], str]:
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    return LatexNodes2Text().latex_to_text
+    return {part: from_latex(text) for part, text in parts.items()}

@@ -6,7 +6,7 @@ from functools import partial
 from elcrf_allennlp.engine.task import Layout
 from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.engine.text.passages import Passage
-from elcrf_allennlp.references.fields.variables import year_in
+from elcrf_allennlp.references.fields.variables import creators, year_in
 from elcrf_allennlp.references.libraries.field_names import TABLE
 from elcrf_allennlp.references.libraries.reading import NO_FIELD, readings
 from elcrf_allennlp.references.libraries.recognising import format_of
@@ -42,7 +42,7 @@ def _passages(given: Iterable[Line], format: str) -> Iterator[Passage]:
 
 
 def _text(record: Record) -> str:
-    people = record.get("author") or record.get("editor") or []
+    people = creators(record)
     who = "; ".join(", ".join(name.values()) for name in people[:_NAMED])
     who += " et al" * (len(people) > _NAMED)
     who += f" ({year_in(record)})" if "issued" in record else ""

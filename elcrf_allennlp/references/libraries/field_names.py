@@ -79,6 +79,7 @@ _FIELDS = {
     "publication type": ("M3", "PT", "DT", "documenttype publicationtype"),
 }
 _TAGGED = (RIS, MEDLINE, WOS)
+BEST_IN_RIS = {field: tags.split()[0] for field, (tags, *_) in _FIELDS.items() if tags}
 
 # By type, the tags of RIS that mean another field there, or with "", none.
 _PERIODICAL = {"JF": "periodical", "JO": "periodical"}  # EBSCO's T2 may be a second title

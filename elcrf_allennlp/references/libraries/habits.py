@@ -104,9 +104,8 @@ def fields_in(original: Original, format: str) -> Fields:
     for tag, value in pairs:
         if not value or (format == TABLE and value in _NO_VALUE):
             continue
-        for field, rank in (
-            [(changed[tag], tag == "JO")] if tag in changed else fields_of(tag, format)
-        ):
+        fed = [(changed[tag], tag == "JO")] if tag in changed else fields_of(tag, format)
+        for field, rank in fed:
             ranked[field] += [(rank, text) for text in _values(value, field, format) if text]
     found: Fields = defaultdict(list)
     for field, values in ranked.items():
@@ -144,9 +143,8 @@ def _item(original: Original, format: str) -> Item:
     item |= {name: "; ".join(_parts(fields[name])) for name in _LISTS}
     item["type"] = next(filter(None, map(type_named, fields["type"])), "")
     is_affiliation = maker == WOS and fields["container-title"]  # what it has in C3
-    container = best(
-        fields, "periodical", "" if is_affiliation else "proceedings", "container-title"
-    )
+    proceedings = "" if is_affiliation else "proceedings"
+    container = best(fields, "periodical", proceedings, "container-title")
     item["container-title"] = re.sub(r" \(\d{7}[\dX]\)$", "", container)  # EBSCO adds an ISSN
     item["title"] = ": ".join(filter(None, (item["title"], best(fields, "subtitle"))))
     abstracts = [text for text in fields["abstract"] if not _NO_ABSTRACT.match(text)]

@@ -17,6 +17,7 @@ _BY_KIND = {
 }
 _SEEN = 100_000  # characters
 _ENDNOTE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<xml>\s*<records>\s*(?:<record>|</records>)")
+_WOS = re.compile(r"PT [A-Z]\s*\n[A-Z]{2} ")
 _CSL = re.compile(r'"(?:date-parts|container-title|family|DOI)"')
 _TITLE, _TYPE = re.compile(r'"title" ?:'), re.compile(r'"(?:type|issued)" ?:')
 _TO_TAG = re.compile(r'\s*\{.*"(?:text|tokens|references?|citation|raw|sentence)" ?: ?["\[]')
@@ -36,9 +37,7 @@ def format_of(lines: Sequence[Line], reach: int = LOOKAHEAD) -> str:
         return field_names.ENDNOTE
     if header_in(lines):
         return field_names.TABLE
-    return (
-        field_names.WOS if re.match(r"PT [A-Z]\s*\n[A-Z]{2} ", opening) else _BY_KIND.get(kind, "")
-    )
+    return field_names.WOS if _WOS.match(opening) else _BY_KIND.get(kind, "")
 
 
 def header_in(lines: Sequence[Line]) -> Header | None:

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from elcrf_allennlp.references.fields.variables import creators, surname, year_in
+
 SAME, DIFFERENT = "same", "different"
 _TELLING = ("title", "container-title", "volume", "issue", "page", "edition", "DOI", "PMID")
 
@@ -15,10 +17,8 @@ def key_of(result: Mapping[str, Any]) -> str:
     record = result.get("record", result)
     parts = [result.get("refers_to") or result.get("text", "")]
     if result.get("imported") or not parts[0]:
-        people = record.get("author") or record.get("editor") or ()
         parts = [record.get(name, "") for name in _TELLING]
-        parts += [str(record["issued"]["date-parts"][0][0]) if "issued" in record else ""]
-        parts += [person.get("family") or person.get("literal", "") for person in people]
+        parts += [year_in(record), *map(surname, creators(record))]
         if record.keys().isdisjoint(("page", "DOI", "PMID")):  # two such may be alike in all else
             parts.append(record.get("archive_location", ""))
     said = "|".join("".join(unicodedata.normalize("NFKC", part).split()) for part in parts)

@@ -19,15 +19,10 @@ _PARTS = frozenset(word.rstrip(".") for word in words.listed("part"))
 _LATIN = {name: name[0] for name in ("alpha", "beta", "gamma", "delta", "epsilon", "kappa")}
 _NEVER_DROPPED = NOTICES | {"no", "not", "non", "without"}
 # In a subtitle, these tell one report of a study from another.
-_OF_ANOTHER_REPORT = NOTICES | {
-    "protocol",
-    "rationale",
-    "baseline",
-    "interim",
-    "followup",
-    "follow",
-}
-_OF_ANOTHER_REPORT |= {"update", "updated", "extension", "secondary", "subgroup", "substudy", "hoc"}
+_OF_ANOTHER_REPORT = NOTICES.union(
+    ("protocol", "rationale", "baseline", "interim", "followup", "follow", "update", "updated"),
+    ("extension", "secondary", "subgroup", "substudy", "hoc"),
+)
 _MAY_BE_DROPPED = 0.25  # the share of its words that a title may lose or gain, if it is anchored
 _SHORTEST_PART = 3  # words of a title that may stand for it without the heading before them
 # How likely a slip must be: the more else agrees, the less. They were set on development data.

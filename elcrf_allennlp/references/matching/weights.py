@@ -4,14 +4,13 @@ import json
 import math
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
-WEIGHTS = Path(__file__).parents[1] / "models" / "matcher.json"
+from elcrf_allennlp.references.shipped import MODELS
 
 
 @cache
 def _weights() -> dict[str, dict[str, float]]:
-    return json.loads(WEIGHTS.read_bytes())
+    return json.loads((MODELS / "matcher.json").read_bytes())
 
 
 def probability(model: str, features: Iterable[str], offset: float = 0.0) -> float:

@@ -10,6 +10,7 @@ from anyascii import anyascii
 
 from elcrf_allennlp.references.fields import names, words
 from elcrf_allennlp.references.fields.locators import first_and_last
+from elcrf_allennlp.references.fields.variables import creators, surname, year_in
 from elcrf_allennlp.references.shapes import Name, Record, Reference
 
 COUNTED = {
@@ -202,14 +203,12 @@ def _identifiers(record: Record) -> Identifiers:
 def work_of(record: Record, text: str = "", is_shortened: bool = False) -> Work:
     """Without the `text` of a reference, the record is taken to be exact."""
     is_exact = not text
-    everyone = record.get("author") or record.get("editor") or ()
-    named = [
-        (_name_words(n.get("family") or n.get("literal", "")), n) for n in everyone[:_MOST_PEOPLE]
-    ]
+    everyone = creators(record)
+    named = [(_name_words(surname(name)), name) for name in everyone[:_MOST_PEOPLE]]
     named = [(family, name) for family, name in named if "".join(family) not in _NO_ONE]
     spelt = [word for family, name in named for word in (*family, *_other_words(family, name))]
     printed = _less_notes(record.get("title", ""))
-    title, year = plain(printed), record["issued"]["date-parts"][0][0] if "issued" in record else 0
+    title, year = plain(printed), int(year_in(record) or 0)
     volume = "" if _MONTH.search(record.get("volume", "")) else _number(record.get("volume", ""))
     volume = "" if volume == str(year) and "container-title" in record else volume
     around = (record.get(name, "") for name in ("container-title", "volume", "issue", "page"))
@@ -221,9 +220,8 @@ def work_of(record: Record, text: str = "", is_shortened: bool = False) -> Work:
     notice = min(NOTICES.intersection((*naming[:2], *naming[-1:])), default="")
     breaks, second_start = _breaks(printed, len(title.split()))
     is_whole = record.get("type") in ("book", "thesis") and "container-title" not in record
-    page, last_page = _pages(
-        "" if is_whole else record.get("page", "")
-    )  # those cited, or their count
+    # A whole work's pages are those cited, or their count.
+    page, last_page = _pages("" if is_whole else record.get("page", ""))
     return Work(
         kind=record.get("type", ""),
         people=tuple(family[-1] for family, _ in named),  # styles move "van" and "de" about

@@ -5,13 +5,13 @@ from collections.abc import Container, Mapping
 from urllib.parse import quote
 
 from elcrf_allennlp.references.fields import words
-from elcrf_allennlp.references.fields.variables import ROLES, year_in
+from elcrf_allennlp.references.fields.variables import ROLES, creators, surname, year_in
 from elcrf_allennlp.references.libraries import habits
 from elcrf_allennlp.references.libraries.bibtex import KEY, NUMBERED, OF_CSL, TYPE
 from elcrf_allennlp.references.libraries.entries import Original
 from elcrf_allennlp.references.libraries.field_names import BIBTEX, fields_of, type_named
+from elcrf_allennlp.references.libraries.latex import can_be_shortened, latex, with_case_kept
 from elcrf_allennlp.references.shapes import Record
-from elcrf_allennlp.references.writers.latex import can_be_shortened, latex, with_case_kept
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 _FIELDS = {
@@ -49,8 +49,7 @@ _MASTERS = re.compile(words.pattern("masters"))
 def citation_key(record: Record) -> str:
     from anyascii import anyascii
 
-    people = record.get("author") or record.get("editor") or [{}]
-    who = anyascii(people[0].get("family", people[0].get("literal", "")))
+    who = "".join(anyascii(surname(first)) for first in creators(record)[:1])
     name = re.sub(r"[^a-z]", "", who.lower())[:20] or "ref"
     return name + year_in(record) + record.get("year-suffix", "")
 
@@ -96,13 +95,10 @@ def _fields(record: Record, shortened: Container[str]) -> dict[str, str]:
     kind = names_of(record).bibtex
     if kind == "phdthesis" and _MASTERS.search(record.get("genre", "")):
         kind = "mastersthesis"
-    fields = {TYPE: kind} | {
-        role if role in _ROLES else OF_CSL + role: " and ".join(
-            [*map(_person, record[role]), *["others"] * (role in shortened)]
-        )
-        for role in ROLES
-        if role in record
-    }
+    fields = {TYPE: kind}
+    for role in (role for role in ROLES if role in record):
+        people = [*map(_person, record[role]), *["others"] * (role in shortened)]
+        fields[role if role in _ROLES else OF_CSL + role] = " and ".join(people)
     if "title" in record:
         fields["title"] = with_case_kept(record["title"])
     is_numbered = record.get("type", "document") in NUMBERED

@@ -1,15 +1,15 @@
 """Callouts as a table, and what is amiss with them as the lead of a report."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from elcrf_allennlp.engine.task import Format
 from elcrf_allennlp.engine.text.passages import surveyed
 from elcrf_allennlp.outputs.page import render
-from elcrf_allennlp.outputs.spreadsheet import Row, table
+from elcrf_allennlp.outputs.spreadsheet import Row
 from elcrf_allennlp.references.callouts.findings import HEADINGS, NO_BODY, findings, mentions
 from elcrf_allennlp.references.shapes import Reference
 from elcrf_allennlp.references.writers.report import attention_first
+from elcrf_allennlp.references.writers.spreadsheet import table_of_rows
 
 
 def _faults_first(results: Iterable[Reference]) -> tuple[list[Row], Iterator[Reference]]:
@@ -25,17 +25,14 @@ def _faults_first(results: Iterable[Reference]) -> tuple[list[Row], Iterator[Ref
     return rows, again
 
 
-def with_a_lead(report: Format[Reference]) -> Format[Any]:
-    """The HTML report, under the findings."""
-
-    def arranged(results: Iterable[Reference]) -> Iterator[Row]:
-        faults, again = _faults_first(results)
-        parts = [(HEADINGS[k], [row for row in faults if row["kind"] == k]) for k in HEADINGS]
-        yield from [{"lead": render("lead.html", parts=parts)}] * bool(faults)
-        yield from attention_first(again)
-
-    led: Format[Any] = report
-    return led._replace(entry=lambda one: one.get("lead") or report.entry(one), arranged=arranged)
+def with_a_lead(
+    report: Format[Reference], results: Iterable[Reference]
+) -> tuple[Format[Reference], Iterable[Reference]]:
+    """The HTML report, whose head ends with the findings."""
+    faults, again = _faults_first(results)
+    parts = [(HEADINGS[k], [row for row in faults if row["kind"] == k]) for k in HEADINGS]
+    lead = render("lead.html", parts=parts) if faults else ""
+    return report._replace(head=lambda: report.head() + lead), attention_first(again)
 
 
 def _rows(results: Iterable[Reference]) -> Iterator[Row]:
@@ -52,5 +49,4 @@ def _rows(results: Iterable[Reference]) -> Iterator[Row]:
 
 
 _COLUMNS = ("status", "reference", "callout", "page", "sentence", "note")
-_TABLE: Format[Any] = table(_COLUMNS, lambda row: [row])
-CALLOUTS = _TABLE._replace(arranged=_rows)
+CALLOUTS = table_of_rows(_COLUMNS, _rows)

@@ -10,18 +10,11 @@ from rapidfuzz.fuzz import ratio
 
 from elcrf_allennlp.engine.labels.partial import UNKNOWN
 from elcrf_allennlp.engine.shapes import Mark, Span
-from elcrf_allennlp.references.fields.variables import DATES, ROLES, Spans, variable_of
+from elcrf_allennlp.references.fields.variables import DATES, OUR_LABELS, ROLES, Spans, variable_of
 from elcrf_allennlp.references.shapes import Name, Reference
 from elcrf_allennlp.references.writers.report import flat
 from elcrf_allennlp.web.marks import overlap
 
-_LABELS = {
-    "issued": "date",
-    "page": "pages",
-    "publisher-place": "location",
-    "authority": "publisher",
-}
-_LABELS |= dict.fromkeys(("DOI", "URL", "ISBN", "ISSN", "PMID", "PMCID", "number"), "identifier")
 _PARTS = {"family": "family", "given": "given", "literal": "organisation"}
 _FINER = {"journal": "container-title", "institution": "publisher", "subtitle": "title"}
 _GATHERED = (*ROLES, "note")  # a record takes these from all their spans, and others from one
@@ -46,11 +39,11 @@ def as_taught(one: Reference) -> Reference:
         *overruled, _ = sorted(_feeders(one, name, spans), key=lambda s: s.get("corrected", 0))
         spans = _replaced(spans, overruled, [])
     for name in one.get("typed", ()):
-        if not variable_of(_LABELS.get(name, name)):  # no words stand for it, as for the type
+        if not variable_of(OUR_LABELS.get(name, name)):  # no words stand for it, as for the type
             continue
         old = _feeders(one, name, spans)
         new = _found(one | {"spans": spans}, name, old)
-        if name in DATES or _LABELS.get(name) == "identifier":  # its span holds more than it
+        if name in DATES or OUR_LABELS.get(name) == "identifier":  # its span holds more than it
             new = [span for span in old if new and overlap(span, new[0])] or new
         spans = _replaced(spans, old, new)
     return one | {"spans": spans}
@@ -65,12 +58,9 @@ def as_printed(one: Reference) -> Reference:
         if not (old := _feeders(one, name, spans)):
             text += " " * bool(value)
         start, end = (old[0]["start"], old[0]["end"]) if old else (len(text), len(text))
-        typed, gain = (
-            _span(_LABELS.get(name, name), start, start + len(value)),
-            len(value) - (end - start),
-        )
+        typed = _span(OUR_LABELS.get(name, name), start, start + len(value))
         before = [span for span in spans if span["end"] <= start]
-        after = [_moved(span, gain) for span in spans if span["start"] >= end]
+        after = [_moved(span, typed["end"] - end) for span in spans if span["start"] >= end]
         text, spans = text[:start] + value + text[end:], [*before, *[typed] * bool(value), *after]
     return one | {"text": text, "spans": spans}
 
@@ -85,7 +75,7 @@ def _moved(span: Span, by: int) -> Span:
 
 def _feeders(one: Reference, name: str, spans: Spans) -> Spans:
     """Those of the spans that a variable is read from."""
-    if _LABELS.get(name) != "identifier":
+    if OUR_LABELS.get(name) != "identifier":
         wanted = "publisher" if name == "authority" else name
         variables = ((variable_of(span["label"]), span) for span in spans)
         return [span for own, span in variables if _FINER.get(own, own) == wanted]
@@ -104,7 +94,7 @@ def _feeders(one: Reference, name: str, spans: Spans) -> Spans:
 
 def _found(one: Reference, name: str, old: Spans) -> Spans:
     """Where a typed value stands in the text. Of several places, it is the one at an `old` span."""
-    value, label = dict(one["record"]).get(name), _LABELS.get(name, name)
+    value, label = dict(one["record"]).get(name), OUR_LABELS.get(name, name)
     if isinstance(value, list):
         return _people(value, name, one["text"], one["spans"])
     if name == "container-title":

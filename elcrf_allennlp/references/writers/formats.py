@@ -1,19 +1,20 @@
 """The formats in which references are written."""
 
 import re
+from functools import partial
 
 from elcrf_allennlp.engine.task import KEY, Format, Kind
 from elcrf_allennlp.outputs import formats, marked_text
 from elcrf_allennlp.outputs.markup import markup
 from elcrf_allennlp.references.libraries.entries import original_in
 from elcrf_allennlp.references.libraries.habits import read
+from elcrf_allennlp.references.libraries.latex import stand_ins
 from elcrf_allennlp.references.matching.uniting import OF_CALLOUTS
 from elcrf_allennlp.references.matching.works import is_our_id
 from elcrf_allennlp.references.shapes import Original, Record, Reference
 from elcrf_allennlp.references.writers import callouts, graphml, jats, report, tei
 from elcrf_allennlp.references.writers.bibtex import bibtex_entry, citation_key
 from elcrf_allennlp.references.writers.corrections import as_taught
-from elcrf_allennlp.references.writers.latex import stand_ins
 from elcrf_allennlp.references.writers.ris import ris_entry
 from elcrf_allennlp.references.writers.spreadsheet import AUDIT, CSV
 
@@ -71,8 +72,7 @@ def _csl(one: Reference) -> str:
         item["note"] = f"{note}\n{said}" if (note := item.get("note")) else said
     if "et_al" in one and "custom" not in item:
         item["custom"] = {"et-al": one["et_al"]}
-    escaped_key = formats.as_json(KEY)
-    return formats.as_json(item).replace(escaped_key, f'"{KEY}"')
+    return formats.as_json(item).replace(formats.as_json(KEY), f'"{KEY}"')
 
 
 def _bibtex(one: Reference) -> str:
@@ -91,16 +91,15 @@ def _jats(one: Reference) -> str:
 
 def _ris(one: Reference) -> str:
     own = original_in(one, "ris")
-    original, format = (
-        (own, "ris") if own else (one.get("original"), one.get("original_format", ""))
-    )
-    return ris_entry(_record(one), KEY, one.get("et_al", ()), original, format)
+    format = "ris" if own else one.get("original_format", "")
+    return ris_entry(_record(one), KEY, one.get("et_al", ()), own or one.get("original"), format)
 
 
 def short_name(label: str) -> str:
     return label.rpartition("/")[2].removeprefix("person-")
 
 
+_REPORT = formats.html_page("References", _section)
 FORMATS: dict[str, Format[Reference]] = {
     "jsonl": formats.JSONL,
     "records": _RECORDS._replace(entry=lambda one: _RECORDS.entry(_without_callouts(one))),
@@ -113,7 +112,7 @@ FORMATS: dict[str, Format[Reference]] = {
     "csv": CSV,
     "audit": AUDIT,
     "callouts": callouts.CALLOUTS,
-    "html": callouts.with_a_lead(formats.html_page("References", _section)),
+    "html": _REPORT._replace(arranged=partial(callouts.with_a_lead, _REPORT)),
     "graphml": graphml.GRAPHML,
     **formats.FOR_TRAINING,
     "markup": formats.FOR_TRAINING["markup"]._replace(entry=lambda one: markup(as_taught(one))),

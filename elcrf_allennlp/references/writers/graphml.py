@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from elcrf_allennlp.engine.task import Format, Kind
@@ -21,12 +23,13 @@ _HEAD = (
     + '<key id="callouts" for="edge" attr.name="callouts" attr.type="int"/>\n'
     + '<graph edgedefault="directed">\n'
 )
+_FOOT = "</graph>\n</graphml>\n"
 _KIND = Kind("GraphML", "application/xml", (".graphml",), rb"<\?xml .*\n<graphml")
 
 
-def _network(results: Iterable[Reference]) -> Iterator[Reference]:
+def _network(results: Iterable[Reference]) -> Iterator[dict[str, str]]:
     """The nodes, and then the edges, since Cytoscape ignores an edge that comes before one of its
-    nodes. Each is a `text`. A database cites nothing, and what is no reference is no node."""
+    nodes. A database cites nothing, and what is no reference is no node."""
     from elcrf_allennlp.references.matching.merging import groups, merged
 
     every = [one for one in results if "error" not in one and one.get("is_reference", True)]
@@ -53,8 +56,8 @@ def _network(results: Iterable[Reference]) -> Iterator[Reference]:
         for paper, source in sources:
             counts.update({paper: len(source["callouts"])} if "callouts" in source else {})
         edges += [_edge(paper, number, counts.get(paper)) for paper in by]
-        yield {"text": _node(number, given, [works[i] for i in cited], len(by))}
-    yield from (Reference(text=edge) for edge in edges)
+        yield {"xml": _node(number, given, [works[i] for i in cited], len(by))}
+    yield from ({"xml": edge} for edge in edges)
 
 
 def _edge(source: int, target: int, callouts: int | None) -> str:
@@ -76,12 +79,5 @@ def _node(number: int, given: list[Reference], cited: list[Reference], times_cit
     return written(root)
 
 
-GRAPHML = Format[Reference](
-    lambda one: one["text"],
-    _KIND,
-    (".graphml",),
-    lambda: _HEAD,
-    foot="</graph>\n</graphml>\n",
-    arranged=_network,
-    is_of_works=True,
-)
+_GRAPH: Format[Any] = Format(itemgetter("xml"), _KIND, (".graphml",), lambda: _HEAD, foot=_FOOT)
+GRAPHML = _GRAPH._replace(arranged=lambda results: (_GRAPH, _network(results)), is_of_works=True)

@@ -4,7 +4,7 @@ from collections.abc import Container
 from xml.etree.ElementTree import Element, SubElement
 
 from elcrf_allennlp.references.fields.locators import first_and_last
-from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, text_in
+from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, ROLES, text_in
 from elcrf_allennlp.references.shapes import Name, Record
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 from elcrf_allennlp.references.writers.xml import add, written
@@ -18,6 +18,7 @@ _PLAIN = {
     **{"publisher-place": "publisher-loc", "publisher": "publisher-name", "volume": "volume"},
     **{"issue": "issue", "ISBN": "isbn", "ISSN": "issn", "authority": "institution"},
 }
+_NAME_PARTS = {"family": "surname", "given": "given-names", "suffix": "suffix"}
 _COMMENTS = ("genre", "status", "medium", "source", "note", "annote", *OF_AN_EXPORT)
 
 
@@ -25,15 +26,12 @@ def ref(record: Record, key: str, shortened: Container[str] = ()) -> str:
     root = Element("ref", id=key)
     add(root, "label", record.get("citation-number"))
     cited = SubElement(root, "element-citation", {"publication-type": names_of(record).jats})
-    for role in ("author", "editor", "translator", "director", "producer"):
+    for role in ROLES:
         if role in record:
             _people(cited, role, record[role], role in shortened)
     is_whole = record.get("type") in _WHOLE_WORKS and "container-title" not in record
-    add(
-        cited,
-        "source" if is_whole else _TITLES.get(record.get("type", ""), "article-title"),
-        record.get("title"),
-    )
+    title_tag = "source" if is_whole else _TITLES.get(record.get("type", ""), "article-title")
+    add(cited, title_tag, record.get("title"))
     add(cited, "source", record.get("container-title"))
     _dates(cited, record)
     for variable, tag in _PLAIN.items():
@@ -52,11 +50,7 @@ def _people(cited: Element, role: str, people: list[Name], is_shortened: bool) -
         add(group, "collab", person.get("literal"))
         if "family" in person:
             name = SubElement(group, "name")
-            for part, tag in (
-                ("family", "surname"),
-                ("given", "given-names"),
-                ("suffix", "suffix"),
-            ):
+            for part, tag in _NAME_PARTS.items():
                 add(name, tag, person.get(part))
     add(group, "etal", "" if is_shortened else None)
 

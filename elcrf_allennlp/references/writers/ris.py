@@ -3,27 +3,16 @@
 from collections.abc import Container, Mapping
 
 from elcrf_allennlp.references.fields.locators import first_and_last
+from elcrf_allennlp.references.fields.variables import DATES
 from elcrf_allennlp.references.libraries import habits, people
 from elcrf_allennlp.references.libraries.entries import Original
-from elcrf_allennlp.references.libraries.field_names import RIS, fields_of, type_named
+from elcrf_allennlp.references.libraries.field_names import BEST_IN_RIS, RIS, fields_of, type_named
 from elcrf_allennlp.references.shapes import Record
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 Rows = list[tuple[str, str]]
 _EXTRA = "M2"  # Zotero keeps its lines, and reads each as a variable's name and value
-_TAGS = {
-    **{"author": "AU", "editor": "A2", "translator": "A4", "title": "TI", "container-title": "T2"},
-    **{"collection-title": "T3", "volume": "VL", "issue": "IS", "edition": "ET", "publisher": "PB"},
-    **{"publisher-place": "CY", "ISBN": "SN", "DOI": "DO", "URL": "UR", "note": "N1", "page": "SP"},
-    **{
-        "abstract": "AB",
-        "keyword": "KW",
-        "archive": "DB",
-        "archive_location": "AN",
-        "annote": "N1",
-        "language": "LA",
-    },
-}
+_TAGS = BEST_IN_RIS | {"issued": "DA", "ISBN": "SN", "annote": "N1", "PMID": _EXTRA}
 _PERIODICAL = {"ISSN": "SN", "ISBN": _EXTRA}
 _WHOLE = {"collection-title": "T2", "container-title": _EXTRA}
 _NUMBERED = {"number": "SN", "ISBN": _EXTRA}
@@ -38,9 +27,8 @@ _BY_TYPE = {
     **dict.fromkeys(("COMP", "DATA"), {"version": "ET", "edition": _EXTRA}),
     "CASE": {"authority": "PB", "publisher": _EXTRA, "container-title": "A2", "editor": _EXTRA},
 }
-_DATES = {"issued": "DA", "accessed": "Y2", "original-date": "OP"}
 _LISTS = ("KW", "DB", "AN", "LA")  # a line for each of their values
-_CARRIED = {"affiliation": "AD", "publication type": "M3"}  # from an entry in another format
+_CARRIED = ("affiliation", "publication type")  # from an entry in another format
 _ALSO = {"issued": ("date",), "page": ("page", "last page"), "author": ("author", "body")}
 
 
@@ -83,9 +71,8 @@ def _patched(original: Original, record: Record, key: str, shortened: Container[
             new = [(tag, text.removeprefix(f"{before[name]}; ")) for tag, text in own]
         added = rows + [row for row in new if row not in rows]
         after, is_shortened = habits.read(list(map(list, added)), RIS)
-        is_right = after.get(name) == record.get(name) and (name in is_shortened) == (
-            name in shortened
-        )
+        is_as_long = (name in is_shortened) == (name in shortened)
+        is_right = after.get(name) == record.get(name) and is_as_long
         is_kept = is_right and _is_only_more(name, before, record)
         if is_kept or (name not in before and name != "page"):
             rows = added
@@ -112,9 +99,7 @@ def _carried(original: Original, format: str, record: Record) -> Rows:
     if format == habits.CSL or _BY_TYPE.get(names_of(record).ris, {}).get("genre"):
         return []
     fields = habits.fields_in(original, format)
-    return [
-        (tag, value) for field, tag in _CARRIED.items() for value in dict.fromkeys(fields[field])
-    ]
+    return [(_TAGS[field], value) for field in _CARRIED for value in dict.fromkeys(fields[field])]
 
 
 def _rows(record: Record, name: str, shortened: Container[str]) -> Rows:
@@ -125,9 +110,9 @@ def _rows(record: Record, name: str, shortened: Container[str]) -> Rows:
         return [("TY", kind), *([] if is_told else [(_EXTRA, f"type: {value}")])]
     if not value or name in ("id", "citation-number"):
         return []
-    if name in _DATES:
+    if name in DATES:
         date = iso_date(value).replace("-", "/")
-        return [(_DATES[name], date), *[("PY", date.partition("/")[0])] * (name == "issued")]
+        return [(_TAGS[name], date), *[("PY", date.partition("/")[0])] * (name == "issued")]
     tag = _BY_TYPE.get(kind, {}).get(name) or _TAGS.get(name, _EXTRA)
     values = list(map(_person, value)) if isinstance(value, list) else [value]
     values = [" ".join(one.split()) for one in (value.split("; ") if tag in _LISTS else values)]

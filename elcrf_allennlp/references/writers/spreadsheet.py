@@ -1,6 +1,6 @@
 """References as the rows of a spreadsheet: one for each, or in an audit, for each record read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -38,10 +38,8 @@ def _rows(one: Reference) -> list[Row]:
         row |= {"times-cited": len(one["sources"]), "cited-by": cited_by(one)}
     if match := one.get("match"):
         row |= {"match": match["status"], "match-key": (match["record"] or {}).get("id", "")}
-        row |= {
-            "match-differences": "; ".join(differences(match)),
-            "match-note": match.get("note", ""),
-        }
+        row["match-differences"] = "; ".join(differences(match))
+        row["match-note"] = match.get("note", "")
     return [{**row, "confidence": float(min(one["confidence"].values(), default=0))}]
 
 
@@ -71,6 +69,13 @@ def _audited(results: Iterable[Reference]) -> Iterator[Row]:
             yield {**work, "id": "", "entry": "", **source, **kept}
 
 
-CSV = table(_COLUMNS, _rows)._replace(widened=_widened)
-_ROWS: Format[Any] = table(_OF_AN_AUDIT, lambda row: [row])
-AUDIT = _ROWS._replace(arranged=_audited, is_of_works=True)
+def table_of_rows(
+    columns: Sequence[str], rows: Callable[[Iterable[Reference]], Iterable[Row]]
+) -> Format[Reference]:
+    """One whose rows come from all the results together."""
+    plain: Format[Any] = table(columns, lambda row: [row])
+    return plain._replace(arranged=lambda results: (plain, rows(results)))
+
+
+CSV = table(_COLUMNS, _rows)._replace(arranged=_widened)
+AUDIT = table_of_rows(_OF_AN_AUDIT, _audited)._replace(is_of_works=True)

@@ -111,7 +111,6 @@ def _locate(imprint: Element, record: Record) -> None:
     for variable, kind in _DATES.items():
         if variable in record:
             date = iso_date(record[variable])
-            suffix = (
-                record.get("year-suffix", "") if kind == "published" and "-" not in date else ""
-            )
+            is_a_year = variable == "issued" and "-" not in date
+            suffix = record.get("year-suffix", "") if is_a_year else ""
             add(imprint, "date", date + suffix, type=kind, when=date)

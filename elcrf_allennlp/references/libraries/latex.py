@@ -1,8 +1,9 @@
-"""Text as LaTeX that compiles, and that BibTeX's styles can sort, shorten and re-case."""
+"""Text from LaTeX, and as LaTeX that compiles and that BibTeX can sort, shorten and re-case."""
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 _SPECIAL = {
     **{mark: "\\" + mark for mark in "%&#_$"},
@@ -16,6 +17,10 @@ _SPECIAL = {
     "|": "$|$",
     '"': "{''}",
 }
+_SPELT = {spelt: mark for mark, spelt in _SPECIAL.items()}
+_SPELT |= {r"\textless": "<", r"\textgreater": ">", "-{}": "-", "'{}": "'", "`{}": "`"}
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{": "", "}": ""}
+_LINK = re.compile(r"\\href\s*\{[^{}]*\}")
 # What LaTeX has without any package. pylatexenc's other commands need one, or the T1 encoding.
 _LETTERS = "c u v H r d b i j o l O L ss ae AE oe OE aa AA S P ensuremath"
 _TEXT = """quoteleft quoteright quotedblleft quotedblright emdash endash degree pm times mu euro
@@ -38,9 +43,7 @@ _COMMAND = re.compile(r"\\([a-zA-Z]+|.?)")
 _MATHEMATICS = re.compile(r"\\ensuremath\{(.*)\}")
 _LIGATURE = re.compile(r"([-'`])(?=\1)")  # two of them would be another mark
 _INITIAL = re.compile(r"(?<![^ ~-])[^\x00-\x7f]")
-_THREE_BYTES = (
-    0xE0  # in UTF-8, a letter that starts with this byte or a later one has more than two
-)
+_THREE_BYTES = 0xE0  # in UTF-8, the lowest first byte of a letter that has more than two
 _DEFINITION = r"""\providecommand{\elcrfletter}[2]{\ifnum\ifcsname u8:\detokenize{#1}\endcsname
   \ifcsname\encodingdefault\string\k\endcsname 0\else 1\fi\else 1\fi=1
   \expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}\fi}"""
@@ -102,3 +105,33 @@ def with_case_kept(title: str) -> str:
         f"{{{latex(word)}}}" if keep else latex(word)
         for word, keep in zip(words, kept, strict=True)
     )
+
+
+def from_latex(latex: str) -> str:
+    """By a table where that does, since the library takes a millisecond."""
+    latex, (form, meanings) = _LINK.sub("", latex), _spellings()
+    rest = form.sub("", latex)
+    if "\\" in rest or rest.count("$") > 1 and not re.search(r"\$ ?\d", rest):
+        try:
+            return _reader()(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))
+        except (ValueError, LookupError, AttributeError, TypeError):  # a macro lacks its parts
+            pass
+    return unicodedata.normalize("NFC", form.sub(lambda found: meanings[found[0]], latex))
+
+
+@cache
+def _spellings() -> tuple[re.Pattern[str], dict[str, str]]:
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    codes = sorted(get_builtin_uni2latex_dict().items(), reverse=True)  # so that the lowest counts
+    meanings = {f"{{{command}}}": chr(code) for code, command in codes if command[:1] == "\\"}
+    meanings = {spelt: letter for spelt, letter in meanings.items() if letter < "\u2200"}
+    meanings |= _SPELT | _LIGATURES
+    return re.compile("|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))), meanings
+
+
+@cache
+def _reader() -> Callable[[str], str]:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return LatexNodes2Text().latex_to_text
