@@ -46,7 +46,7 @@ class Replay(BaseHTTPRequestHandler):
             (200, json.dumps({"message": message})) if message else (404, "Resource not found.")
         )
         if trouble := server.troubles and server.troubles.pop(0):
-            status, body = (trouble if trouble != "slow" else time.sleep(0.5) or 504), "<html>"
+            status, body = trouble, "<html>"
         self.send_response(status)
         for name, value in (
             ("content-type", "application/json"),
@@ -145,7 +145,14 @@ def test_a_long_reference_makes_a_short_address(service):
 
 
 def test_it_retries_and_a_failure_is_not_kept_or_called_not_found(service, monkeypatch):
-    monkeypatch.setattr(crossref, "TIMEOUT", 0.2)
+    def get(client, *given, real=httpx.Client.get, **named):
+        """A real time-out would also strike the other replies, on a busy machine."""
+        assert client.timeout.read == crossref.TIMEOUT
+        if service.troubles[:1] == ["slow"]:
+            raise httpx.ReadTimeout(service.troubles.pop(0))
+        return real(client, *given, **named)
+
+    monkeypatch.setattr(httpx.Client, "get", get)
     service.troubles = [429, "slow", 503, None, *[500] * crossref.ATTEMPTS, 200, 200, 200, 200]
     assert [one["status"] for one in matches(APA, BOOK, OTHER)] == ["found", "failed", "failed"]
     service.asked.clear()
