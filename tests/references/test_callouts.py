@@ -150,6 +150,27 @@ def test_an_equation_cites_nothing(tmp_path):
     assert counts(results)[7] == 0
 
 
+@pytest.mark.parametrize(
+    ("sentence", "count"),
+    [
+        ("The element x[8] is read last.", 0),
+        ("We read row_sums[8] last.", 0),
+        ("Ages were scaled to [2, 8] first.", 0),
+        ("The mean was 5 (95% CI [2, 8]).", 0),
+        ("Ages were normalised to [10, 20] first.", 0),
+        ("This was shown before[8].", 1),
+        ("The quay is longer by 5 m[8].", 1),
+        ("The ships carried a wide range [2, 8].", 1),
+        ("We give a confidence interval [8].", 1),
+    ],
+)
+def test_an_index_or_an_interval_cites_nothing(tmp_path, sentence, count):
+    (body,), listed = numbered()
+    results, said = read(tmp_path / "a.docx", [f"{body} {sentence}"], listed)
+    assert counts(results)[7] == count
+    assert [text for kind, text in said if kind == "no entry"] == ["[12]"]
+
+
 def test_a_superscript_in_a_word_footnote(tmp_path):
     document = docx.Document(paper(tmp_path / "a.docx", *numbered("raised")))
     w = docx.oxml.ns.nsdecls("w")

@@ -20,6 +20,11 @@ _SIGN = re.compile(
     rf"\[[^\[\]]{{0,150}}\]|\( ?\d[\d\s,;–-]{{0,150}}[);]|{UP}[^{DOWN}\d]?\d[^{DOWN}]{{0,150}}"
     rf"|[,;] \d{{1,3}}\)|[Rr]ef(?:s|erences?)?\.? ?\d|{YEAR}"
 )
+# An index or an interval, which the tagger may take for a callout. Of the 15,800 numbers in square
+# brackets that cite in its training articles, none fits.
+_INDEXED = r"(?<![\w’'/.°-])(?<!\d )[a-z]|\w_\w+|[=∈] ?"  # `x`, but not the unit of `5 m`
+_BOUNDED = r"CI|IQR|interval|the range|within|between|(?:scaled|normali[sz]ed|mapped|clipped) to"
+_MATHEMATICS = re.compile(rf"(?:(?:{_INDEXED})\[[\d, ]+|\b(?:{_BOUNDED}):? ?\[\d+, ?\d+)$")
 _BEFORE, _AFTER, _LONGEST = 60, 25, 1500  # characters read beside a sign; and in one stretch
 _LEAST_ODDS = 0.03  # of a span that is found
 
@@ -64,5 +69,6 @@ def found_in(text: str) -> list[Found]:
             (at, _), cuts = places[batch[row]], tokens[batch[row]].cuts
             chance = 1 - chain.marginals[row, past - 1, space.outside]
             start, end = at + cuts[2 * first], at + cuts[2 * past - 1]
-            found.append(Found(start, end, space.fields[field], float(chance)))
+            if not _MATHEMATICS.search(text, max(start - _BEFORE, 0), end):
+                found.append(Found(start, end, space.fields[field], float(chance)))
     return sorted(found)
