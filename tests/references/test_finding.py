@@ -361,12 +361,28 @@ def test_the_damaged_pages_of_a_pdf_are_named(tmp_path, capsys, compressed):
     [
         "doi:10.1186/1471-0000-10-12\nCite this article as: Ross et al.: Sleep on the\nward. BMC Ward Science 2010 10:12.",
         "How to cite this article: Ross T. Sleep on the ward.\nWard Sci. 2010;10:12-19. https://doi.org/10.1186/1471-0000-10-12",
+        "Cite this article as:\n\nRoss T, Kerr A. Sleep on the ward. Ward Sci. 2010;10:12-19.",
+        "**Cite this article as:** Ross T, Kerr A. Sleep on the ward. Ward Sci. 2010;10:12-19.",
+        "Cite this article as: Ross, T. and Kerr, A. 2010.\nSleep on the ward. Ward Science 10:12-19.",
+        "Cite this article as: Ross T. Sleep on the ward. Ward Sci. 2010;10:12.\nhttps://doi.org/10.1186/1471-0000-10-12",
+        "This article should be cited as: Ross T, Kerr A. Sleep on the ward. Ward Sci. 2010;10:12-19.",
+        "Cite this article as: Ross T. Sleep on the ward (2010)",
     ],
 )
-def test_a_papers_own_citation_is_in_no_reference(box):
+@pytest.mark.parametrize("is_above", [False, True])
+def test_a_papers_own_citation_is_in_no_reference(box, is_above):
     listed, rest = [f"{n}. {text}" for n, text in enumerate(SOME[:9], 1)], []
-    assert texts("".join(wrapped(listed)) + box, on_left_out=rest.append) == listed
-    assert [one["text"] for one in rest] == box.splitlines()
+    text = "".join(wrapped(listed))
+    assert texts(f"{box}\n{text}" if is_above else text + box, on_left_out=rest.append) == listed
+    assert [one["text"] for one in rest] == list(filter(None, box.splitlines()))
+
+
+@pytest.mark.parametrize("doi", ["", "\ndoi:10.1186/1471-0000-10-12"])
+def test_a_papers_own_citation_may_start_within_a_line(doi):
+    box = "Cite this article as: Ross T. Sleep on the ward. Ward Sci. 2010;10:12."
+    listed, rest = [f"{n}. {text}" for n, text in enumerate(SOME[:9], 1)], []
+    assert texts("\n".join(listed) + f"{doi} {box}", on_left_out=rest.append) == listed
+    assert [one["text"] for one in rest] == [*doi.split(), box]
 
 
 def with_notes(pages, listed=()):

@@ -23,7 +23,8 @@ _BY_LANGUAGE = {
         "approach abstract introduction article paper version",
         "own citation": "cite_this_article how_to_cite_this_article to_cite_this_article "
         "please_cite_this_article cite_this_paper how_to_cite_this_paper suggested_citation "
-        "recommended_citation",
+        "recommended_citation cite_this_chapter cite_this_as please_cite_this_paper "
+        "to_cite_this_version this_article_should_be_cited_as",
         "part": "volume vol part pt book",
         "small": "a an and for in of on the der des die und fur zur de du et la le del di",
         "notice": "erratum errata corrigendum correction retraction addendum reply comment",
