@@ -1,6 +1,6 @@
 """A reference's record, and what else its result holds. All of it is plain JSON."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from typing_extensions import NotRequired, TypedDict
 
@@ -8,7 +8,7 @@ from elcrf_allennlp.engine.shapes import Place, Prediction
 
 Name = dict[str, str]  # a `family` name, with any `given` and `suffix`; or a body's `literal`
 Date = TypedDict("Date", {"date-parts": list[list[int]]})
-Original = list[list[object]]  # an export's entry: each tag and its value, in the file's order
+Original = list[list[Any]]  # an export's entry: each tag and its value, in the file's order
 
 # A CSL-JSON item, whose variables are written in this order.
 Record = TypedDict(

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping
 import regex
 
 from elcrf_allennlp.references.fields.variables import ROLES
-from elcrf_allennlp.references.libraries.entries import Entry, Original
+from elcrf_allennlp.references.libraries.entries import Entry
 from elcrf_allennlp.references.libraries.field_names import type_named
 from elcrf_allennlp.references.libraries.items import Item
 from elcrf_allennlp.references.libraries.latex import from_latex
 from elcrf_allennlp.references.libraries.people import OTHERS
+from elcrf_allennlp.references.shapes import Original
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # it would log each fault itself
 

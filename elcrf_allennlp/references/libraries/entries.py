@@ -1,10 +1,8 @@
 """An entry of another program's file, as it stands there."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from elcrf_allennlp.references.shapes import Reference
-
-Original = list[list[Any]]  # each a tag and its value, in the file's order
+from elcrf_allennlp.references.shapes import Original, Reference
 
 
 class Entry(NamedTuple):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from elcrf_allennlp.references.fields import locators
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, ORDER, ROLES
 from elcrf_allennlp.references.libraries import bibtex, people
-from elcrf_allennlp.references.libraries.entries import Original
 from elcrf_allennlp.references.libraries.field_names import (
     BIBTEX,
     CSL,
@@ -31,7 +30,7 @@ from elcrf_allennlp.references.libraries.values import (
     identifiers_in,
     pages_in,
 )
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shapes import Original, Record
 
 SHORTENED = "The list of {}s ends in et al."  # our own note in RIS
 _OUR_NOTES = ("Cited in: ", "Found in: ", *map(SHORTENED.format, ROLES))

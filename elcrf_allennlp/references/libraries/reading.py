@@ -10,11 +10,11 @@ from elcrf_allennlp.engine.text.lines import Line
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.references.fields.variables import OF_AN_EXPORT, in_order
 from elcrf_allennlp.references.libraries import bibtex, tagged
-from elcrf_allennlp.references.libraries.entries import Entry, Original
+from elcrf_allennlp.references.libraries.entries import Entry
 from elcrf_allennlp.references.libraries.field_names import BIBTEX, CSL, ENDNOTE, TABLE
 from elcrf_allennlp.references.libraries.habits import Reading, read
 from elcrf_allennlp.references.libraries.recognising import format_of, header_in
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shapes import Original, Record
 from elcrf_allennlp.sources.tables import cell_rows
 
 if TYPE_CHECKING:

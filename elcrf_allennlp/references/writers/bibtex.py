@@ -8,10 +8,9 @@ from elcrf_allennlp.references.fields import words
 from elcrf_allennlp.references.fields.variables import ROLES, creators, surname, year_in
 from elcrf_allennlp.references.libraries import habits
 from elcrf_allennlp.references.libraries.bibtex import KEY, NUMBERED, OF_CSL, TYPE
-from elcrf_allennlp.references.libraries.entries import Original
 from elcrf_allennlp.references.libraries.field_names import BIBTEX, fields_of, type_named
 from elcrf_allennlp.references.libraries.latex import can_be_shortened, latex, with_case_kept
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shapes import Original, Record
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 _FIELDS = {

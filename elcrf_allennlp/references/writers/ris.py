@@ -5,9 +5,8 @@ from collections.abc import Container, Mapping
 from elcrf_allennlp.references.fields.locators import first_and_last
 from elcrf_allennlp.references.fields.variables import DATES
 from elcrf_allennlp.references.libraries import habits, people
-from elcrf_allennlp.references.libraries.entries import Original
 from elcrf_allennlp.references.libraries.field_names import BEST_IN_RIS, RIS, fields_of, type_named
-from elcrf_allennlp.references.shapes import Record
+from elcrf_allennlp.references.shapes import Original, Record
 from elcrf_allennlp.references.writers.type_names import iso_date, names_of
 
 Rows = list[tuple[str, str]]
