@@ -21,7 +21,7 @@ _YEAR = re.compile(r"\d{4}")
 _SIBLINGS, _WRONG_YEAR = 0.4, 0.04  # of the works, and of the mentions
 _PARTS = (("I", "II"), ("II", "III"), ("1", "2"), ("one", "two"))
 _NOTICES = ("Erratum: {}", "Correction to: {}", "Corrigendum to {}", "{}: Erratum", "Reply to {}")
-_ARTICLE, _NO_NAME = "article-journal", {"given": ""}
+_ARTICLE, _NO_NAME = "article-journal", {"family": "", "given": ""}
 _OF_THE_STYLE = ("", "author", "editor", "citation-number")  # labels that hold no value
 _FILLED = (  # the variables of a user's entry that go into a style, beside its people and year
     *("title", "container-title", "collection-title", "volume", "issue", "edition", "publisher"),
@@ -110,7 +110,8 @@ def synthesized(
         kind = record.get("type", "")
         has_styles = f"a_{kind}" in writer.grammars["en"].rules
         pieces = _style_for(values, kind if has_styles else "report", writer)
-        yield umass_markup(list(mended(list(_filled(pieces, values)) or _unstyled(values))))
+        filled = list(_filled(pieces, values)) or _unstyled(values)
+        yield umass_markup(list(mended([one for one in filled if one.text])))  # Plato has one name
     for _ in range(invented):
         yield umass_markup(writer.reference("en"))
 
@@ -124,14 +125,18 @@ def _values_of(record: Record) -> Values:
         for person in people_in(record, role):
             body = person.get("literal")
             parts = {"organisation": body} if body else _NO_NAME | person
-            for part in parts.keys() - {"suffix"}:
+            for part in (part for part in parts if part != "suffix"):
                 values.setdefault(f"{role}/{part}", []).append(parts[part])
     return values
 
 
 def _unstyled(values: Values) -> Pieces:
     """For a work that lacks what every style asks for."""
-    return [one for label, some in values.items() for one in (Piece(some[0], label), Piece(". "))]
+    found: Pieces = []
+    for label, some in values.items():
+        role, _, part = label.partition("/")
+        found += Piece(some[0], label), Piece(", ", role) if part == "family" else Piece(". ")
+    return found
 
 
 def _style_for(values: Values, kind: str, writer: Writer) -> Pieces:

@@ -164,6 +164,16 @@ def test_synthesize_a_users_bibtex(tmp_path, capsys):
     assert {r["issued"]["date-parts"][0][0] for r in records} == {2001, 1990}
 
 
+@pytest.mark.parametrize("rest", ["", ", title = {Laws}, year = 1999, publisher = {Sage}"])
+@pytest.mark.parametrize("name", ["Plato", "Plato, Bo"])
+def test_a_synthesized_person_is_one_person(tmp_path, name, rest):
+    source = written(tmp_path / "refs.bib", f"@book{{a, author = {{{name}}}{rest}}}")
+    assert elcrf("synthesize", source, "--copies", 20, "-o", tmp_path / "out.docs") == 0
+    documents = CitationReader().documents(tmp_path / "out.docs")
+    people = [record_of(document)["author"] for document in documents]
+    assert [[one["family"].title() for one in some] for some in people] == [["Plato"]] * 20
+
+
 def test_invented_references_keep_their_text_and_names_in_umass_markup(tmp_path, caplog):
     writer = Writer(random.Random(2), faker=False)
     made = [writer.reference("en") for _ in range(300)]
