@@ -16,6 +16,7 @@ class Corpus(NamedTuple):
     train: str
     dev: str = "null"
     test: str = "null"
+    changes: str = ""  # to any config
 
 
 def _open(part: str, more: str = "") -> str:
@@ -31,6 +32,7 @@ _OPEN = Corpus(_open("train"), _open("dev"), _open("test"))
 _BESIDE = f"{{path: B + '/beside_umass.xml', fields: {json.dumps(open_corpora.AS_UMASS)}}}"
 _HANDOVER = "D + '/handover/documents'"
 _WNUT = ("wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated")
+_IN_ITS_OWN_TOKENS = "+ {dataset_reader+: {tokenizer: {type: 'running_text'}}}"  # as its task was
 CORPORA = {
     "umass": _UMASS,
     "umass+open": _UMASS._replace(train=f"[{_UMASS.train}, {_BESIDE}]"),
@@ -39,7 +41,7 @@ CORPORA = {
     "open-dev": _OPEN._replace(train=_OPEN.dev),
     "open-1000": _OPEN._replace(train=_open("train", "documents: std.range(0, 999)")),
     "handover": Corpus(_HANDOVER),
-    "wnut17": Corpus(*(f"D + '/wnut17/{name}'" for name in _WNUT)),
+    "wnut17": Corpus(*(f"D + '/wnut17/{name}'" for name in _WNUT), changes=_IN_ITS_OWN_TOKENS),
     "handover-tenth": Corpus(*(_first(_HANDOVER, *ends) for ends in ((0, 7), (7, 10), (50, 101)))),
 }
 for _name, _sizes in {"umass": (1457, 660), "wnut17": (3394, 1009)}.items():
@@ -48,7 +50,7 @@ for _name, _sizes in {"umass": (1457, 660), "wnut17": (3394, 1009)}.items():
         f"{{path: {path}, documents: [10 * i for i in std.range(0, {size // 10 - 1})]}}"
         for path, size in _parts
     )
-    CORPORA[f"{_name}-tenth"] = Corpus(*_tenths, CORPORA[_name].test)
+    CORPORA[f"{_name}-tenth"] = Corpus(*_tenths, CORPORA[_name].test, CORPORA[_name].changes)
 
 
 def build() -> None:

@@ -86,7 +86,7 @@ def resolved(experiment: Experiment) -> list[Any]:
     corpus = CORPORA[experiment.corpus]
     seeded = ("random", "numpy", "pytorch") if experiment.seed else ()
     seeds = "".join(f"{name}_seed: {experiment.seed}," for name in seeded)
-    changes = experiment.changes
+    changes = experiment.changes + corpus.changes
     if experiment.start:
         archive = json.dumps(str(experiment.start.archive))
         changes += f"+ {{vocabulary: {{type: 'from_files', directory: {archive}}},"

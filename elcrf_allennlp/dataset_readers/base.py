@@ -25,7 +25,11 @@ from allennlp.data.fields import MetadataField, SequenceLabelField, TextField
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.augmentation import Swapped, swap_fields
-from elcrf_allennlp.dataset_readers.tokenizers import RunningTextTokenizer, token_offsets
+from elcrf_allennlp.dataset_readers.tokenizers import (
+    AnyScriptTokenizer,
+    RunningTextTokenizer,
+    token_offsets,
+)
 from elcrf_allennlp.engine.labels.partial import is_partial, recode, relabel
 from elcrf_allennlp.engine.labels.schemes import KINDS, Scheme
 from elcrf_allennlp.engine.text.documents import Document, spaced
@@ -116,6 +120,7 @@ class TaggingReader(DatasetReader):
         take_their_places()
         self.token_indexers = token_indexers or {"tokens": WordIndexer()}
         self.tokenizer = tokenizer or self.default_tokenizer()
+        self.divides_tokens |= isinstance(self.tokenizer, AnyScriptTokenizer)
         self._scheme, self._encoding = scheme, check_encoding(encoding)
         # All of a field's tensors must be padded alike.
         least = max(one._token_min_padding_length for one in self.token_indexers.values())

@@ -13,7 +13,7 @@ from allennlp.data import DatasetReader
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader
 from elcrf_allennlp.dataset_readers.spans import is_brat, is_spacy
-from elcrf_allennlp.dataset_readers.tokenizers import PLAIN_TOKENIZERS, best_tokenizer
+from elcrf_allennlp.dataset_readers.tokenizers import PLAIN_TOKENIZERS
 from elcrf_allennlp.engine.labels.schemes import has_prefix, respellings
 from elcrf_allennlp.engine.text.tokens import find_tokens
 from elcrf_allennlp.errors import InputError
@@ -95,10 +95,10 @@ def _are_tags(labels: set[str]) -> bool:
 
 @no_warnings()
 def with_tokenizer(settings: Settings, paths: Sequence[str]) -> Settings:
-    reader: Any = built(settings)
     if settings["type"] == "columns":
-        name = best_tokenizer([one.tokens for one in reader.documents(list(paths))])
+        name = "any_script"
     elif settings["type"] == "spans":
+        reader: Any = built(settings)
         texts = (reader.labelled(find_files(path), Counter()) for path in paths)
         name = tokenizer_for([one for some in texts for one in some])
     else:

@@ -2,9 +2,11 @@
 
 import logging
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,7 @@ from allennlp.data import DatasetReader
 from overrides import overrides
 
 from elcrf_allennlp.dataset_readers.base import SCHEME_NAMESPACE, TaggingReader
-from elcrf_allennlp.dataset_readers.tokenizers import AnyScriptTokenizer, is_unspaced, mismatch
-from elcrf_allennlp.engine.labels.partial import UNKNOWN, is_partial
+from elcrf_allennlp.engine.labels.partial import UNKNOWN
 from elcrf_allennlp.engine.labels.schemes import PREFIXES, Scheme, has_prefix, respellings
 from elcrf_allennlp.engine.text.documents import Document, spaced
 from elcrf_allennlp.errors import MAX_DEPTH, InputError
@@ -24,12 +25,17 @@ from elcrf_allennlp.sources.corpora.table import Row, parse_table
 logger = logging.getLogger(__name__)
 
 _LEVEL = re.compile(r"(^|/)([BIESLUM?])-(.+?)(?=/[BIESLUM?]-|/\?$|$)", re.IGNORECASE)
+_PREFIX = re.compile(r"(?:^|(?<=[/|]))[BIES](?=-)")
+# The prefixes of a divided token's first, inner and last pieces.
+_OF_PIECES = {"B": "BII", "I": "III", "E": "IIE", "S": "BIE"}
 _FEW_LABELS = 60  # more than any usual set of parts of speech
 
 
 @DatasetReader.register("columns")
 class ColumnsReader(TaggingReader):
     """CoNLL-style or CoNLL-U files, with IOB1, IOB2, IOBES, BILOU, BMES or bare labels.
+
+    The `any_script` tokenizer divides the corpus's tokens too. Any other is for raw text alone.
 
     # Parameters
 
@@ -49,7 +55,6 @@ class ColumnsReader(TaggingReader):
         trained = Path(self.serialization_dir or "", "vocabulary", f"{SCHEME_NAMESPACE}.txt")
         stored = trained.read_text("utf-8") if self.serialization_dir and trained.exists() else ""
         self._as_written = self._scheme == "bare" or stored.startswith("bare")
-        self._warned_of_tokens = False
 
     @overrides
     def _parse(self, files: list[str]) -> Iterator[Document]:
@@ -58,31 +63,28 @@ class ColumnsReader(TaggingReader):
         tag_of, scheme = self._tags(labelled)
         if scheme.kind == "bare":
             self._check_columns(labelled)
-        self._check_tokens([rows for rows in sentences if len(rows[0].cells) > 1])
         for rows in sentences:
             if len(rows[0].cells) == 1:
-                yield Document(*spaced([row.cells[0] for row in rows]), where=rows[0].where)
+                words, tags = [row.cells[0] for row in rows], None
             else:
                 words = [self._cell(row, self._token_column) for row in rows]
                 tags = [tag_of[self._cell(row, self._label_column)] for row in rows]
-                yield self._by_letter(Document(*spaced(words), tags, scheme, rows[0].where))
+            document = Document(*spaced(words), tags, scheme, rows[0].where)
+            yield self._divided(document) if self.divides_tokens else document
 
-    def _by_letter(self, document: Document) -> Document:
-        """A corpus may have Chinese in words, where the model will get raw text in letters."""
-        if not isinstance(self.tokenizer, AnyScriptTokenizer) or not is_unspaced(document.text):
-            return document
-        words, scheme, tags = document.tokens, document.scheme, document.tags or []
-        pieces = [
-            [word[a:b] for a, b in self.tokenize(word)] if is_unspaced(word) else [word]
-            for word in words
+    def _divided(self, document: Document) -> Document:
+        """In the tokens that the model will get from raw text. The spans stay as they are."""
+        pieces: list[list[tuple[int, int]]] = [[] for _ in document.offsets]
+        ends = [end for _, end in document.offsets]
+        for start, end in self.tokenize(document.text):
+            pieces[bisect_left(ends, end)].append((start, end))
+        pieces = [some or [whole] for some, whole in zip(pieces, document.offsets, strict=True)]
+        tags = document.tags and [
+            own
+            for tag, some in zip(document.tags, pieces, strict=True)
+            for own in _spread(tag, len(some), document.scheme)
         ]
-        starts = list(accumulate(map(len, pieces), initial=0))
-        given = [tag for tag, some in zip(tags, pieces, strict=True) for _ in some]
-        known = scheme.spans([scheme.outside if is_partial(tag) else tag for tag in tags])
-        moved = (span._replace(start=starts[span.start], end=starts[span.end]) for span in known)
-        spread = zip(given, scheme.tags(moved, len(given)), strict=True)
-        tags = [UNKNOWN if is_partial(old) else new for old, new in spread]
-        return Document(*spaced(list(chain.from_iterable(pieces))), tags, scheme, document.where)
+        return replace(document, offsets=list(chain.from_iterable(pieces)), tags=tags)
 
     def _sentences(self, path: str) -> list[list[Row]]:
         sentences = parse_table(self._lines(path))
@@ -106,14 +108,6 @@ class ColumnsReader(TaggingReader):
                 if column == self._token_column % len(rows[0].cells):
                     raise InputError(cause, rows[0].where)
                 logger.warning("%s: %s", rows[0].where, cause)
-
-    def _check_tokens(self, sentences: list[list[Row]]) -> None:
-        if not self._warned_of_tokens:
-            words = [[self._cell(row, self._token_column) for row in rows] for rows in sentences]
-            if found := mismatch(self.tokenizer, words):
-                sentence, token, message = found
-                logger.warning("%s: %s", sentences[sentence][token].where, message)
-                self._warned_of_tokens = True
 
     def _cell(self, row: Row, column: int) -> str:
         width = len(row.cells)
@@ -172,3 +166,14 @@ class ColumnsReader(TaggingReader):
             )
         options = (option for tag in tag_of.values() for option in tag.split("|"))
         return tag_of, Scheme.infer(option for option in options if option != UNKNOWN)
+
+
+def _spread(tag: str, pieces: int, scheme: Scheme) -> list[str]:
+    """A token's tag over its pieces. It may be nested, or partial."""
+
+    def at(place: int) -> str:
+        return _PREFIX.sub(lambda prefix: _OF_PIECES[prefix[0]][place], tag)
+
+    if pieces == 1 or scheme.kind == "bare":
+        return [tag] * pieces
+    return [at(0), *[at(1)] * (pieces - 2), at(2)]

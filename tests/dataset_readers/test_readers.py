@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from elcrf_allennlp.dataset_readers.citation import CitationReader
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
 from elcrf_allennlp.dataset_readers.nursing_handover import NursingHandoverReader
+from elcrf_allennlp.dataset_readers.tokenizers import AnyScriptTokenizer
 from elcrf_allennlp.engine.labels.partial import is_partial
 from elcrf_allennlp.engine.labels.schemes import Scheme
 from elcrf_allennlp.engine.text.tokens import find_tokens
@@ -370,12 +371,32 @@ def test_a_column_of_ever_new_values_holds_no_labels(tmp_path):
         ColumnsReader().documents(path)
 
 
-def test_tokens_that_raw_text_would_not_give_are_shown(tmp_path, caplog):
-    ColumnsReader().documents(written(tmp_path / "a", "He\tO\n's\tO\nis\tO\nn't\tO\n38.6\tB-X\n"))
-    assert not caplog.text
-    ColumnsReader().documents(written(tmp_path / "a", "12\tB-X\nHigh\tO\nSt.,\tO\n"))
-    assert "line 3" in caplog.text and "'St.,' into ['St', '.', ',']" in caplog.text
-    assert "{type: 'whitespace'}" in caplog.text
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("B-X O", "B-X I-X I-X O"),
+        ("I-X B-X", "B-X I-X I-X B-X"),
+        ("U-X U-X", "B-X I-X I-X B-X"),
+        ("B-X/S-Y E-X", "B-X/B-Y I-X/I-Y I-X/I-Y I-X"),
+        ("B-X|B-Y ?", "B-X|B-Y I-X|I-Y I-X|I-Y ?"),
+        ("? I-X", "? ? ? I-X"),
+        ("X Y", "X X X Y"),
+    ],
+)
+def test_a_corpus_is_read_in_the_tokens_that_raw_text_gives(tmp_path, given, expected):
+    path = written(tmp_path / "a", "St.,\t{}\nHigh\t{}\n".format(*given.split()))
+    (found,) = ColumnsReader(tokenizer=AnyScriptTokenizer()).documents(path)
+    assert (found.tokens, found.tags) == (["St", ".", ",", "High"], expected.split())
+    assert ColumnsReader().documents(path)[0].tokens == ["St.,", "High"]
+
+
+def test_a_corpus_given_tokens_and_raw_text_all_read_alike(tmp_path):
+    words = ["@li", "'s", "café", "is", "n't", "in", "the", "U.S.", "!"]
+    reader = ColumnsReader(tokenizer=AnyScriptTokenizer())
+    (found,) = reader.documents(written(tmp_path / "a", "".join(f"{w}\tO\n" for w in words)))
+    for text in (words, "@li's café isn't in the U.S.!"):
+        assert reader.text_to_instance(text)["metadata"]["words"] == found.tokens
+    assert found.tokens[:3] == ["@", "li", "'s"]
 
 
 @pytest.mark.parametrize("spelling", ["{1}-{0}", "{1}_{0}", "{0}_{1}"])

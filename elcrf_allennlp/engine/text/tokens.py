@@ -46,7 +46,6 @@ def running_text() -> Any:
 
 # Chinese, Japanese and Thai put no space between words, so each of their letters is a token.
 _UNSPACED = "\u0e01-\u0e5b\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-UNSPACED_LETTER = f"[{_UNSPACED}]"
 
 
 @cache
@@ -56,11 +55,14 @@ def unspaced() -> re.Pattern[str]:
 
 @cache
 def any_script() -> Any:
-    """Running text, in which each letter of an unspaced script stands apart."""
+    """Running text, in which each letter of an unspaced script stands apart. A clitic stays whole
+    after a space too, as in a corpus's `He 's`."""
     import regex
 
-    spaced = running_text().pattern.replace(_LETTER, rf"[{_LETTER}--{UNSPACED_LETTER}]")
-    return regex.compile(spaced, regex.VERSION1)
+    apart = rf"(?<={_LETTER} )['’]{_SHORT_VERB}(?!['’])"
+    pattern = running_text().pattern.replace(_CLITIC, f"{_CLITIC}|{apart}")
+    pattern = pattern.replace(_LETTER, rf"[{_LETTER}--[{_UNSPACED}]]")
+    return regex.compile(pattern, regex.VERSION1)
 
 
 # By the name of their tokenizer. An application adds its own.
