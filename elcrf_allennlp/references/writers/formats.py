@@ -55,7 +55,7 @@ def _section(one: Reference) -> str:
 
 def _patched_item(original: Original, record: Record) -> dict[str, object]:
     """Its own values, but for those that have changed since it was read."""
-    item: dict[str, object] = dict(original)
+    item = {str(name): value for name, value in original}
     before = read(original, "csl").record
     changed = [name for name in before | record if before.get(name) != record.get(name)]
     if "id" in changed or not {"id", "citation-key"} <= item.keys():
