@@ -1,5 +1,6 @@
 """A PDF's text as lines in reading order, with indents as spaces and gaps as empty lines."""
 
+import io
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import closing, suppress
 from itertools import accumulate, groupby
 from typing import NamedTuple, TypeVar
 
+import pikepdf
 import pypdfium2
 
 from elcrf_allennlp.engine.text.lines import Line
@@ -37,8 +39,8 @@ class _Page(NamedTuple):
 def pdf_lines(source: str | bytes, name: str) -> list[Line]:
     """What stands around the text comes after each page's own lines, with an `aside`. The last
     lines, each with a `problem`, name any pages that are damaged, or are unread scans."""
-    lines = _all_lines(_pages(source, name), name, "PDF")
-    return [Line(name, 1, "", page=1, codes=metadata(source)), *lines]
+    pages, codes = _read(source, name)
+    return [Line(name, 1, "", page=1, codes=codes), *_all_lines(pages, name, "PDF")]
 
 
 def picture_lines(source: str | bytes, name: str) -> list[Line]:
@@ -100,7 +102,8 @@ def _missing() -> str:
     return ocr.lack()
 
 
-def _pages(source: str | bytes, name: str) -> list[_Page]:
+def _read(source: str | bytes, name: str) -> tuple[list[_Page], tuple[str, ...]]:
+    """Its pages, and its metadata."""
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(source)) as document:
             if len(document) > MAX_PAGES:
@@ -108,17 +111,27 @@ def _pages(source: str | bytes, name: str) -> list[_Page]:
                 raise InputError(cause, name)
             if _has_too_many_lines(document):
                 raise InputError(TOO_MANY_LINES, name)
-            damaged = set(damaged_pages(source))
+            damaged, codes = _inspected(source)
             pages = [_page(document, i, i + 1 in damaged) for i in range(len(document))]
             if any(page.is_scanned for page in pages):
                 _read_scans(document, pages, name)
-            return pages
+            return pages, codes
     except pypdfium2.PdfiumError as error:
         locked = "password" in str(error).lower()
         cause = "is encrypted; save a copy without its password" if locked else "is damaged"
         raise InputError(f"the PDF {cause}", name) from error
     except MemoryError as error:
         raise InputError(_NO_MEMORY, name) from error
+
+
+def _inspected(source: str | bytes) -> tuple[set[int], tuple[str, ...]]:
+    """What PDFium doesn't tell: the numbers of the damaged pages, and the metadata."""
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    try:
+        with pikepdf.open(file, inherit_page_attributes=False) as document:
+            return set(damaged_pages(document)), metadata(document)
+    except (pikepdf.PdfError, pikepdf.PasswordError):
+        return set(), ()  # PDFium has opened it, so its word stands
 
 
 def _read_scans(document: pypdfium2.PdfDocument, pages: list[_Page], name: str) -> None:

@@ -1,6 +1,5 @@
 """Finds the pages of a PDF whose text is damaged. PDFium reads what it can, and says nothing."""
 
-import io
 import logging
 import re
 from collections.abc import Iterator
@@ -20,15 +19,13 @@ _GAP = bytes(512)  # a lost disk sector
 _LOSS = re.compile(r"expected n n obj|not found in file|unable to recover|error decoding")
 
 
-def damaged_pages(source: str | bytes) -> list[int]:
+def damaged_pages(document: pikepdf.Pdf) -> list[int]:
     """The numbers, from 1, of the pages that lack some of their text or their fonts' letters."""
-    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    check = _Check(document)
     try:
-        with pikepdf.open(file, inherit_page_attributes=False) as document:
-            check = _Check(document)
-            pages = enumerate(check.pages(document.Root.Pages), 1)
-            return [number for number, page in pages if not check.is_whole(page)]
-    except (pikepdf.PdfError, pikepdf.PasswordError, AttributeError, RecursionError):
+        pages = enumerate(check.pages(document.Root.Pages), 1)
+        return [number for number, page in pages if not check.is_whole(page)]
+    except (pikepdf.PdfError, AttributeError, RecursionError):
         return []  # PDFium has opened it, so its word stands
 
 

@@ -21,6 +21,7 @@ _PAGES_NEAR, _MISREAD = 4, 80  # a scan's head is this like one within so many p
 _LINK = re.compile(r"(?i)https?:|doi")  # the last lines of two references are as alike
 _APART = 1.45  # a head stands this many heights of its type from the text, or more
 _WATERMARK = 3  # times the size of the running text
+_LONG = 20  # characters; a longer run is of the running text
 _LEADING_NUMBER = re.compile(r"(\d{1,5})(?: |$)")
 _NUMBERED_PAGES = 0.5  # line numbers run down more than this share of a manuscript's pages
 
@@ -28,11 +29,28 @@ _NUMBERED_PAGES = 0.5  # line numbers run down more than this share of a manuscr
 def set_aside(
     pages: list[Page], usual_size: float, scans: Container[int] = ()
 ) -> list[tuple[Page, Aside]]:
-    found: list[tuple[Page, Aside]] = []
-    for runs in pages:
-        huge = [run for run in runs if run.size > _WATERMARK * usual_size and len(run.text) > 1]
-        found.append((_without(runs, huge), [(run.text, "a watermark") for run in huge]))
-    return _without_heads(_without_line_numbers(found), scans)
+    return _without_heads(_without_line_numbers(_without_watermarks(pages, usual_size)), scans)
+
+
+def _without_watermarks(pages: list[Page], usual_size: float) -> list[tuple[Page, Aside]]:
+    """A title may be as large, but it neither comes again on most pages nor lies over the text."""
+    least = _WATERMARK * usual_size
+    huge = [[run for run in runs if run.size > least and len(run.text) > 1] for runs in pages]
+    seen = Counter(text for some in huge for text in {run.text for run in some})
+    repeated = {text for text, count in seen.items() if count >= max(2, len(pages) / 2)}
+    found = []
+    for runs, some in zip(pages, huge, strict=True):
+        marks = [run for run in some if run.text in repeated or _lies_over(run, runs)]
+        found.append((_without(runs, marks), [(run.text, "a watermark") for run in marks]))
+    return found
+
+
+def _lies_over(huge: Run, runs: Page) -> bool:
+    """Only the middle half of its height counts, since its box may touch the lines around it."""
+    top, bottom = huge.base - 3 * huge.size / 4, huge.base - huge.size / 4
+    level = (run for run in runs if top < run.base - run.size / 2 < bottom)
+    small = (run for run in level if run.size < huge.size / 2 and len(run.text) > _LONG)
+    return any(run.left < huge.right and huge.left < run.right for run in small)
 
 
 def _without(runs: Page, gone: Page) -> Page:
@@ -99,7 +117,7 @@ def _without_line_numbers(pages: list[tuple[Page, Aside]]) -> list[tuple[Page, A
 
 def _in_a_margin(runs: Page) -> Iterator[Page]:
     """The runs that start with a number left of all the text, and the numbers right of it."""
-    text = [run for run in runs if len(run.text) > 20 and not _LEADING_NUMBER.match(run.text)]
+    text = [run for run in runs if len(run.text) > _LONG and not _LEADING_NUMBER.match(run.text)]
     numbers = sorted((r for r in runs if _LEADING_NUMBER.match(r.text)), key=lambda r: r.base)
     lefts = sorted(run.left for run in text) or [float("inf")]
     margin = lefts[len(lefts) // 4] if len(text) > len(numbers) / 4 else float("inf")

@@ -1,6 +1,5 @@
 """What a PDF says of itself, in its XMP and in its Info."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -16,15 +15,14 @@ _OF_XMP = _NAMES | {"creator": "Author", "description": "Subject"}  # Info's cre
 _LONGEST = 2000  # characters of a value
 
 
-def metadata(source: str | bytes) -> tuple[str, ...]:
+def metadata(document: pikepdf.Pdf) -> tuple[str, ...]:
     """As in "Title: ...". A name may come several times."""
     found: list[str] = []
-    file = io.BytesIO(source) if isinstance(source, bytes) else source
     # What can't be read of these only leaves the first page to speak for itself.
-    with suppress(Exception), pikepdf.open(file, inherit_page_attributes=False) as document:
-        with suppress(Exception):
-            for key, value in document.trailer.get("/Info", {}).items():
-                found += _named(_NAMES, key[1:], value)
+    with suppress(Exception):
+        for key, value in document.trailer.get("/Info", {}).items():
+            found += _named(_NAMES, key[1:], value)
+    with suppress(Exception):
         for key, value in document.open_metadata().items():
             found += _named(_OF_XMP, key.rpartition("}")[2], value)
     return tuple(found)

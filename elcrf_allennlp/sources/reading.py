@@ -11,12 +11,7 @@ from elcrf_allennlp.engine.task import Layout, Result, Task
 from elcrf_allennlp.engine.text.lines import Line, lines_of, paged
 from elcrf_allennlp.engine.text.passages import Passage, without_asides
 from elcrf_allennlp.errors import InputError
-from elcrf_allennlp.sources.file_kinds import (
-    JSON,
-    LOOKAHEAD,
-    corpus_kind,
-    foreign_kind,
-)
+from elcrf_allennlp.sources.file_kinds import JSON, LOOKAHEAD, corpus_kind, foreign_kind
 from elcrf_allennlp.sources.files import find_files
 from elcrf_allennlp.sources.tables import AS_TEXT, find_header, json_row, table_rows
 from elcrf_allennlp.sources.text import OPENING, PDF, PICTURE, ZIP, binary_kind, decoded, read_lines
@@ -27,9 +22,7 @@ _DOCUMENTS = {".pdf": "a PDF", ".docx": "a Word file", ".docm": "a Word file"}
 class Reading(NamedTuple):
     """What the user said about the files."""
 
-    layout: Layout | None = (
-        None  # naming one means that a file is plain text, whatever it looks like
-    )
+    layout: Layout | None = None  # with one, a file is plain text, whatever it looks like
     column: str | None = None
     encoding: str | None = None
 

@@ -72,15 +72,14 @@ def read_lines(
             number = line.number
             yield line
     except (OSError, EOFError, zlib.error, UnicodeError) as error:
-        raise _unreadable(error, f"{name}, after line {number}" if number else name) from error
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        where = f"{name}, after line {number}" if number else name
+        raise InputError(f"can't be read: {cause}", where) from error
 
 
 def read_whole(path: str, encoding: str | None = None) -> list[Line]:
     """For a file that is parsed as one, such as JSON, and so may be one long line."""
-    try:
-        return whole_lines(_blocks(path, path), encoding, path)
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
-        raise _unreadable(error, path) from error
+    return list(read_lines(path, encoding=encoding, is_whole=lambda _: True))
 
 
 def _as_one(given: Iterable[str], name: str) -> Iterator[Line]:
@@ -98,11 +97,6 @@ def whole_lines(blocks: Iterable[bytes], encoding: str | None, name: str) -> lis
         if line.problem:
             raise InputError(line.problem, line.where)
     return lines
-
-
-def _unreadable(error: Exception, where: str) -> InputError:
-    cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-    return InputError(f"can't be read: {cause}", where)
 
 
 def _blocks(path: str, name: str) -> Iterator[bytes]:

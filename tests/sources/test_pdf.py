@@ -60,6 +60,27 @@ def test_stamps_and_watermarks(angle, size):
     assert rows == ROWS and aside.count("Accepted draft") == 3
 
 
+@pytest.mark.parametrize("pages", [1, 2, 3])
+def test_a_large_title_is_no_watermark(pages):
+    def draw(document, page):
+        body(document, page)
+        if page == 0:
+            document.setFont("Helvetica", 34)
+            document.drawString(90, 795, "Tides of the small ports")
+
+    assert read(draw, pages) == (["Tides of the small ports", *ROWS[: 30 * pages]], "")
+
+
+@pytest.mark.parametrize(("pages", "height"), [(1, 400), (3, 60)], ids=["over the text", "below"])
+def test_a_watermark_lies_over_the_text_or_comes_again(pages, height):
+    def draw(document, page):
+        body(document, page)
+        document.setFont("Helvetica", 60)
+        document.drawString(150, height, "Draft")
+
+    assert read(draw, pages) == (ROWS[: 30 * pages], " ".join(["Draft"] * pages))
+
+
 def test_heads_and_feet():
     def draw(document, page):
         body(document, page)

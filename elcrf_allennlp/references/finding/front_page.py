@@ -88,7 +88,7 @@ def _title(
         if is_a_title and letters(text) in page and not is_cut_short:
             if _is_a_part(largest, text) or _is_a_part(text, largest):
                 return text, own[:start], own[-end:]
-            # Its type is no larger than the rest, or so large that it was taken for a watermark.
+            # Its type is no larger than the rest.
             shown = [i for i, line in enumerate(own) if _is_a_part(line.text, text)][:_MOST_LINES]
             return (text, own[: shown[0]], own[shown[-1] + 1 :]) if shown else (text, own, [])
     return largest, own[:start], own[-end:]
