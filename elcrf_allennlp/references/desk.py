@@ -35,6 +35,7 @@ from elcrf_allennlp.references.shapes import (
 )
 from elcrf_allennlp.references.typed import is_refused, with_typed, with_values
 from elcrf_allennlp.references.writers import corrections
+from elcrf_allennlp.references.writers.export_cells import with_edited_cells
 from elcrf_allennlp.references.writers.report import urgency
 from elcrf_allennlp.web.desk import Desk, Entry, Wanted, digest, of_kind
 from elcrf_allennlp.web.marks import holds
@@ -163,8 +164,12 @@ class ReferenceDesk(Desk[Reference]):
 
     def _to_write(self, work: Sequence[Item], wanted: Wanted) -> Entries:
         merges, found = _merges(work) or self.task.formats[wanted.format].is_of_works, []
+        readings = {one.rows[0]["id"]: one for one in self._readings(work)}
         for entry in self._checked(work, merges):
             one = corrections.as_printed(entry.result) if wanted.format == "html" else entry.result
+            if wanted.format == "csv":
+                edited = {name for row in entry.rows for name in _edited(readings[row["id"]])}
+                one = with_edited_cells(one, edited) if edited else one
             if not wanted.only_new or _is_new(one):
                 found.append(entry._replace(result=one))
             elif wanted.format == "audit":
@@ -371,6 +376,13 @@ def _answered(work: Sequence[Item], readings: Entries) -> list[tuple[Doubt, str]
 
 def _typed(rows: Sequence[Row]) -> dict[str, Typed]:
     return {name: one for row in reversed(rows) for name, one in row.get("typed", {}).items()}
+
+
+def _edited(reading: Entry[Reference]) -> list[str]:
+    """The variables that a person has changed in one row, in any way."""
+    one, known = reading.result, reading.rows[0]["origin"].get("known", {})
+    changed = [name for name in known if name != "id" and one["record"].get(name) != known[name]]
+    return [*changed, *one.get("typed", ()), *corrections.marked(one)]
 
 
 def _with_marked(one: Reference, own: Reference) -> Reference:

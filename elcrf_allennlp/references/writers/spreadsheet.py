@@ -12,7 +12,6 @@ from elcrf_allennlp.references.libraries.entries import original_in
 from elcrf_allennlp.references.libraries.field_names import TABLE
 from elcrf_allennlp.references.matching.uniting import source_of, trail_of
 from elcrf_allennlp.references.shapes import Reference
-from elcrf_allennlp.references.writers.export_cells import export_cells
 from elcrf_allennlp.references.writers.report import cited_by, citers, differences, flat
 from elcrf_allennlp.sources.tables import distinct
 
@@ -53,7 +52,7 @@ def _widened(results: Iterable[Reference]) -> tuple[Format[Reference], Iterator[
 
 
 def _wide_rows(headings: dict[str, str], one: Reference) -> list[Row]:
-    own = {headings[name]: cell for name, cell in export_cells(one).items()}
+    own = {headings[name]: cell for name, cell in original_in(one, TABLE) or ()}
     return [{**row, **own} for row in _rows(one)]
 
 
