@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field, SkipValidation
 
-from elcrf_allennlp.engine.tagging.predictions import Model
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.handover import fhir
 from elcrf_allennlp.handover.desk import refilled
@@ -32,17 +31,18 @@ def routes(engine: "Engine") -> APIRouter:
         responses=described_as(Form),
     )
     async def form(asked: Note) -> Response:
-        return await engine.checked(lambda _: json_response(_refilled(engine.parser.model, asked)))
+        def work() -> Response:
+            if not all(one["edits"]["wording"].strip() for one in asked.added):
+                raise InputError("an added value needs a `wording` that is not empty")
+            model = engine.parser.model
+            return json_response(
+                refilled(model, asked.text, asked.spans, asked.threshold, asked.added)
+            )
+
+        return await engine.checked(work)
 
     @router.get("/questionnaire", summary="The handover form as a FHIR Questionnaire")
     async def questionnaire() -> Response:
         return json_response(fhir.questionnaire())
 
     return router
-
-
-def _refilled(model: Model, note: Note) -> Form:
-    if not all(one["edits"]["wording"].strip() for one in note.added):
-        raise InputError("an added value needs a `wording` that is not empty")
-    added = [Added(label=one["label"], edits=one["edits"]) for one in note.added]
-    return refilled(model, note.text, note.spans, note.threshold, added)

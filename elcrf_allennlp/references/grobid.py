@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from elcrf_allennlp.service.engine import Engine
 
 _BIBTEX = "application/x-bibtex"
+_SINGLE = "/api/processCitation"
 _CONSOLIDATIONS = {
     **dict.fromkeys(("1", "TRUE", "WITH_METADATA"), "all"),
     **dict.fromkeys(("2", "WITH_DOI_ONLY"), "DOI"),
@@ -30,13 +31,14 @@ _HELP = f"""With `Accept: {_BIBTEX}` the reply is BibTeX, and else TEI. `include
 the text. `consolidateCitations` asks Crossref only if the server was started to do so."""
 
 
-def _reply(
-    request: Request, form: FormData, results: Sequence[Prediction], single: bool
-) -> Response:
+def _reply(request: Request, form: FormData, results: Sequence[Prediction]) -> Response:
     """An item that gave nothing keeps its place, as an empty entry."""
     if not any(one.get("confidence") for one in results):
         return Response(status_code=204)
-    with_raw = str(form.get("includeRawCitations")).lower() in ("1", "true")
+    with_raw, single = (
+        str(form.get("includeRawCitations")).lower() in ("1", "true"),
+        _is_single(request),
+    )
     as_bibtex, entries = _BIBTEX in request.headers.get("accept", ""), []
     for i, one in enumerate(cast(Sequence[Reference], results)):
         record, raw = one.get("record", {}), one.get("text", "") if with_raw else None
@@ -48,9 +50,12 @@ def _reply(
         else:
             entries.append(tei.bibl_struct(record, "" if single else f"b{i}", raw, roles))
     text = "".join(entries if single or as_bibtex else (tei.HEAD, *entries, tei.FOOT))
-    return Response(
-        text, media_type=f"{_BIBTEX if as_bibtex else 'application/xml'}; charset=UTF-8"
-    )
+    media_type = _BIBTEX if as_bibtex else "application/xml"
+    return Response(text, media_type=f"{media_type}; charset=UTF-8")
+
+
+def _is_single(request: Request) -> bool:
+    return request.url.path.endswith(_SINGLE)
 
 
 def _consolidation(engine: "Engine", form: FormData) -> str:
@@ -80,59 +85,37 @@ async def _form(request: Request) -> FormData:
         raise Refusal(400, f"the form has over {_MAX_FIELDS:,} fields") from None
 
 
-def _answer(
-    engine: "Engine", request: Request, form: FormData, results: Iterable[Prediction], single: bool
-) -> Response:
-    return _reply(
-        request,
-        form,
-        [_consolidated(engine, form, cast(Reference, one)) for one in results],
-        single,
-    )
-
-
-async def _citations(engine: "Engine", request: Request, single: bool) -> Response:
-    form = await _form(request)
-    given = form.getlist("citations")[: 1 if single else None]
-    texts = [text for text in given if isinstance(text, str)]
-    if not texts or len(texts) < len(given):
-        raise Refusal(400, "the form needs a field `citations`")
-    limits.check_count(len(texts))
-    if _consolidation(engine, form):
-        results = engine.parser.many(texts)
-        return await engine.run(lambda _: _answer(engine, request, form, results, single))
-    return await engine.answer(texts, {}, lambda found, _: _reply(request, form, found, single))
-
-
-async def _references(engine: "Engine", request: Request) -> Response:
-    form = await _form(request)
-    if not isinstance(file := form.get("input"), UploadFile):
-        raise Refusal(400, "the form needs a file `input`")
-    found, _ = await engine.read(file, "auto")
-    found = [passage for passage in found if not passage.left_out]
-    if found and not any(passage.line for passage in found):
-        if found[0].problem == NO_REFERENCES:
-            return Response(status_code=204)
-        raise Refusal(400, found[0].problem)
-    return await engine.run(
-        lambda _: _answer(engine, request, form, engine.tagged(found, {}), False)
-    )
-
-
 def routes(engine: "Engine") -> APIRouter:
-    async def citation(request: Request) -> Response:
-        return await _citations(engine, request, single=True)
+    def answer(request: Request, form: FormData, results: Iterable[Prediction]) -> Response:
+        found = [_consolidated(engine, form, cast(Reference, one)) for one in results]
+        return _reply(request, form, found)
 
-    async def citation_list(request: Request) -> Response:
-        return await _citations(engine, request, single=False)
+    async def citations(request: Request) -> Response:
+        form = await _form(request)
+        given = form.getlist("citations")[: 1 if _is_single(request) else None]
+        texts = [text for text in given if isinstance(text, str)]
+        if not texts or len(texts) < len(given):
+            raise Refusal(400, "the form needs a field `citations`")
+        limits.check_count(len(texts))
+        if _consolidation(engine, form):  # it waits for Crossref, so it needs a thread
+            return await engine.run(lambda: answer(request, form, engine.parser.many(texts)))
+        return await engine.answer(texts, {}, lambda found: _reply(request, form, found))
 
     async def references(request: Request) -> Response:
-        return await _references(engine, request)
+        form = await _form(request)
+        if not isinstance(file := form.get("input"), UploadFile):
+            raise Refusal(400, "the form needs a file `input`")
+        found = [passage for passage in await engine.read(file, "auto") if not passage.left_out]
+        if found and not any(passage.line for passage in found):
+            if found[0].problem == NO_REFERENCES:
+                return Response(status_code=204)
+            raise Refusal(400, found[0].problem)
+        return await engine.run(lambda: answer(request, form, engine.tagged(found, {})))
 
     router = APIRouter()
     for path, handler, takes in (
-        ("/api/processCitation", citation, "a form with `citations`"),
-        ("/api/processCitationList", citation_list, "a form that repeats `citations`"),
+        (_SINGLE, citations, "a form with `citations`"),
+        ("/api/processCitationList", citations, "a form that repeats `citations`"),
         ("/api/processReferences", references, "a PDF as `input`"),
     ):
         router.post(path, summary=f"GROBID: {takes}", description=_HELP)(handler)

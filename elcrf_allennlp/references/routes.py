@@ -59,7 +59,7 @@ def routes(engine: "Engine") -> APIRouter:
 
     @router.post("/v1/merge", summary="One result for each work", responses=described_as(Merged))
     async def merge(asked: Merging) -> Response:
-        def work(_: list[str]) -> Response:
+        def work() -> Response:
             answers = [Answer(keys=list(one.keys), answer=one.answer) for one in asked.answers]
             found = grouped(asked.results, answers)
             works = list(works_of(asked.results, found))
@@ -76,18 +76,19 @@ def routes(engine: "Engine") -> APIRouter:
         results: Annotated[UploadFile, File(description="A JSON list of results.")],
         library: Annotated[UploadFile | None, File(description="Without one, Crossref.")] = None,
     ) -> Response:
-        def work(warnings: list[str]) -> Response:
+        def work() -> Response:
             catalogue = Library(_records(library)) if library else crossref()
             found = [matched(one, catalogue) for one in json.load(results.file)]
-            return json_response({"warnings": warnings}, found)
+            return json_response({"warnings": engine.warnings}, found)
 
         return await engine.checked(work)
 
     @router.post("/v1/page/library", include_in_schema=False)
     async def shelve(file: UploadFile) -> Response:
-        return await engine.run(
-            lambda notes: json_response({"records": _records(file), "warnings": notes})
-        )
+        def work() -> Response:
+            return json_response({"records": _records(file), "warnings": engine.warnings})
+
+        return await engine.run(work)
 
     @router.post("/v1/page/crossref", include_in_schema=False)
     async def ask(asked: Asking) -> Response:

@@ -72,7 +72,7 @@ class _Routes:
             found = self._task.linked(map(_passage, range(1, len(items) + 1), items))
         else:
             found = engine.pasted(asked.text, asked.layout)
-        return await engine.run(partial(self._tagged, found, wanted, asked.format, []))
+        return await engine.run(partial(self._tagged, found, wanted, asked.format))
 
     async def file(
         self,
@@ -82,19 +82,14 @@ class _Routes:
         column: Annotated[str | None, Form(description="A table's column with the text.")] = None,
     ) -> Response:
         self._check(layout, format)
-        found, notes = await self._engine.read_some(file, layout, column or None)
-        return await self._engine.run(partial(self._tagged, found, {}, format, notes))
+        found = await self._engine.read_some(file, layout, column or None)
+        return await self._engine.run(partial(self._tagged, found, {}, format))
 
     async def write(self, asked: Write) -> Response:
         choose_format(asked.format or "?", "", self._task)
-
-        def work(warnings: list[str]) -> Response:
-            response = self._as_text(asked.results, asked.format)
-            if warnings:  # one was passed over
-                raise Refusal(422, warnings[0])
-            return response
-
-        return await self._engine.checked(work)
+        response = await self._engine.checked(lambda: self._as_text(asked.results, asked.format))
+        self._engine.check_all_written()
+        return response
 
     async def model(self) -> Response:
         task, space = self._task, self._engine.parser.model.space
@@ -113,28 +108,16 @@ class _Routes:
         choose_layout(layout, self._task)
         choose_format(format, "", self._task)
 
-    def _tagged(
-        self,
-        found: Iterable[Passage],
-        options: Options,
-        format: str | None,
-        earlier: list[str],
-        warnings: list[str],
-    ) -> Response:
+    def _tagged(self, found: Iterable[Passage], options: Options, format: str | None) -> Response:
         left_out: list[LeftOut] = []
-        results = self._engine.tagged(found, options, left_out.append)
-        return self._reply(format, left_out, results, earlier + warnings)
+        return self._reply(format, left_out, self._engine.tagged(found, options, left_out.append))
 
     def _reply(
-        self,
-        format: str | None,
-        left_out: list[LeftOut],
-        results: list[Prediction],
-        warnings: list[str],
+        self, format: str | None, left_out: list[LeftOut], results: list[Prediction]
     ) -> Response:
         if format:
             return self._as_text(results, format)
-        return json_response({"warnings": warnings, "left_out": left_out}, results)
+        return json_response({"warnings": self._engine.warnings, "left_out": left_out}, results)
 
     def _as_text(self, results: list[Prediction], format: str) -> Response:
         text = io.StringIO(newline="")

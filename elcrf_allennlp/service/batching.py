@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
+from contextvars import Context
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Batcher:
         loop = asyncio.get_running_loop()
         if not self._waiting:
             self.idle.clear()
-            loop.call_soon(self._gather, loop, 0)
+            loop.call_soon(self._gather, loop, 0, context=Context())  # that of no one request
         self._waiting.append((texts, future := loop.create_future()))
         return await future
 

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TYPE_CHECKING, TypeVar
 
 from starlette.datastructures import UploadFile
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from elcrf_allennlp.references.matching.matches import Catalogue
 
 T = TypeVar("T")
-Reply = Callable[[list[Prediction], list[str]], T]
+Reply = Callable[[list[Prediction]], T]
 _FEW_ITEMS, _FEW_CHARACTERS = 8, 2000  # a request of no more takes a few milliseconds
 
 
@@ -49,24 +50,23 @@ class Engine:
         self._threads = ThreadPoolExecutor(limits.THREADS)
         self._files = asyncio.Semaphore(limits.FILES_AT_ONCE)
 
+    @property
+    def warnings(self) -> list[str]:
+        return notices.so_far()
+
     async def answer(self, items: Sequence[Item], options: Options, reply: Reply[T]) -> T:
-        """What `reply` makes of the items' results, and of the warnings."""
+        """What `reply` makes of the items' results."""
         texts = [item for item in items if isinstance(item, str)]
         is_plain = self._is_quick and not options and len(texts) == len(items)
         if is_plain and len(texts) <= _FEW_ITEMS and sum(map(len, texts)) <= _FEW_CHARACTERS:
-            return reply(await self._batcher(texts), [])
-        return await self.run(lambda notes: reply(list(self.parser.many(items, **options)), notes))
+            return reply(await self._batcher(texts))
+        return await self.run(lambda: reply(list(self.parser.many(items, **options))))
 
-    async def run(self, work: Callable[[list[str]], T]) -> T:
-        """`work` is given the list that its warnings go to."""
+    async def run(self, work: Callable[[], T]) -> T:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, copy_context().run, work)
 
-        def task() -> T:
-            with notices.collected() as warnings:
-                return work(warnings)
-
-        return await asyncio.get_running_loop().run_in_executor(self._threads, task)
-
-    async def checked(self, work: Callable[[list[str]], T]) -> T:
+    async def checked(self, work: Callable[[], T]) -> T:
         """For results that a client has kept, which can be wrong in too many ways to list."""
         try:
             return await self.run(work)
@@ -75,10 +75,8 @@ class Engine:
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
             raise Refusal(422, "these are not results as this service gives them") from None
 
-    async def at_desk(
-        self, asked: Work, work: Callable[[Desk, list[shapes.Item]], T], is_strict: bool = False
-    ) -> T:
-        """For a page. If it `is_strict`, a result that is passed over is an error."""
+    async def at_desk(self, asked: Work, work: Callable[[Desk, list[shapes.Item]], T]) -> T:
+        """For a page."""
         held = self._desks.of(asked.page)
 
         def with_its_model(desk: Desk, items: list[shapes.Item]) -> T:
@@ -86,13 +84,12 @@ class Engine:
             desk.is_blank = self._is_blank
             return work(desk, items)
 
-        def task(warnings: list[str]) -> T:
-            found = held.use(asked, with_its_model)
-            if is_strict and (lost := [one for one in warnings if "is not written" in one]):
-                raise Refusal(422, lost[0])
-            return found
+        return await self.checked(lambda: held.use(asked, with_its_model))
 
-        return await self.checked(task)
+    def check_all_written(self) -> None:
+        """A writer only warns of a result that it passes over."""
+        if lost := [one for one in self.warnings if "is not written" in one]:
+            raise Refusal(422, lost[0])
 
     def pasted(self, text: str, layout: str) -> Iterator[Passage]:
         """An export, such as RIS, is read as its file would be."""
@@ -102,20 +99,16 @@ class Engine:
         else:
             yield from self.parser.passages(text, layout)
 
-    async def read_some(
-        self, file: UploadFile, layout: str, column: str | None
-    ) -> tuple[list[Passage], list[str]]:
+    async def read_some(self, file: UploadFile, layout: str, column: str | None) -> list[Passage]:
         """A file in which nothing can be read is refused."""
         choose_layout(layout, self.task)
-        found, notes = await self.read(file, layout, column)
+        found = await self.read(file, layout, column)
         read = [passage for passage in found if not passage.left_out]
         if read and all(passage.problem for passage in read):
             raise Refusal(422, f"{read[0].where}: {read[0].problem}")
-        return found, notes
+        return found
 
-    async def read(
-        self, file: UploadFile, layout: str, column: str | None = None
-    ) -> tuple[list[Passage], list[str]]:
+    async def read(self, file: UploadFile, layout: str, column: str | None = None) -> list[Passage]:
         async with self._files:
             name = (file.filename or "the file")[-100:]
             return await uploads.passages_of(await file.read(), name, layout, column, self.task)
@@ -142,9 +135,7 @@ def check_alternatives(requests: Iterable[Mapping[str, object]]) -> None:
     counts = [
         n for one in requests for key in ("nbest", "samples") if type(n := one.get(key)) is int
     ]
-    if (
-        max(counts, default=0) > limits.ALTERNATIVES
-        or sum(map(abs, counts)) > limits.ALL_ALTERNATIVES
-    ):
+    largest, total = max(counts, default=0), sum(map(abs, counts))
+    if largest > limits.ALTERNATIVES or total > limits.ALL_ALTERNATIVES:
         most = f"{limits.ALTERNATIVES} for an item, and {limits.ALL_ALTERNATIVES} in all"
         raise Refusal(422, f"`nbest` and `samples` may be at most {most}")

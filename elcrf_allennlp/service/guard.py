@@ -11,6 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from elcrf_allennlp.service import notices
 from elcrf_allennlp.web import limits
 from elcrf_allennlp.web.limits import Refusal
 
@@ -45,16 +46,16 @@ class Guard:
 
         try:
             self._check_source(Headers(scope=scope))
-            await self._admitted(scope, receive, with_headers)
+            with notices.collected():
+                await self._admitted(scope, receive, with_headers)
         except Exception as error:
             if not isinstance(error, Refusal):  # its message might quote a user's text
                 frames = "".join(traceback.format_tb(error.__traceback__))
                 logger.error("%s in\n%s", type(error).__name__, frames)
                 error = Refusal(500, "the server failed on this request")
             headers = {"retry-after": "1"} if error.status == 503 else {}
-            await JSONResponse({"error": str(error)}, error.status, headers)(
-                scope, receive, with_headers
-            )
+            refusal = JSONResponse({"error": str(error)}, error.status, headers)
+            await refusal(scope, receive, with_headers)
 
     def _check_source(self, headers: Headers) -> None:
         """Another site can point a name of its own at this machine, but not an address."""

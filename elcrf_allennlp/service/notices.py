@@ -10,8 +10,7 @@ _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 class _Collector(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        if (found := _collected.get()) is not None:
-            found.append(record.getMessage())
+        so_far().append(record.getMessage())
 
 
 _COLLECTOR = _Collector(logging.WARNING)
@@ -27,6 +26,12 @@ def diverted() -> Iterator[None]:
     finally:
         logger.removeHandler(_COLLECTOR)
         logger.propagate = True
+
+
+def so_far() -> list[str]:
+    """Those of the request in hand, on whichever thread they arose."""
+    found = _collected.get()
+    return [] if found is None else found
 
 
 @contextmanager

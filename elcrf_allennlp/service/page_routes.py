@@ -49,14 +49,14 @@ def routes(engine: Engine) -> APIRouter:
     @router.post("/paste")
     async def paste(asked: Paste) -> Response:
         found = engine.pasted(asked.text, asked.layout)
-        return await engine.run(partial(_opened, engine, found, asked.layout, None, []))
+        return await engine.run(partial(_opened, engine, found, asked.layout, None))
 
     @router.post("/file")
     async def file(
         file: UploadFile, layout: Annotated[str, Form()], column: Annotated[str, Form()] = ""
     ) -> Response:
-        found, notes = await engine.read_some(file, layout, column or None)
-        return await engine.run(partial(_opened, engine, found, layout, column, notes))
+        found = await engine.read_some(file, layout, column or None)
+        return await engine.run(partial(_opened, engine, found, layout, column))
 
     @router.post("/items")
     async def items(asked: Work) -> Response:
@@ -75,7 +75,9 @@ def routes(engine: Engine) -> APIRouter:
                 return desk.taught(work)
             return desk.written(work, Wanted(asked.format, asked.order, asked.only_new))
 
-        return text_response(await engine.at_desk(asked, text, is_strict=True), "text/plain")
+        written = await engine.at_desk(asked, text)
+        engine.check_all_written()
+        return text_response(written, "text/plain")
 
     _add_edits(router, engine)
     if engine.learning:
@@ -89,13 +91,11 @@ def _add_edits(router: APIRouter, engine: Engine) -> None:
 
     @router.post("/mark")
     async def mark(asked: Editing) -> Response:
-        return await engine.checked(
-            lambda _: json_response(desk.marked(asked.rows[0], asked.marks))
-        )
+        return await engine.checked(lambda: json_response(desk.marked(asked.rows[0], asked.marks)))
 
     @router.post("/retype")
     async def retype(asked: Editing) -> Response:
-        def work(_: list[str]) -> Response:
+        def work() -> Response:
             new = texts.retyped(asked.rows[0], asked.text)
             return json_response({"row": new, "again": desk.is_read_again(asked.rows[0], new)})
 
@@ -103,7 +103,7 @@ def _add_edits(router: APIRouter, engine: Engine) -> None:
 
     @router.post("/recut")
     async def recut(asked: Editing) -> Response:
-        return await engine.checked(lambda _: json_response({"parts": _recut(desk, asked)}))
+        return await engine.checked(lambda: json_response({"parts": _recut(desk, asked)}))
 
 
 def _add_learning(router: APIRouter, engine: Engine, learning: Learning) -> None:
@@ -142,14 +142,7 @@ def _recut(desk: Desk, asked: Editing) -> list[Part]:
     return texts.divided(whole, cuts)
 
 
-def _opened(
-    engine: Engine,
-    found: Iterable[Passage],
-    layout: str,
-    column: str | None,
-    earlier: list[str],
-    warnings: list[str],
-) -> Response:
+def _opened(engine: Engine, found: Iterable[Passage], layout: str, column: str | None) -> Response:
     """What is no find is left out, unless the person said how to divide the text."""
     opened, desk = Opened(rows=[], left_out=[], warnings=[]), engine.task.desk(engine.parser)
     for passage, one in engine.divided(found, {}, opened["left_out"].append):
@@ -165,5 +158,5 @@ def _opened(
             text, reason = one["text"], "no reference"
         opened["left_out"].append({**passage.place, "text": text, "reason": reason})
     opened["left_out"] = [line for line in opened["left_out"] if line["text"].strip()]
-    opened["warnings"] += earlier + warnings
+    opened["warnings"] += engine.warnings
     return json_response(opened)

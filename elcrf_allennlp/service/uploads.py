@@ -29,8 +29,7 @@ _QUICK = 1.0  # seconds of processor time
 
 async def passages_of(
     data: bytes, name: str, layout: str, column: str | None, task: Task
-) -> tuple[list[Passage], list[str]]:
-    """The passages, and the warnings."""
+) -> list[Passage]:
     # Tesseract's time is its own, so the limit on processor time still ends a file that hangs.
     may_be_a_scan = binary_kind(data) in (PDF, PICTURE) and shutil.which("tesseract")
     seconds = limits.SCAN_SECONDS if may_be_a_scan else limits.FILE_SECONDS
@@ -53,7 +52,8 @@ async def passages_of(
     rows, warnings = json.loads(process.stdout)
     found = [Passage(*row) for row in rows]
     limits.check_count(sum(not passage.left_out for passage in found))
-    return found, warnings
+    notices.so_far().extend(warnings)
+    return found
 
 
 def _main() -> None:

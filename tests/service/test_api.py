@@ -302,6 +302,13 @@ def test_an_uploaded_table_is_read_as_the_command_reads_it(client, tmp_path):
     assert [one["record"] for one in found] == [one["record"] for one in local]
 
 
+def test_a_warning_goes_to_its_own_request_alone(client):
+    files = {"file": ("a.txt", "\n".join(SOME).encode("utf-16"))}
+    assert "read as utf-16" in client.post("/v1/file", files=files).json()["warnings"][0]
+    for asked in ({"items": SOME[:1]}, {"text": SOME[0]}):
+        assert client.post("/v1/parse", json=asked).json()["warnings"] == []
+
+
 def test_a_form_may_hold_raw_utf_8(client):
     headers = {"content-type": "application/x-www-form-urlencoded"}
     body = "citations=Müller, H. (2011). L%C3%A4rm. Pflege, 8, 1-9."
