@@ -47,9 +47,8 @@ class NotesDesk(Desk[Form]):
     def marked(self, row: Text, marks: Sequence[Span]) -> Text:
         """A value keeps its edits. What is left of one loses a wording that was for the whole."""
         for mark in cast(Sequence[EditedSpan], marks):
-            old = {
-                _place(one): one.get("edits", {}) for one in cast(list[EditedSpan], row["fixed"])
-            }
+            fixed = cast(list[EditedSpan], row["fixed"])
+            old = {_place(one): one.get("edits", {}) for one in fixed}
             edits = old.get(_place(mark), {}) | mark.get("edits", {})
             row = super().marked(row, [mark | {"edits": edits} if edits else mark])
             for side in cast(list[EditedSpan], row["fixed"][:-1]):

@@ -14,10 +14,8 @@ _NOTES = {"review": form.REVIEW, "sentences": form.SENTENCES, "unplaced": form.U
 
 
 def _narrative(text: str) -> dict[str, str]:
-    return {
-        "status": "additional",
-        "div": f'<div xmlns="http://www.w3.org/1999/xhtml">{escape(text)}</div>',
-    }
+    div = f'<div xmlns="http://www.w3.org/1999/xhtml">{escape(text)}</div>'
+    return {"status": "additional", "div": div}
 
 
 def _named(label: str) -> dict[str, str]:
@@ -80,9 +78,8 @@ def response(one: Form) -> dict[str, object]:
     for link, texts in zip(_NOTES, (notes, form.quotations(one), unplaced), strict=True):
         answers = [{"valueString": text} for text in texts]
         items += [{"linkId": link, "text": _NOTES[link], "answer": answers}] if answers else []
-    source = str(
-        one.get("id") or ":".join(str(one.get(key)) for key in ("file", "line") if key in one)
-    )
+    place = ":".join(str(one.get(key)) for key in ("file", "line") if key in one)
+    source = one.get("id") or place
     return {
         "resourceType": "QuestionnaireResponse",
         "text": _narrative(opening + CAUTION + f" Its source is {source}." * bool(source)),

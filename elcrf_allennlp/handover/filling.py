@@ -4,21 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise, product
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from elcrf_allennlp.handover import medicines, patients
+from elcrf_allennlp.handover import form, medicines, patients
 from elcrf_allennlp.handover.evidence import Note
-from elcrf_allennlp.handover.form import (
-    AGE,
-    BED,
-    CAUTION,
-    FORM,
-    GENDER,
-    LAST,
-    MARKS,
-    MEDICINE,
-    SINGLE,
-)
+from elcrf_allennlp.handover.form import AGE, GENDER, MEDICINE
 from elcrf_allennlp.handover.sentences import Sentence, starts_of_lines
 from elcrf_allennlp.handover.shapes import Added, EditedSpan, Edits, Form, Quotation, Value
 from elcrf_allennlp.handover.values import meaning, typed, wording
@@ -48,27 +38,21 @@ def filled(
     spans[:] = [part for span in _whole(spans, text) for part in _parts(span, text, lines)]
     drafts = _merged(spans, note)
     for number, one in enumerate(added):
-        drafts.append(Draft(_value(one["label"], "", one["edits"]), one["edits"], []))
+        drafts.append(_draft(one["label"], "", one["edits"]))
         drafts[-1].value["added"] = number
     values, least = [one.value for one in drafts], THRESHOLD if threshold is None else threshold
     sure = [value for value in values if value["confidence"] >= least]
     _flag_conflicts(sure)
     others = list(_other_people(drafts, text))
     by_start = {span["start"]: span for span in spans}
-    for value, edits, sentences in drafts:
-        _finish(value, edits, sentences, note, others)
-        for (start, _), mark in product(value["mentions"], filter(value.get, MARKS)):
+    for draft in drafts:
+        _finish(draft, note, others)
+    for value in values:
+        for (start, _), mark in product(value["mentions"], filter(value.get, form.MARKS)):
             by_start[start][mark] = True
-
-    form: dict[str, dict[str, list[Value]]] = {
-        section: {field: [] for field in fields} for section, fields in FORM.items()
-    }
-    for value in sure:
-        section, _, field = value["label"].partition("_")
-        form.setdefault(section, {}).setdefault(field or section, []).append(value)
     review = [value for value in values if value["confidence"] < least]
-    output: Form = {"record": form, "review": review, "unplaced": _unplaced(values, note)}
-    output["caution"] = CAUTION
+    output = Form(record=form.record_of(sure), review=review, unplaced=_unplaced(values, note))
+    output["caution"] = form.CAUTION
     if warning := patients.warning(spans, text):
         output["warning"] = warning
     return output
@@ -118,7 +102,7 @@ def _parts(span: EditedSpan, text: str, lines: list[int]) -> Iterator[EditedSpan
             yield span | {"label": label, "text": words, "start": start, "end": start + len(words)}
 
 
-def _value(label: str, text: str, edits: Edits, confidence: float = 1.0) -> Value:
+def _draft(label: str, text: str, edits: Edits, confidence: float = 1.0) -> Draft:
     """What a person typed stands as typed, and is sure."""
     own = edits.get("wording", "").strip()
     value: Value = {
@@ -134,51 +118,50 @@ def _value(label: str, text: str, edits: Edits, confidence: float = 1.0) -> Valu
         value["value"] = read(value["text"])
     if edits.get("medicine"):
         value["medicine"] = edits["medicine"]
-    return value
+    return Draft(value, edits.copy(), [])
 
 
 def _merged(spans: list[EditedSpan], note: Note) -> list[Draft]:
     """A repeat adds a mention to the first, which takes the higher confidence."""
-    edited = {span["start"]: span.get("edits") or {} for span in spans}
-    values = {
-        span["start"]: _value(
-            span["label"], span["text"], edited[span["start"]], span["confidence"]
-        )
-        for span in spans
+    drafts = {
+        one["start"]: _draft(one["label"], one["text"], one.get("edits") or {}, one["confidence"])
+        for one in spans
     }
     of_medicine = {span["start"]: one["start"] for span, one in medicines.pairs(spans, note)}
     found: dict[Hashable, int] = {}  # where each value is first mentioned
     for start, end in ((span["start"], span["end"]) for span in spans):
-        value, edits = values[start], edited[start]
+        value, edits, _ = drafts[start]
         if start in of_medicine and "medicine" not in edits:
-            value["medicine"] = wording(values[of_medicine[start]])
-            edited[start] = edits = _answer(edited[of_medicine[start]]) | edits
+            _take_from(drafts[of_medicine[start]], drafts[start])
         key = value["label"], meaning(value), value.get("medicine"), edits.get("negated")
-        first = values[found.setdefault(key, start)]
+        first = drafts[found.setdefault(key, start)].value
         value["start"], value["end"], value["mentions"] = start, end, first["mentions"]
         first["mentions"].append([start, end])
         first["confidence"] = max(first["confidence"], value["confidence"])
-    strays = note.strays([value for value in values.values() if value["label"] == MEDICINE])
-    drafts = []
+    strays = note.strays([one.value for one in drafts.values() if one.value["label"] == MEDICINE])
     for start in found.values():
         place = of_medicine.get(start, start)  # a dose is as doubtful as its medicine
-        value, named = values[start], values[place]
-        own = note.about(named["label"], [*named["mentions"], *value["mentions"]])
+        named = drafts[place].value
+        own = note.about(named["label"], [*named["mentions"], *drafts[start].value["mentions"]])
         if named["label"] == MEDICINE:
             own += [one for one in strays if one.start > place and one not in own]
-        drafts.append(Draft(value, edited[start], sorted(own, key=lambda one: one.start)))
-    return drafts
+        drafts[start].sentences.extend(sorted(own, key=lambda one: one.start))
+    return [drafts[start] for start in found.values()]
 
 
-def _answer(edits: Edits) -> Edits:
-    """The edits of a medicine that hold for its dose too."""
-    return cast(Edits, {key: said for key, said in edits.items() if key in ("negated", "seen")})
+def _take_from(medicine: Draft, dose: Draft) -> None:
+    """A person's answer about a medicine holds for its dose too, unless that has its own."""
+    dose.value["medicine"] = wording(medicine.value)
+    if "negated" in medicine.edits:
+        dose.edits.setdefault("negated", medicine.edits["negated"])
+    if "seen" in medicine.edits:
+        dose.edits.setdefault("seen", medicine.edits["seen"])
 
 
 def _flag_conflicts(values: Sequence[Value]) -> None:
     """Two values of a field that a patient has one of."""
     meanings = defaultdict(set)
-    rivals = [one for one in values if one["label"] in SINGLE and one["value"] is not None]
+    rivals = [one for one in values if one["label"] in form.SINGLE and one["value"] is not None]
     for value in rivals:
         meanings[value["label"]].add(meaning(value))
     for value in rivals:
@@ -187,16 +170,15 @@ def _flag_conflicts(values: Sequence[Value]) -> None:
 
 def _other_people(drafts: Sequence[Draft], text: str) -> Iterator[Sentence]:
     """The mentions of each last name, age, gender or bed that is in conflict with the first."""
-    for label in (LAST, AGE, GENDER, BED):
+    for label in (form.LAST, AGE, GENDER, form.BED):
         own = (one for one in drafts if one.value["label"] == label and one.value["conflict"])
         for value in [one.value for one in own if one.edits.get("conflict", True)][1:]:
             yield from (Sentence(text[start:end], start, end) for start, end in value["mentions"])
 
 
-def _finish(
-    value: Value, edits: Edits, sentences: list[Sentence], note: Note, others: Sequence[Sentence]
-) -> None:
+def _finish(draft: Draft, note: Note, others: Sequence[Sentence]) -> None:
     """A person's answer settles the cues of the sentences that they had `seen`, and no others."""
+    value, edits, sentences = draft
     said = [sentence.text for sentence in sentences]
     is_settled = "negated" in edits and edits.get("seen", said) == said
     is_settled |= "value" in value and "wording" in edits  # a typed name or age is their own word

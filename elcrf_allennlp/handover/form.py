@@ -73,6 +73,15 @@ def full_title(label: str) -> str:
     return f"{TITLES[section]}: {TITLES[label]}" if field and label in TITLES else label
 
 
+def record_of(values: list[Value]) -> dict[str, dict[str, list[Value]]]:
+    """By section and then by field. Every field of the form is there, if only empty."""
+    record = {section: {field: list[Value]() for field in FORM[section]} for section in FORM}
+    for value in values:
+        section, _, field = value["label"].partition("_")
+        record.setdefault(section, {}).setdefault(field or section, []).append(value)
+    return record
+
+
 def values_of(result: Form) -> list[Value]:
     return [one for fields in result["record"].values() for some in fields.values() for one in some]
 

@@ -10,18 +10,9 @@ from elcrf_allennlp.handover.form import DOSE, MEDICINE, STATUS
 from elcrf_allennlp.handover.shapes import EditedSpan
 
 _OF = re.compile(r"(?i)\s*(of\s+)?(?:(?:iv|oral|im|po|sc|the|her|his)\s+)*")
-_OF_A_DOSE = {
-    "dosage",
-    "increased",
-    "reduced",
-    "decreased",
-    "changed",
-    "not",
-    "which",
-    "up",
-    "down",
-}
-_JOINING = (COMMON | _OF_A_DOSE) - {"and", "or", "but", "then", "also", "with", "for", "from"}
+_OF_A_DOSE = "dosage increased reduced decreased changed not which up down"
+_PARTING = "and or but then also with for from"
+_JOINING = COMMON.union(_OF_A_DOSE.split()).difference(_PARTING.split())
 _ENDS_ITS_PHRASE = re.compile(r"(?i)\s*(?:[^\w\s]|$|(?:daily|twice|bd|tds|prn|at|for|every)\b)")
 
 

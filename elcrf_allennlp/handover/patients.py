@@ -1,6 +1,7 @@
 """Where the note on another patient begins, by the names, ages and beds that the tagger found."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
@@ -49,15 +50,13 @@ def _doubtful_cuts(forms: Sequence[Form]) -> Iterator[tuple[Form, str]]:
 def _named_elsewhere(forms: Sequence[Form]) -> Iterator[tuple[Form, str]]:
     """As in "Back to Kay". Both forms quote the sentence, since one has what the other lacks."""
     names = [_names(form) for form in forms]
-    owners: dict[str, list[int]] = {}
-    for number, own in enumerate(names):
-        for name in own:
-            owners.setdefault(name, []).append(number)
+    counts = Counter(name for own in names for name in own)
+    # A name that several patients share points to none of them.
+    owners = {name: n for n, own in enumerate(names) for name in own if counts[name] == 1}
     for form, own in zip(forms, names, strict=True):
         for one in sentences_of(form["text"]):
             words = set(re.findall(r"\w+", _A_DOCTOR.sub("", one.text))) - own
-            # A name that several patients share points to none of them.
-            for number in sorted({owners[w][0] for w in words if len(owners.get(w, ())) == 1}):
+            for number in sorted({owners[word] for word in words if word in owners}):
                 yield form, f"this may be about another patient: {quoted(one.text)}"
                 yield forms[number], f"another form may name this patient: {quoted(one.text)}"
 

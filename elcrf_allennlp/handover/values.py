@@ -63,11 +63,8 @@ def place(text: str) -> int | str | None:
 
 
 def gender(text: str) -> str | None:
-    found = {
-        _GENDERS[word]
-        for word in re.findall(r"(?<!['’])\b[a-z]+", text.lower())
-        if word in _GENDERS
-    }
+    words = re.findall(r"(?<!['’])\b[a-z]+", text.lower())
+    found = {_GENDERS[word] for word in words if word in _GENDERS}
     return found.pop() if len(found) == 1 else None
 
 
