@@ -6,57 +6,27 @@ is (2, places), the ids and their cases, and the output is (places, size).
 
 import io
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import replace
 from inspect import signature
 from typing import Any, cast
 
-import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.export.net import FUSED, OPSET, Net
 from elcrf_allennlp.modules.pretrained import PretrainedEmbedder
 
-_OPSET, _IR_VERSION = 17, 8
-_TRACED_OPSET = _OPSET if hasattr(torch, "compile") else 14  # torch 1.12 writes no later one
-FUSED = "com.microsoft"  # the domain of ONNX Runtime's own operators
+_TRACED_OPSET = OPSET if hasattr(torch, "compile") else 14  # torch 1.12 writes no later one
 _BERTS = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
-@dataclass
-class Net:
-    """A graph whose weights are still arrays."""
-
-    nodes: list[onnx.NodeProto] = field(default_factory=list)
-    weights: dict[str, np.ndarray] = field(default_factory=dict)
-    opset: int = _OPSET
-
-    def __call__(self, operator: str, *inputs: object, output: str = "", **attributes: Any) -> str:
-        """Adds a node. An input that isn't a name is a weight."""
-        names = [one if isinstance(one, str) else self.weight(one) for one in inputs]
-        output = output or f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def weight(self, value: object) -> str:
-        name = f"weight_{len(self.weights)}"
-        self.weights[name] = np.asarray(value.detach() if isinstance(value, Tensor) else value)
-        return name
-
-    def serialized(self) -> bytes:
-        inputs = [helper.make_tensor_value_info("pieces", TensorProto.INT64, [2, "places"])]
-        outputs = [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, None)]
-        model = helper.make_model(
-            helper.make_graph(self.nodes, "encoder", inputs, outputs),
-            opset_imports=[helper.make_opsetid("", self.opset), helper.make_opsetid(FUSED, 1)],
-            ir_version=_IR_VERSION,
-        )
-        used = {name for node in self.nodes for name in node.input}
-        for name in filter(used.__contains__, self.weights):
-            model.graph.initializer.append(numpy_helper.from_array(self.weights[name], name))
-        return model.SerializeToString()
+def empty_net() -> Net:
+    pieces = helper.make_tensor_value_info("pieces", TensorProto.INT64, [2, "places"])
+    vectors = helper.make_tensor_value_info("vectors", TensorProto.FLOAT, None)
+    return Net("encoder", [pieces], [vectors])
 
 
 @torch.no_grad()
@@ -70,7 +40,7 @@ def encoder_graph(embedder: PretrainedEmbedder) -> Net:
 
 def _fused(embedder: PretrainedEmbedder) -> Net:
     """BERT and its kin in ten operators a layer, where tracing gives some eighty."""
-    g, model = Net(), embedder.transformer_model
+    g, model = empty_net(), embedder.transformer_model
     tables = model.embeddings
     x = g("Gather", tables.word_embeddings.weight, g("Gather", "pieces", 0))
     if embedder.cases is not None:
@@ -133,4 +103,4 @@ def _traced(embedder: PretrainedEmbedder) -> Net:
             raise InputError(f"{name} can't be exported ({error!s:.200})") from error
     graph = onnx.load_from_string(file.getvalue()).graph
     weights = {one.name: numpy_helper.to_array(one) for one in graph.initializer}
-    return Net(list(graph.node), weights, _TRACED_OPSET)
+    return replace(empty_net(), nodes=list(graph.node), weights=weights, opset=_TRACED_OPSET)

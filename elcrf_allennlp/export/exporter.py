@@ -29,8 +29,9 @@ from elcrf_allennlp.engine.text.documents import Document
 from elcrf_allennlp.errors import InputError
 from elcrf_allennlp.evaluation.held_out import unseen
 from elcrf_allennlp.evaluation.predictions import require_labels, score, tag
-from elcrf_allennlp.export.encoder_graph import Net, encoder_graph
-from elcrf_allennlp.export.graph import emission_graph, entry_for
+from elcrf_allennlp.export.encoder_graph import encoder_graph
+from elcrf_allennlp.export.graph import emission_graph, entry_for, refusal
+from elcrf_allennlp.export.net import Net
 from elcrf_allennlp.export.precision import quickest_form
 from elcrf_allennlp.models.archives import load_archive
 from elcrf_allennlp.models.chain_tagger import ChainTagger
@@ -65,8 +66,9 @@ def export(
     """Without `dev_paths`, the development data is the config's, if that is still there."""
     archive = load_archive(path, rules)
     reader, config = archive.validation_dataset_reader, archive.config
-    if not isinstance(reader, TaggingReader):
-        return export_model(archive.model, reader, target, path)
+    for part, kind in ((archive.model, ChainTagger), (reader, TaggingReader)):
+        if not isinstance(part, kind):
+            raise InputError(refusal(part).cause, path)
     given = config.get("validation_data_path", None)
     dev = reader.documents(list(dev_paths)) if dev_paths else _if_still_there(reader, given)
     require_labels(dev)
@@ -105,9 +107,6 @@ def exported(
     """Refused unless it agrees with the model. Rounding is checked on the `samples`, which need no
     labels."""
     try:
-        for part, kind in ((model, ChainTagger), (reader, TaggingReader)):
-            if not isinstance(part, kind):
-                entry_for(part, {})
         original = ArchivedModel(model, reader)
         stored, nets = _stored(original, model, reader)
         texts = _probes(model.vocab, few=bool(nets))
@@ -191,8 +190,9 @@ def _with_sides(manifest: Manifest, chain: ChainWithSides, model: ChainTagger) -
 
 def _name(part: object, base: type, method: str) -> str:
     """By which the engine knows a tokenizer or an indexer, unless it has a `method` of its own."""
-    if isinstance(part, base) and getattr(type(part), method) is getattr(base, method):
-        return vars(type(part)).get("name") or entry_for(part, {})
+    is_plain = isinstance(part, base) and getattr(type(part), method) is getattr(base, method)
+    if is_plain and (name := vars(type(part)).get("name")):
+        return name
     return entry_for(part, {WhitespaceTokenizer: "whitespace", WordIndexer: "word"})
 
 

@@ -13,11 +13,12 @@ import torch
 from allennlp.common import Registrable
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 from allennlp.modules.token_embedders import Embedding
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 from torch import nn
 
 from elcrf_allennlp.engine.text.features import HASHED_WIDTH, SPELLING_WIDTH
 from elcrf_allennlp.errors import InputError
+from elcrf_allennlp.export.net import Net
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.models.hmm import HmmTagger
 from elcrf_allennlp.models.latent_crf_tagger import LatentCrfTagger
@@ -32,47 +33,41 @@ from elcrf_allennlp.modules.spelling import SpellingEmbedder
 from elcrf_allennlp.modules.window import WindowEncoder
 from elcrf_allennlp.modules.words import WordEmbedding
 
-_OPSET, _IR_VERSION = 17, 8
 _END = 1 << 62
+
+
+def refusal(part: object) -> InputError:
+    registered = (item for names in Registrable._registry.values() for item in names.items())
+    name = next((name for name, (kind, _) in registered if kind is type(part)), "")
+    name = f"`{name}` ({type(part).__name__})" if name else type(part).__name__
+    return InputError(f"{name} can't be exported; use the archive itself")
 
 
 def entry_for(part: object, table: Mapping[Any, Any]) -> Any:
     """A subclass may compute anything, so only the very class counts."""
     if type(part) not in table:
-        registered = (item for names in Registrable._registry.values() for item in names.items())
-        name = next((name for name, (kind, _) in registered if kind is type(part)), "")
-        name = f"`{name}` ({type(part).__name__})" if name else type(part).__name__
-        raise InputError(f"{name} can't be exported; use the archive itself")
+        raise refusal(part)
     return table[type(part)]
 
 
-class _Graph:
+class _Graph(Net):
     def __init__(self, model: nn.Module) -> None:
-        self.names = {id(weights): name for name, weights in model.named_parameters()}
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
+        super().__init__("emissions")
+        self._names = {id(weights): name for name, weights in model.named_parameters()}
         self.read: list[str] = []
-        self.vectors: list[str] = []  # the inputs that an encoder's own graph gives
 
-    def __call__(self, operator: str, *inputs: object, **attributes: Any) -> str:
-        """Adds a node. An input that isn't a node's name is a constant."""
-        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
-        output = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
+    def weight(self, value: object, name: str = "") -> str:
+        return super().weight(value, name or self.name_of(value))
 
-    def _constant(self, value: object) -> str:
-        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
-        array = array.astype(np.int64) if array.dtype == np.int32 else array
-        name = self.names.pop(id(value), f"constant_{len(self.constants)}")
-        self.constants.append(numpy_helper.from_array(array, name))
-        return self.constants[-1].name
+    def name_of(self, value: object) -> str:
+        return self._names.get(id(value), "")
 
-    def ids(self, indexer: str) -> str:
+    def input(self, indexer: str, kind: int = TensorProto.INT64) -> str:
         self.read.append(indexer)
-        return f"ids/{indexer}"
+        self.inputs.append(helper.make_tensor_value_info(f"ids/{indexer}", kind, None))
+        return self.inputs[-1].name
 
-    def linear(self, x: str, weight: torch.Tensor, bias: torch.Tensor | None = None) -> str:
+    def linear(self, x: str, weight: object, bias: object = None) -> str:
         product = self("MatMul", x, self("Transpose", weight))
         return product if bias is None else self("Add", product, bias)
 
@@ -99,11 +94,10 @@ def _hashed(g: _Graph, module: HashedEmbedder, ids: str) -> str:
         table = g("Identity", module.weight)
         return g("Sum", *(g("Gather", table, column) for column in columns))
     step = module.step()
-    levels, name = (module.weight / step).round().to(torch.int8), g.names[id(module.weight)]
-    g.names.update({id(levels): f"{name}.levels", id(step): f"{name}.step"})
-    table = g("Identity", levels)
+    levels, name = (module.weight / step).round().to(torch.int8), g.name_of(module.weight)
+    table = g("Identity", g.weight(levels, f"{name}.levels"))
     vectors = (g("Cast", g("Gather", table, column), to=TensorProto.FLOAT) for column in columns)
-    return g("Mul", g("Sum", *vectors), step)
+    return g("Mul", g("Sum", *vectors), g.weight(step, f"{name}.step"))
 
 
 def _bag(g: _Graph, module: BagEmbedder, ids: str) -> str:
@@ -125,7 +119,7 @@ def _spelling(g: _Graph, module: SpellingEmbedder, ids: str) -> str:
 
 
 def _pretrained(g: _Graph, module: PretrainedEmbedder, vectors: str) -> str:
-    g.vectors.append(vectors)
+    """Its `vectors` come from the encoder's own graph."""
     if module.scales is not None:
         vectors = g("Mul", g("Sub", vectors, module.scales.mean), module.scales.factor)
     elif module.is_averaged:
@@ -141,9 +135,8 @@ def _window(g: _Graph, module: Any, hidden: str) -> str:
             seen = g("Mul", seen, g.real())
             padded = g("Pad", seen, [0, dilation, 0, 0, dilation, 0])
             before = g("Slice", padded, [0], [-2 * dilation], [1])
-            seen = g(
-                "Concat", before, seen, g("Slice", padded, [2 * dilation], [_END], [1]), axis=2
-            )
+            after = g("Slice", padded, [2 * dilation], [_END], [1])
+            seen = g("Concat", before, seen, after, axis=2)
         output = g("Relu", g.linear(seen, layer.weight, layer.bias))
         hidden = g("Add", hidden, output) if i else output
     return hidden
@@ -159,10 +152,8 @@ def _bilstm(g: _Graph, module: BiLstm, hidden: str) -> str:
             g("Concat", *(g("Unsqueeze", g("Gather", one, gates), [0]) for one in both), axis=0)
             for both in zip(*(lstm.parameters() for lstm in pair), strict=True)
         )
-        shape = {"direction": "bidirectional", "hidden_size": pair[0].hidden_size}
-        found = g(
-            "LSTM", hidden, weights, recurrent, g("Concat", *biases, axis=1), lengths, **shape
-        )
+        inputs = hidden, weights, recurrent, g("Concat", *biases, axis=1), lengths
+        found = g("LSTM", *inputs, direction="bidirectional", hidden_size=pair[0].hidden_size)
         hidden = g("Reshape", g("Transpose", found, perm=[0, 2, 1, 3]), [0, 0, -1])
     return g("Transpose", hidden, perm=[1, 0, 2])
 
@@ -208,11 +199,13 @@ def _through(g: _Graph, module: Any, x: str) -> str:
 
 
 def _encoded(g: _Graph, model: ChainTagger) -> str:
-    entry_for(model.text_field_embedder, {BasicTextFieldEmbedder: None})
-    embedders = model.text_field_embedder._token_embedders
-    embedded = g(
-        "Concat", *(_through(g, embedders[k], g.ids(k)) for k in sorted(embedders)), axis=2
-    )
+    if type(model.text_field_embedder) is not BasicTextFieldEmbedder:
+        raise refusal(model.text_field_embedder)
+    parts = []
+    for name, embedder in sorted(model.text_field_embedder._token_embedders.items()):
+        kind = TensorProto.FLOAT if isinstance(embedder, PretrainedEmbedder) else TensorProto.INT64
+        parts.append(_through(g, embedder, g.input(name, kind)))
+    embedded = g("Concat", *parts, axis=2)
     return embedded if model.encoder is None else _through(g, model.encoder, embedded)
 
 
@@ -221,8 +214,8 @@ def _latent(g: _Graph, model: LatentCrfTagger, _: list[str]) -> str:
     heads = [entry_for(model.head, _HEADS)(model.head)]
     heads += [(model.chain_head.weight, model.chain_head.bias)] if model.chain_head else []
     weight, bias = (torch.cat(parts) / model.temperature for parts in zip(*heads, strict=True))
-    g.names.update({id(weight): "head.by_state.weight", id(bias): "head.by_state.bias"})
-    return g.linear(_encoded(g, model), weight, bias)
+    named = g.weight(weight, "head.by_state.weight"), g.weight(bias, "head.by_state.bias")
+    return g.linear(_encoded(g, model), *named)
 
 
 def _softmax(g: _Graph, model: ChainTagger, _: list[str]) -> str:
@@ -242,7 +235,8 @@ def _memm(g: _Graph, model: MemmTagger, indexers: list[str]) -> str:
 
 
 def _hmm(g: _Graph, model: HmmTagger, indexers: list[str]) -> str:
-    return g("Gather", model.word_scores(torch.arange(len(model.word_counts))), g.ids(indexers[0]))
+    table = model.word_scores(torch.arange(len(model.word_counts)))
+    return g("Gather", table, g.input(indexers[0]))
 
 
 _MODELS = {LatentCrfTagger: _latent, SoftmaxTagger: _softmax, MemmTagger: _memm, HmmTagger: _hmm}
@@ -253,15 +247,7 @@ def emission_graph(model: ChainTagger, indexers: list[str]) -> tuple[bytes, list
     """The graph, and the indexers whose ids it reads."""
     g = _Graph(model)
     output = entry_for(model, _MODELS)(g, model, indexers)
-    describe = helper.make_tensor_value_info
-    kinds = {f"ids/{name}": TensorProto.INT64 for name in g.read}
-    kinds |= dict.fromkeys(g.vectors, TensorProto.FLOAT)
-    inputs = [describe(name, kind, None) for name, kind in kinds.items()]
-    inputs.append(describe("mask", TensorProto.BOOL, ["batch", "time"]))
-    outputs = [
-        describe(name, TensorProto.FLOAT, None) for name in (output, g("Softmax", output, axis=2))
-    ]
-    graph = helper.make_graph(g.nodes, "emissions", inputs, outputs, g.constants)
-    opsets = [helper.make_opsetid("", _OPSET)]
-    built = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-    return built.SerializeToString(), g.read
+    g.inputs.append(helper.make_tensor_value_info("mask", TensorProto.BOOL, ["batch", "time"]))
+    for name in (output, g("Softmax", output, axis=2)):
+        g.outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
+    return g.serialized(), g.read

@@ -8,7 +8,7 @@ import numpy as np
 
 from elcrf_allennlp.engine.runtime.model import ExportedModel
 from elcrf_allennlp.engine.text.documents import Document
-from elcrf_allennlp.export.encoder_graph import Net
+from elcrf_allennlp.export.net import Net
 from elcrf_allennlp.export.rounding import in_8_bits, noted_peaks
 from elcrf_allennlp.models.chain_tagger import ChainTagger
 from elcrf_allennlp.predictors.archived import ArchivedModel

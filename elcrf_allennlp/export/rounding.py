@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 from onnx import NodeProto, TensorProto
 from torch import Tensor, nn
 
-from elcrf_allennlp.export.encoder_graph import FUSED, Net
+from elcrf_allennlp.export.net import FUSED, Net
 
 Peaks = dict[bytes, np.ndarray]  # by a layer's first row of weights, the largest of each input
 _FEWEST_ROWS = 1024  # of a table that is worth rounding, as the word pieces' is
@@ -37,7 +38,7 @@ def noted_peaks(model: nn.Module) -> Iterator[Peaks]:
 def in_8_bits(net: Net, peaks: Peaks) -> Net:
     """A product whose inputs' peaks are known is worked out in 8 bits. Any other stays in 32, on
     weights that are restored when the graph loads."""
-    g = Net([], dict(net.weights), net.opset)
+    g = replace(net, nodes=[], weights=dict(net.weights), prefix="rounded_")
     for node in net.nodes:
         tables = [net.weights.get(name, np.empty(0)) for name in node.input]
         if node.op_type == "MatMul" and tables[1].ndim == 2:
@@ -49,7 +50,7 @@ def in_8_bits(net: Net, peaks: Peaks) -> Net:
                 _quick_product(g, node, tables[1], peak)
         elif node.op_type == "Gather" and tables[0].ndim == 2 and len(tables[0]) >= _FEWEST_ROWS:
             parts = _rounded(tables[0], _largest(tables[0], 1))
-            levels, scales = (g("Gather", one, node.input[1], output=_fresh(g)) for one in parts)
+            levels, scales = (g("Gather", one, node.input[1]) for one in parts)
             _restored(g, levels, scales, node.output[0])
         else:
             g.nodes.append(node)
@@ -67,7 +68,7 @@ def _quick_product(g: Net, node: NodeProto, weights: np.ndarray, peak: np.ndarra
     shifted = weights * shift[:, None]
     pairs = shifted[:-1:2] + shifted[1::2]
     levels, scales = _rounded(shifted, np.maximum(_largest(shifted, 0), _largest(pairs, 0)))
-    evened = g("Mul", node.input[0], 1 / shift, output=_fresh(g))
+    evened = g("Mul", node.input[0], 1 / shift)
     g("DynamicQuantizeMatMul", evened, levels, scales[0], output=node.output[0], domain=FUSED)
 
 
@@ -82,9 +83,5 @@ def _rounded(table: np.ndarray, largest: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _restored(g: Net, levels: np.ndarray | str, scales: np.ndarray | str, output: str = "") -> str:
-    whole = g("Cast", levels, to=TensorProto.FLOAT, output=_fresh(g))
-    return g("Mul", whole, scales, output=output or _fresh(g))
-
-
-def _fresh(g: Net) -> str:
-    return f"rounded_{len(g.nodes)}"
+    whole = g("Cast", levels, to=TensorProto.FLOAT)
+    return g("Mul", whole, scales, output=output)

@@ -1,3 +1,4 @@
+import numpy as np
 import onnx
 import pytest
 
@@ -47,7 +48,11 @@ def test_what_cannot_be_exported_is_named(tmp_path, capsys):
 
 def test_an_export_that_disagrees_is_not_written(tmp_path, monkeypatch, capsys):
     linear = graph._Graph.linear
-    monkeypatch.setattr(graph._Graph, "linear", lambda g, x, w, b=None: linear(g, x, 1.002 * w, b))
+
+    def slightly_off(g, x, *weights):
+        return linear(g, g("Mul", x, np.float32(1.002)), *weights)
+
+    monkeypatch.setattr(graph._Graph, "linear", slightly_off)
     archive = FIXTURES / "released/format_1/citation.tar.gz"
     assert elcrf("export", archive, "-o", tmp_path / "a.elcrf") == 2
     assert "none was written" in capsys.readouterr().err and not list(tmp_path.iterdir())

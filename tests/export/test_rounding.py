@@ -1,7 +1,7 @@
 import numpy as np
 import onnxruntime
 
-from elcrf_allennlp.export.encoder_graph import Net
+from elcrf_allennlp.export.encoder_graph import empty_net
 from elcrf_allennlp.export.rounding import in_8_bits
 
 
@@ -9,7 +9,7 @@ def test_a_product_in_8_bits_cannot_overflow_without_vnni():
     """The largest inputs meet neighbouring weights that are all near the largest, and of one sign."""
     rng = np.random.default_rng(0)
     weights = (rng.uniform(0.9, 1, (64, 32)) * rng.choice([-1, 1], 32)).astype(np.float32)
-    net = Net()
+    net = empty_net()
     net("MatMul", net("Cast", "pieces", to=1), weights, output="vectors")
     rounded = in_8_bits(net, {weights[:, 0].tobytes(): np.full(64, 255.0)})
     levels = next(one for one in rounded.weights.values() if one.dtype == np.int8).astype(int)
