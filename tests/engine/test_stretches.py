@@ -1,10 +1,11 @@
 import threading
-import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from elcrf_allennlp.engine.runtime import threads as runtime
 from elcrf_allennlp.engine.runtime.threads import on_every_core
 from elcrf_allennlp.engine.text.stretches import Lengths, stretches
 from elcrf_allennlp.engine.text.tokens import find_tokens
@@ -32,12 +33,20 @@ def test_every_word_is_read_in_no_more_than_the_longest_length(words, usual):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_all_callers_share_as_many_threads_as_are_allowed(monkeypatch, threads):
     monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
+    first_calls = threading.Barrier(3, timeout=60)
+
+    def new_pool(size):
+        """No caller has its pool before all three have asked for one."""
+        first_calls.wait()
+        return ThreadPoolExecutor(size)
+
+    monkeypatch.setattr(runtime, "_pools", {})
+    monkeypatch.setattr(runtime, "ThreadPoolExecutor", new_pool)
     meeting, used = threading.Barrier(threads, timeout=60), set()
 
     def work(number):
         used.add(threading.get_ident())
         meeting.wait()
-        time.sleep(0.001)
         return -number
 
     callers = [threading.Thread(target=on_every_core, args=(work, range(6))) for _ in range(2)]
