@@ -4,21 +4,25 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from elcrf_allennlp.crf import checks
+from elcrf_allennlp.crf.autograd import differentiable
 from elcrf_allennlp.crf.cpu.backend import CpuBackend
-from elcrf_allennlp.crf.curvature import hessian_product, with_gradient
+from elcrf_allennlp.crf.curvature import hessian_product
 from elcrf_allennlp.crf.extremes import rebased, saturated
 from elcrf_allennlp.crf.log_space import LogPathSum
 from elcrf_allennlp.crf.runs import Runs, span_probability
-from elcrf_allennlp.crf.scores import Difference, PathSum, Scores, Total, differentiable
+from elcrf_allennlp.crf.scores import PathSum, Scores, Total, difference
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.crf.torch_backend import TorchBackend
 from elcrf_allennlp.engine.chain.exact import ExactChain
 from elcrf_allennlp.engine.chain.nbest import search
-from elcrf_allennlp.engine.chain.rows import Alternatives, Row
+from elcrf_allennlp.engine.chain.rows import Alternatives, Ranking, Row
+
+_OF_NO_TOKENS = Ranking(np.zeros((1, 0), int), np.zeros(1), True)
 
 
 class NBest(NamedTuple):
@@ -75,7 +79,7 @@ class Chain:
     def _terms(self, labels: Tensor | None) -> tuple[Total, Tensor | None]:
         """log P(labels), or without labels log Z; and what was taken out of it."""
         if labels is None:
-            return Difference(self._values, self._all_paths), self._offsets
+            return difference(self._values, self._all_paths), self._offsets
         labels = checks.typed_labels(labels, self._mask, self._structure.num_labels)
         backend, offsets = self._backend, self._offsets
         if offsets is not None:  # a huge score on the labels' path comes out of it too
@@ -87,12 +91,12 @@ class Chain:
             return fused, None
         gold_paths = backend.paths_through(labels)
         all_paths = self._all_paths
-        return Difference(self._values, self._alive(gold_paths, labels), all_paths), offsets
+        return difference(self._values, self._alive(gold_paths, labels), all_paths), offsets
 
     @property
     def state_marginals(self) -> Tensor:
         """P(z_t = state), as (batch, time, states); 0 where masked."""
-        return with_gradient(self._state_marginals, self._scores, self._through_marginals)
+        return differentiable(self._state_marginals, self._through_marginals, self._scores)
 
     @property
     def marginals(self) -> Tensor:
@@ -101,7 +105,7 @@ class Chain:
         def backward(outer: Tensor) -> Scores:
             return self._through_marginals(outer[..., self._structure.label_index(outer.device)])
 
-        return with_gradient(self._marginals, self._scores, backward)
+        return differentiable(self._marginals, backward, self._scores)
 
     @cached_property
     def _state_marginals(self) -> Tensor:
@@ -195,13 +199,21 @@ class Chain:
         """
         checks.check_count(n)
         found = []
-        for row, total in enumerate(self._wide_paths.log_total.tolist()):
-            ranking, proven = search(self.row(row), n, max_candidates)
-            labels = self._mask.new_full((len(ranking), self._mask.shape[1]), -1, dtype=torch.long)
-            labels[:, self._mask[row]] = labels.new_tensor([sequence for _, sequence in ranking])
-            log_probs = self._values.start.new_tensor([weight - total for weight, _ in ranking])
-            found.append(NBest(labels, saturated(log_probs, self._dtype), proven))
+        for row, is_filled in enumerate(self._mask.any(1).tolist()):
+            ranking = self._ranking(row, n, max_candidates) if is_filled else _OF_NO_TOKENS
+            log_probs = saturated(torch.from_numpy(ranking.log_probs), self._dtype)
+            labels = self._placed(row, ranking.labels)
+            found.append(NBest(labels, log_probs.to(labels.device), ranking.proven))
         return found
+
+    def _ranking(self, row: int, n: int, budget: int) -> Ranking:
+        return search(self.row(row), float(self._wide_paths.log_total[row]), n, budget)
+
+    def _placed(self, row: int, sequences: np.ndarray) -> Tensor:
+        """Sequences over a row's real tokens, as (sequences, time); -1 where masked."""
+        labels = self._mask.new_full((len(sequences), self._mask.shape[1]), -1, dtype=torch.long)
+        labels[:, self._mask[row]] = labels.new_tensor(sequences)
+        return labels
 
     def sample(self, n: int = 1, generator: torch.Generator | None = None) -> Tensor:
         """`n` independent label sequences a row, as (n, batch, time); -1 where masked."""
@@ -217,7 +229,7 @@ class Chain:
             direction = (part.nan_to_num(0.0, 0.0, 0.0) for part in self._values)
             return self._hessian_product(-outer, Scores(*direction))
 
-        return with_gradient(self._entropy, self._scores, backward)
+        return differentiable(self._entropy, backward, self._scores)
 
     @cached_property
     def _entropy(self) -> Tensor:
@@ -248,6 +260,5 @@ class Chain:
 
     def _total(self, total: Total, offsets: Tensor | None) -> Tensor:
         if offsets is None:
-            return differentiable(total, self._scores)
-        wide = Scores(*(part.to(offsets.dtype) for part in self._scores))
-        return saturated(differentiable(total, wide), self._dtype, offsets.sum(1))
+            return differentiable(total.value.to(self._dtype), total.gradients, self._scores)
+        return saturated(differentiable(*total, self._scores), self._dtype, offsets.sum(1))

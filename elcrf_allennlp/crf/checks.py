@@ -74,10 +74,14 @@ def check_count(n: int) -> None:
         raise ChainError(f"n must be at least 1; got {n}")
 
 
-def check_values(scores: Scores, mask: Tensor) -> None:
+def check_emissions(emissions: Tensor, mask: Tensor) -> None:
     """Refuses NaN and +inf, which give no distribution."""
-    _refuse_first(mask & scores.emissions.isnan().any(2), "the emissions hold NaN")
-    _refuse_first(mask & (scores.emissions == math.inf).any(2), "the emissions hold +inf")
+    _refuse_first(mask & emissions.isnan().any(2), "the emissions hold NaN")
+    _refuse_first(mask & (emissions == math.inf).any(2), "the emissions hold +inf")
+
+
+def check_values(scores: Scores, mask: Tensor) -> None:
+    check_emissions(scores.emissions, mask)
     for name, part in zip(("transition", "start", "end"), scores[1:], strict=True):
         if not bool((part < math.inf).all()):
             where = (~(part < math.inf)).nonzero()[0].tolist()

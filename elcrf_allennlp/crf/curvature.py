@@ -11,34 +11,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from elcrf_allennlp.crf.compact import Compact, finite_max, widest_float
 from elcrf_allennlp.crf.scores import Scores
 
 _NEVER = -1e30  # stands for -inf, whose derivatives are NaN
 _AGREEING = 1e-5  # two values of log Z, as a share of their size
-
-
-def with_gradient(value: Tensor, scores: Scores, backward: Callable[[Tensor], Scores]) -> Tensor:
-    is_wanted = torch.is_grad_enabled() and any(part.requires_grad for part in scores)
-    return _Attached.apply(value, backward, *scores) if is_wanted else value
-
-
-class _Attached(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, value: Tensor, backward: Callable[[Tensor], Scores], *scores: Tensor
-    ) -> Tensor:
-        ctx.gradients = backward
-        ctx.save_for_backward(*scores)  # so that autograd notices an in-place change
-        return value.clone()
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
-        pairs = zip(ctx.saved_tensors, ctx.gradients(outer), strict=True)
-        return (None, None, *(gradient.to(part.dtype) for part, gradient in pairs))
 
 
 def hessian_product(

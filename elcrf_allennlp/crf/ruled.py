@@ -1,32 +1,39 @@
 """The distribution that a `LowRankLatentCRF` returns if it has rules or extra chains."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from elcrf_allennlp.crf import checks
-from elcrf_allennlp.crf.chain import Chain, NBest
+from elcrf_allennlp.crf.chain import Chain
 from elcrf_allennlp.crf.compact import Compact
 from elcrf_allennlp.crf.runs import Runs
-from elcrf_allennlp.crf.scores import Difference, Scores
+from elcrf_allennlp.crf.scores import Scores, as_numpy, difference, first_dead
 from elcrf_allennlp.crf.sides import joint_total, side_total
 from elcrf_allennlp.crf.structure import Structure
-from elcrf_allennlp.engine.chain.rows import ChainError
+from elcrf_allennlp.engine.chain.rows import ChainError, Ranking
 from elcrf_allennlp.engine.chain.sums import NumpyChain, Transitions
 from elcrf_allennlp.engine.rules.automata import Automaton
 from elcrf_allennlp.engine.rules.joint import NO_PATH
 from elcrf_allennlp.engine.rules.ruled import RuledChain
 from elcrf_allennlp.engine.rules.sides import Side, joint_size
 
+T = TypeVar("T")
 
-def _numpy(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().cpu().numpy()
+
+@contextmanager
+def _of_rows(rows: Sequence[int]) -> Iterator[None]:
+    """For a chain of only these rows, whose errors would count from its own first."""
+    try:
+        yield
+    except ChainError as error:
+        row = None if error.row is None else rows[error.row]
+        raise ChainError(error.cause, row, error.position) from error
 
 
 class ChainWithSides(Chain):
@@ -42,6 +49,8 @@ class ChainWithSides(Chain):
         exact_states: int,
     ) -> None:
         super().__init__(scores, mask, structure)
+        for side in sides[len(rules) :]:
+            checks.check_emissions(side.emissions, mask)
         self.sides, self.rules, self.exact_states = sides, rules, exact_states
         self.approximate = joint_size(structure.num_states, sides) > exact_states
         self._compact = Compact(mask)
@@ -49,7 +58,7 @@ class ChainWithSides(Chain):
         self._lengths = self._compact.lengths[self._filled]
 
     def _like(
-        self, scores: Scores, mask: Tensor | None = None, sides: Any = None
+        self, scores: Scores, mask: Tensor | None = None, sides: Sequence[Side] = ()
     ) -> "ChainWithSides":
         mask = self._mask if mask is None else mask
         return ChainWithSides(
@@ -57,7 +66,7 @@ class ChainWithSides(Chain):
         )
 
     def __getitem__(self, rows: slice) -> "ChainWithSides":
-        plain = Chain(self._scores, self._mask, self._structure)[rows]
+        plain = super().__getitem__(rows)
         return self._like(plain._scores, plain._mask, [side.rows(rows) for side in self.sides])
 
     def tempered(self, temperature: float) -> "ChainWithSides":
@@ -85,53 +94,52 @@ class ChainWithSides(Chain):
     def _packed_sides(self) -> list[Side]:
         return [side._replace(emissions=self._packed(side.emissions)) for side in self.sides]
 
-    @contextmanager
-    def _light(self) -> Iterator[RuledChain]:
-        try:
-            yield self._in_numpy
-        except ChainError as error:
-            row = error.row if error.row is None else int(self._filled[error.row])
-            raise ChainError(error.cause, row, error.position) from error
+    def _ask(self, query: Callable[[RuledChain], T]) -> T:
+        light = self._in_numpy
+        with _of_rows(self._filled.tolist()):
+            return query(light)
+
+    def _ask_row(self, row: int, query: Callable[[RuledChain], T]) -> T:
+        light = self.of_row(row)
+        with _of_rows([row]):
+            return query(light)
 
     @cached_property
     def _in_numpy(self) -> RuledChain:
         self._alive(self._backend.all_paths)
-        steps, start, end = map(_numpy, self._scores[1:])
+        steps, start, end = map(as_numpy, self._scores[1:])
         fixed = Transitions(steps, start, end, self._structure.sizes)
-        sides = [Side(*map(_numpy, side)) for side in self._packed_sides]
-        emissions = _numpy(self._packed(self._scores.emissions))
-        plain = NumpyChain(emissions, _numpy(self._lengths), fixed)
+        sides = [Side(*map(as_numpy, side)) for side in self._packed_sides]
+        emissions = as_numpy(self._packed(self._scores.emissions))
+        plain = NumpyChain(emissions, as_numpy(self._lengths), fixed)
         return RuledChain(plain, sides, self.rules, self.exact_states)
 
     @cached_property
     def _log_total(self) -> Tensor:
-        """In float64. With the messages held fixed, the gradient is that of the approximation."""
-        self._alive(self._backend.all_paths)
-        label = self._structure.label_index(self._mask.device)
+        """In float64."""
         if not len(self._filled):
-            return self._scores.emissions.double().sum((1, 2)) * 0
-        if not self.approximate:
-            packed = self._scores._replace(emissions=self._packed(self._scores.emissions))
-            with self._light():
-                return self._by_row(
-                    joint_total(packed, self._structure.sizes, self._packed_sides, self._lengths)
-                )
-        with self._light() as light:
-            tilt = light.approximation.log_messages(range(len(self.sides)))
-        emissions = self._scores.emissions + self._unpacked(tilt).index_select(2, label)
-        total = Chain(
-            self._scores._replace(emissions=emissions), self._mask, self._structure
-        ).log_partition
-        for side, cavity in zip(self._packed_sides, light.approximation.cavities(), strict=True):
-            weights = torch.as_tensor(cavity, device=label.device)
-            total = total + self._by_row(side_total(side, weights, self._lengths))
-        return self._alive_rows(total)
+            return super().log_partition.double()
+        if self.approximate:
+            return self._approximate_log_total()
+        self._alive(self._backend.all_paths)
+        packed = self._scores._replace(emissions=self._packed(self._scores.emissions))
+        with _of_rows(self._filled.tolist()):
+            total = joint_total(packed, self._structure.sizes, self._packed_sides, self._lengths)
+        return self._by_row(total)
 
-    @staticmethod
-    def _alive_rows(totals: Tensor) -> Tensor:
-        if -math.inf in (found := totals.tolist()):
-            raise ChainError(NO_PATH, found.index(-math.inf))
-        return totals
+    def _approximate_log_total(self) -> Tensor:
+        """With the messages held fixed, the gradient is that of the approximation."""
+        approximation = self._ask(lambda light: light.approximation)
+        tilt = self._unpacked(approximation.log_messages(range(len(self.sides))))
+        by_state = tilt.index_select(2, self._structure.label_index(tilt.device))
+        tilted = self._scores._replace(emissions=self._scores.emissions + by_state)
+        total = Chain(tilted, self._mask, self._structure).log_partition
+        for side, cavity in zip(self._packed_sides, approximation.cavities(), strict=True):
+            weights = torch.as_tensor(cavity, device=tilt.device)
+            total = total + self._by_row(side_total(side, weights, self._lengths))
+        if (row := first_dead(total)) >= 0:
+            raise ChainError(NO_PATH, row)
+        return total
 
     @property
     def log_partition(self) -> Tensor:
@@ -148,14 +156,14 @@ class ChainWithSides(Chain):
             chosen = labels[..., None] == torch.arange(
                 self._structure.num_labels, device=labels.device
             )
-            total = self._total(Difference(self._values, gold_paths), None).double()
+            total = self._total(difference(self._values, gold_paths), None).double()
             for side in self._packed_sides if len(self._filled) else ():
                 total = total + self._by_row(side_total(side, self._packed(chosen), self._lengths))
         return (total - self._log_total).to(self._dtype)
 
     def breaches(self, labels: Tensor) -> Iterator[tuple[int, str]]:
         """Each row whose ids or label sets can't obey some hard rule, with that rule."""
-        given, mask = _numpy(labels), _numpy(self._mask)
+        given, mask = as_numpy(labels), as_numpy(self._mask)
         for rule in filter(lambda rule: rule.is_hard, self.rules):
             if given.dtype == bool:
                 broken = ~rule.can_hold(given, mask)
@@ -168,8 +176,7 @@ class ChainWithSides(Chain):
     ) -> Tensor:
         if not len(self._filled):
             return self._unpacked(np.zeros((0, 0, *width), float if width else int), fill)
-        with self._light() as light:
-            return self._unpacked(query(light), fill)
+        return self._unpacked(self._ask(query), fill)
 
     @cached_property
     def _state_marginals(self) -> Tensor:
@@ -186,21 +193,18 @@ class ChainWithSides(Chain):
 
     @property
     def transition_counts(self) -> Tensor:
+        scores = self._scores.detached()
         with torch.enable_grad():
-            scores = self._scores.detached()
-            total = self._like(
-                scores._replace(transitions=scores.transitions.requires_grad_())
-            )._log_total
-            return torch.autograd.grad(
-                total.sum(), scores.transitions, allow_unused=True, retain_graph=True
-            )[0]
+            scores.transitions.requires_grad_()
+            total = self._like(scores)._log_total.sum()
+        return torch.autograd.grad(total, scores.transitions, retain_graph=True)[0]
 
     def viterbi(self) -> Tensor:
         return self._table(RuledChain.viterbi, fill=-1)
 
     def posterior_decode(self, weights: Tensor | None = None) -> Tensor:
         checks.check_weights(weights, self._structure.num_labels)
-        given = None if weights is None else _numpy(weights)
+        given = None if weights is None else as_numpy(weights)
         return self._table(lambda light: light.posterior_decode(given), fill=-1)
 
     def constrained(self, labels: Tensor) -> "ChainWithSides":
@@ -214,58 +218,32 @@ class ChainWithSides(Chain):
         closes: Tensor | None = None,
     ) -> Tensor:
         runs = Runs.checked(spans, inside, opens, closes, self._mask, self._structure.num_labels)
-        bounds = _numpy(runs.bounds).copy()
-        bounds[:, 0] = np.searchsorted(_numpy(self._filled), bounds[:, 0])
+        bounds = as_numpy(runs.bounds).copy()
+        bounds[:, 0] = np.searchsorted(as_numpy(self._filled), bounds[:, 0])
         if not len(bounds):
             return self._scores.start.new_zeros(0)
-        sets, kinds = np.unique(_numpy(torch.stack(runs[1:], 1)), axis=0, return_inverse=True)
+        sets, kinds = np.unique(as_numpy(torch.stack(runs[1:], 1)), axis=0, return_inverse=True)
         bounds[:, 3] = kinds.ravel()
-        with self._light() as light:
-            return (
-                torch.as_tensor(light.span_probability(bounds, sets))
-                .clamp(0, 1)
-                .to(self._scores.start)
-            )
+        found = self._ask(lambda light: light.span_probability(bounds, sets))
+        return torch.as_tensor(found).clamp(0, 1).to(self._scores.start)
 
     def of_row(self, row: int) -> RuledChain:
         return self._in_numpy.of_row(int(torch.searchsorted(self._filled, row)))
 
-    def _placed(self, row: int, sequences: np.ndarray) -> Tensor:
-        labels = self._mask.new_full((len(sequences), self._mask.shape[1]), -1, dtype=torch.long)
-        labels[:, self._mask[row]] = torch.as_tensor(sequences).to(labels)
-        return labels
-
-    def nbest(self, n: int, max_candidates: int = 200) -> list[NBest]:
-        checks.check_count(n)
-        found = []
-        for row, filled in enumerate(self._mask.any(1).tolist()):
-            sequences, chances, proven = (
-                self.of_row(row).nbest(n, max_candidates)
-                if filled
-                else (np.zeros((1, 0)), [1.0], True)
-            )
-            found.append(
-                NBest(
-                    self._placed(row, sequences),
-                    torch.tensor(np.log(chances)).to(self._scores.start),
-                    proven,
-                )
-            )
-        return found
+    def _ranking(self, row: int, n: int, budget: int) -> Ranking:
+        return self._ask_row(row, lambda light: light.nbest(n, budget))
 
     def sample(self, n: int = 1, generator: torch.Generator | None = None) -> Tensor:
         checks.check_count(n)
-        seed = torch.randint(
-            1 << 62, (), generator=generator, device=generator.device if generator else "cpu"
-        )
-        rng, filled = np.random.default_rng(int(seed)), self._mask.any(1).tolist()
-        drawn = (
-            self.of_row(row).sample(n, rng) if real else np.zeros((n, 0))
-            for row, real in enumerate(filled)
-        )
-        return torch.stack([self._placed(row, one) for row, one in enumerate(drawn)], 1)
+        device = generator.device if generator else "cpu"
+        seed = torch.randint(1 << 62, (), generator=generator, device=device)
+        rng = np.random.default_rng(int(seed))
+        drawn = self._mask.new_full((n, *self._mask.shape), -1, dtype=torch.long)
+        for row in self._filled.tolist():
+            drawn[:, row] = self._placed(row, self._ask_row(row, lambda one: one.sample(n, rng)))
+        return drawn
 
     @cached_property
     def _entropy(self) -> Tensor:
-        found = [self.of_row(row).entropy() for row in self._filled.tolist()]
+        found = [self._ask_row(row, RuledChain.entropy) for row in self._filled.tolist()]
         return self._by_row(self._scores.start.new_tensor(found))

@@ -1,13 +1,19 @@
-"""A chain's scores, and the bridge from hand-written gradients to autograd."""
+"""A chain's scores, and what a sum over its paths gives."""
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from elcrf_allennlp.crf.autograd import Gradients
 from elcrf_allennlp.crf.structure import Structure
 from elcrf_allennlp.engine.chain.rows import Row
+
+
+def as_numpy(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy()
 
 
 class Scores(NamedTuple):
@@ -30,7 +36,7 @@ class Scores(NamedTuple):
 
     def row(self, row: int, mask: Tensor, structure: Structure) -> Row:
         parts = (self.emissions[row][mask[row]], *self[1:])
-        emissions, transitions, start, end = (p.detach().cpu().double().numpy() for p in parts)
+        emissions, transitions, start, end = (np.asarray(as_numpy(p), float) for p in parts)
         return Row(emissions, transitions, start, end, structure.sizes)
 
     def through(self, labels: Tensor, structure: Structure) -> "Scores":
@@ -58,71 +64,29 @@ class PathSum(Protocol):
         """Adds the gradient of `(weight * log_total).sum()`: the expected count of each score."""
 
 
-class Total(Protocol):
-    @property
-    def value(self) -> Tensor:
-        """(batch,), in a tensor of its own."""
-
-    def gradients(self, weight: Tensor) -> Scores:
-        """Of `(weight * value).sum()`."""
+class Total(NamedTuple):
+    value: Tensor  # (batch,), in a tensor of its own
+    gradients: Gradients  # of `(weight * value).sum()`, for each part of the scores
 
 
-class Difference(NamedTuple):
+def difference(like: Scores, paths: PathSum, less: PathSum | None = None) -> Total:
     """The log of one sum over paths, perhaps less that of another.
 
     They are subtracted before they are rounded, so a small log-probability survives the huge totals
-    of a long sequence.
+    of a long sequence. `like` has the shapes and the dtype of the gradients.
     """
 
-    like: Scores  # the shapes and the dtype of its gradients
-    paths: PathSum
-    less: PathSum | None = None
-
-    @property
-    def value(self) -> Tensor:
-        total = self.paths.log_total
-        return total.clone() if self.less is None else total - self.less.log_total
-
-    def gradients(self, weight: Tensor) -> Scores:
-        found = Scores(*[part.new_zeros(part.shape) for part in self.like])
-        if self.less is not None:
-            self.less.add_gradients(-weight, found)
-        self.paths.add_gradients(weight, found)
+    def gradients(weight: Tensor) -> Scores:
+        found = Scores(*[part.new_zeros(part.shape) for part in like])
+        if less is not None:
+            less.add_gradients(-weight, found)
+        paths.add_gradients(weight, found)
         return found
+
+    total = paths.log_total
+    return Total(total.clone() if less is None else total - less.log_total, gradients)
 
 
 def first_dead(log_total: Tensor) -> int:
     totals = log_total.tolist()
     return totals.index(-math.inf) if -math.inf in totals else -1
-
-
-def differentiable(total: Total, scores: Scores) -> Tensor:
-    """Its value, with first derivatives with respect to the scores."""
-    return _Total.apply(total, *scores)
-
-
-class _Total(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, total: Total, *scores: Tensor) -> Tensor:
-        ctx.total = total
-        ctx.save_for_backward(*scores)  # so that autograd notices an in-place change
-        return total.value.to(scores[0].dtype)
-
-    @staticmethod
-    def backward(ctx: Any, weight: Tensor) -> tuple[Tensor | None, ...]:
-        scores, gradients = ctx.saved_tensors, ctx.total.gradients(weight.detach())
-        if torch.is_grad_enabled():  # under create_graph
-            return (None, *_Final.apply(gradients, weight, *scores))
-        return (None, *gradients)
-
-
-class _Final(torch.autograd.Function):
-    """Ties gradients to what they depend on, so that differentiating them can't pass unnoticed."""
-
-    @staticmethod
-    def forward(ctx: Any, gradients: Scores, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(gradients)
-
-    @staticmethod
-    def backward(ctx: Any, *outer: Tensor) -> None:
-        raise NotImplementedError("a chain has first derivatives only, not a gradient's gradient")

@@ -1,26 +1,22 @@
 """The parameters of the chains beside the label's own, and sums over them with gradients."""
 
 import hashlib
+import itertools
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
 
-from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.autograd import differentiable
+from elcrf_allennlp.crf.compact import finite_max
+from elcrf_allennlp.crf.scores import Scores, as_numpy
 from elcrf_allennlp.engine.chain.sums import Transitions
 from elcrf_allennlp.engine.rules.automata import Automaton
 from elcrf_allennlp.engine.rules.counts import counted
-from elcrf_allennlp.engine.rules.sides import (
-    Side,
-    in_blocks,
-    rule_side,
-    rule_tables,
-)
+from elcrf_allennlp.engine.rules.sides import Side, in_blocks, rule_side, rule_tables
 
 _AVERSION = 4.0
 
@@ -81,48 +77,30 @@ class SideChains(nn.Module):
 
 def _exp(scores: Tensor, by_token: bool = False) -> tuple[Tensor, Tensor]:
     """Factors of at most 1, and the log of what they were divided by."""
-    shift = (
-        (scores.amax(2, keepdim=True) if by_token else scores.max()).detach().nan_to_num(neginf=0.0)
-    )
-    return (scores - shift).exp(), shift[..., 0] if by_token else shift
+    shift = finite_max(scores.detach() if by_token else scores.detach().flatten())
+    return (scores - shift).exp(), shift[..., 0]
 
 
 def joint_total(
     scores: Scores, sizes: np.ndarray, sides: Sequence[Side], lengths: Tensor
 ) -> Tensor:
     """log Z of the joint chain, in float64. Rows are padded at their ends."""
-    parts = (part for block in in_blocks(sides) for part in block)
-    return _JointTotal.apply(sizes, lengths.cpu().numpy(), *scores, *parts)
+    blocks = in_blocks(sides)
+    emissions, steps, start, end = map(as_numpy, scores)
+    fixed, beside = Transitions(steps, start, end, sizes), [Side(*map(as_numpy, b)) for b in blocks]
+    count = partial(counted, emissions, as_numpy(lengths), fixed, beside)
+    unweighted = count(np.ones(len(lengths)))
 
+    def gradients(weights: Tensor) -> list[Tensor]:
+        if bool((weights == weights[0]).all()):  # as under a sum or a mean
+            counts, scale = unweighted, weights[0].item()
+        else:
+            counts, scale = count(as_numpy(weights)), 1
+        arrays = itertools.chain(counts.own, *counts.sides)
+        return [scale * torch.as_tensor(array, device=weights.device) for array in arrays]
 
-class _JointTotal(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, sizes: np.ndarray, lengths: np.ndarray, *parts: Tensor) -> Tensor:
-        emissions, steps, start, end, *rest = (part.detach().cpu().numpy() for part in parts)
-        blocks = [Side(*rest[i : i + 4]) for i in range(0, len(rest), 4)]
-        ctx.count = partial(
-            counted, emissions, lengths, Transitions(steps, start, end, sizes), blocks
-        )
-        ctx.counts = ctx.count(np.ones(len(lengths)))
-        ctx.save_for_backward(*parts)
-        return torch.as_tensor(ctx.counts.log_total, device=parts[0].device)
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, weights: Tensor) -> tuple[Tensor | None, ...]:
-        alike = bool((weights == weights[0]).all())  # as under a sum or a mean
-        counts, scale = (
-            (ctx.counts, weights[0].item()) if alike else (ctx.count(weights.cpu().numpy()), 1)
-        )
-        arrays = (*counts.own, *(part for side in counts.sides for part in side))
-        return (
-            None,
-            None,
-            *(
-                scale * torch.as_tensor(a).to(p)
-                for a, p in zip(arrays, ctx.saved_tensors, strict=True)
-            ),
-        )
+    total = torch.as_tensor(unweighted.log_total, device=lengths.device)
+    return differentiable(total, gradients, list(itertools.chain(scores, *blocks)))
 
 
 def side_total(side: Side, weights: Tensor, lengths: Tensor) -> Tensor:

@@ -7,10 +7,14 @@ from elcrf_allennlp.crf.cpu.scaled import ScaledPathSum
 from elcrf_allennlp.crf.torch_backend import TorchBackend
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
 @pytest.fixture(params=["fused", "panels", "library", "torch"])
 def backend(request, monkeypatch):
     """Runs a test on each way of computing a chain."""
-    torch.manual_seed(0)
     if request.param == "torch":
         monkeypatch.setattr(chain, "_backend_for", lambda device: TorchBackend)
     else:

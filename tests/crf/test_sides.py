@@ -336,6 +336,50 @@ def test_rows_that_cannot_obey_are_named_and_empty_rows_pass(exact_states):
     assert crf(emissions, torch.zeros(3, 3)).marginals.sum() == 0
 
 
+QUERIES = {
+    "log_partition": lambda chain: chain.log_partition,
+    "marginals": lambda chain: chain.marginals,
+    "viterbi": lambda chain: chain.viterbi(),
+    "nbest": lambda chain: chain.nbest(2),
+    "sample": lambda chain: chain.sample(),
+    "entropy": lambda chain: chain.entropy,
+}
+
+
+@pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
+def test_every_query_names_the_row_that_fails(query):
+    crf, emissions = ruled({"type": "at_least", "label": "a", "count": 2}), torch.zeros(3, 3, 4)
+    mask = torch.tensor([[0, 0, 0], [1, 1, 1], [0, 1, 0]])
+    with pytest.raises(ChainError, match="row 2: no legal sequence"):
+        query(crf(emissions, mask))
+    emissions[2, 1] = -math.inf
+    with pytest.raises(ChainError, match="row 2, position 1: there is no legal path"):
+        query(crf(emissions, mask))
+
+
+@pytest.mark.parametrize("exact_states", [1, 4096])
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_a_chains_emissions_are_checked_unless_they_are_masked(exact_states, value):
+    crf, emissions = ruled(chains=[2], exact_states=exact_states), torch.zeros(2, 3, 6)
+    emissions[1, 2, 5] = value
+    with pytest.raises(ChainError, match="row 1, position 2: the emissions hold"):
+        crf(emissions)
+    emissions[1, 2] = value
+    assert crf(emissions, torch.tensor([[1, 1, 1], [1, 1, 0]])).log_partition.isfinite().all()
+    empty = crf(emissions, torch.zeros(2, 3))
+    assert empty.log_partition.tolist() == [0, 0] and not empty.transition_counts.any()
+
+
+def test_a_long_row_has_its_best_sequences():
+    """Their probabilities are too small for a float."""
+    torch.manual_seed(0)
+    chain = ruled({"type": "at_most", "label": "b"})(torch.randn(1, 2000, 4).double())
+    (found,) = chain.nbest(2)
+    assert len(found.labels) == 2 and found.log_probs[0] < -750
+    for labels, log_prob in zip(found.labels, found.log_probs, strict=True):
+        assert log_prob.item() == pytest.approx(chain.log_prob(labels[None]).item())
+
+
 def test_a_dot_stands_for_any_outermost_field():
     crf = ruled({"type": "pattern", "pattern": "(a . | .)"})
     chain = crf(torch.zeros(1, 2, 4))

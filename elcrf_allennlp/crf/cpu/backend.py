@@ -44,8 +44,7 @@ class CpuBackend:
             return None
         if "all_paths" in vars(self):
             return None
-        found = fused.FusedLogProb(batch, labels.numpy().reshape(-1))
-        return found if found.holds else None
+        return fused.log_prob(batch, labels.numpy().reshape(-1))
 
     def paths_through(self, labels: Tensor) -> PathSum:
         structure = self._structure

@@ -16,31 +16,25 @@ from elcrf_allennlp.crf.cpu.compile import kernel
 from elcrf_allennlp.crf.cpu.factors import LIMITS, Limits, exponentiated
 from elcrf_allennlp.crf.cpu.packing import Packing
 from elcrf_allennlp.crf.cpu.panels import PanelLayout
-from elcrf_allennlp.crf.scores import Scores
+from elcrf_allennlp.crf.scores import Scores, Total
 
 SMALL = 300_000  # rows times states squared; above it, torch's product for the pairs is quicker
 
 
-class FusedLogProb:
-    """The labels' paths less all paths, as a `Total`. Use it only if it `holds`."""
+def log_prob(batch: Batch, labels: np.ndarray) -> Total | None:
+    """The labels' paths less all paths; or None if anything is amiss."""
+    structure, limits = batch.structure, LIMITS[batch.emissions.dtype]
+    layouts = structure.forward_panels, structure.backward_panels
+    holds, totals, kept = _log_prob(
+        batch.arrays, batch.packing, labels, structure.first_state, *layouts, limits
+    )
 
-    def __init__(self, batch: Batch, labels: np.ndarray) -> None:
-        structure, self._batch = batch.structure, batch
-        layouts = structure.forward_panels, structure.backward_panels
-        limits = LIMITS[batch.emissions.dtype]
-        self.holds, self._totals, self._kept = _log_prob(
-            batch.arrays, batch.packing, labels, structure.first_state, *layouts, limits
-        )
-
-    @property
-    def value(self) -> Tensor:
-        return torch.from_numpy(self._totals)
-
-    def gradients(self, weight: Tensor) -> Scores:
-        batch, weights = self._batch, weight.numpy().astype(np.float64)
+    def gradients(weight: Tensor) -> Scores:
         into = tuple([np.zeros(part.shape, part.dtype) for part in batch.arrays])
-        _add_gradients(batch.arrays, batch.packing, self._kept, weights, into)
+        _add_gradients(batch.arrays, batch.packing, kept, weight.numpy().astype(np.float64), into)
         return Scores(*map(torch.from_numpy, (into[0].reshape(*batch.shape, -1), *into[1:])))
+
+    return Total(torch.from_numpy(totals), gradients) if holds else None
 
 
 @kernel

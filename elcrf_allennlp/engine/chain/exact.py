@@ -9,13 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from elcrf_allennlp.engine.chain.nbest import search
-from elcrf_allennlp.engine.chain.rows import Row
+from elcrf_allennlp.engine.chain.rows import Ranking, Row, peak
 
 _SAFE = 1e-200  # a sum above this has lost nothing that shows to underflow
-
-
-def _top(scores: np.ndarray) -> float:
-    return float(np.nan_to_num(scores.max(), neginf=0.0))
 
 
 def _finite(scores: np.ndarray) -> np.ndarray:
@@ -26,11 +22,11 @@ class _Step:
     """A product with a matrix, in log space. The few sums too small to trust are redone."""
 
     def __init__(self, scores: np.ndarray) -> None:
-        self.scores, self._shift = scores, _top(scores)
+        self.scores, self._shift = scores, peak(scores)
         self._factors, self._legal = np.exp(scores - self._shift), scores > -np.inf
 
     def __call__(self, before: np.ndarray) -> np.ndarray:
-        top = _top(before)
+        top = peak(before)
         sums = np.exp(before - top) @ self._factors
         found = np.log(sums, out=np.full_like(sums, -np.inf), where=sums >= _SAFE)
         found += top + self._shift
@@ -44,7 +40,7 @@ class ExactChain:
     """For a row with at least one token. `log_total` is -inf if there is no path."""
 
     def __init__(self, scores: Row) -> None:
-        emissions = scores.emissions - _finite(scores.emissions.max(1, keepdims=True))
+        emissions = scores.emissions - peak(scores.emissions, 1)[:, None]
         self.scores = scores._replace(emissions=emissions)
         self._step = _Step(scores.transitions)
         self._alpha = self._forward(scores.start + emissions[0], emissions)
@@ -94,10 +90,8 @@ class ExactChain:
 
         return run(start, end) - run(start - 1, end) - run(start, end + 1) + run(start - 1, end + 1)
 
-    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
-        ranking, proven = search(self.scores, n, budget)
-        weights, sequences = map(np.array, zip(*ranking, strict=True))
-        return sequences, np.exp(weights - self.log_total), proven
+    def nbest(self, n: int, budget: int) -> Ranking:
+        return search(self.scores, self.log_total, n, budget)
 
     def entropy(self) -> float:
         """Over state paths: log Z minus the expected score of a path."""

@@ -17,10 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elcrf_allennlp.engine.chain.rows import Row
+from elcrf_allennlp.engine.chain.rows import Ranking, Row
 
 _ROUNDING = 1e-9
-Ranking = list[tuple[float, list[int]]]  # log weights and label sequences, likeliest first
+Found = list[tuple[float, list[int]]]  # log weights and label sequences, likeliest first
 
 
 class _Fork(NamedTuple):
@@ -33,12 +33,12 @@ class _Fork(NamedTuple):
     bounds: np.ndarray
 
 
-def search(scores: Row, n: int, max_candidates: int) -> tuple[Ranking, bool]:
-    """The `n` likeliest found, and whether it is proven that none left out is likelier."""
-    if not len(scores.emissions):
-        return [(0.0, [])], True
+def search(scores: Row, log_total: float, n: int, max_candidates: int) -> Ranking:
+    """The `n` likeliest that are found, in a row with at least one token."""
     with np.errstate(divide="ignore"):
-        return _Search(scores).run(scores.start, n, max(n, max_candidates))
+        found, proven = _Search(scores).run(scores.start, n, max(n, max_candidates))
+    weights, sequences = map(np.array, zip(*found, strict=True))
+    return Ranking(sequences, weights - log_total, proven)
 
 
 class _Search:
@@ -52,9 +52,9 @@ class _Search:
         self.queue: list[tuple[float, int, _Fork, int]] = []
         self.ticket = itertools.count()
 
-    def run(self, start: np.ndarray, n: int, budget: int) -> tuple[Ranking, bool]:
+    def run(self, start: np.ndarray, n: int, budget: int) -> tuple[Found, bool]:
         self._offer(self._fork(None, 0, start), 0)
-        found: Ranking = []
+        found: Found = []
         for _ in range(budget):
             candidate = self._complete(*heapq.heappop(self.queue)[2:])
             bisect.insort(found, candidate, key=lambda one: -one[0])

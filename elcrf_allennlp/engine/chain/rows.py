@@ -6,6 +6,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 
+def peak(scores: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
+    """The largest score, or 0 if all are impossible: what to take out before exponentiating."""
+    return np.nan_to_num(scores.max(axis), neginf=0.0)
+
+
 class Row(NamedTuple):
     """Log-potentials in float64; -inf is impossible. States are numbered in label order."""
 
@@ -20,11 +25,18 @@ class Row(NamedTuple):
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
 
+class Ranking(NamedTuple):
+    """Distinct label sequences, likeliest first."""
+
+    labels: np.ndarray  # (sequences, tokens)
+    log_probs: np.ndarray  # (sequences,)
+    proven: bool  # no sequence left out is likelier than one listed
+
+
 class Alternatives(Protocol):
     """The chain of one sequence."""
 
-    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
-        """The likeliest label sequences, their probabilities, and whether that is proven."""
+    def nbest(self, n: int, budget: int) -> Ranking: ...
 
     def sample(self, n: int, generator: "np.random.Generator") -> np.ndarray: ...
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elcrf_allennlp.engine.chain.exact import ExactChain
-from elcrf_allennlp.engine.chain.rows import Row, dead_end
+from elcrf_allennlp.engine.chain.rows import Row, dead_end, peak
 from elcrf_allennlp.engine.chain.viterbi import best_paths
 
 _LEAK = np.float32(1e-26)
@@ -187,7 +187,7 @@ class NumpyChain:
         return _Tables(alpha, beta, scales, weights, {row: self._exact(row) for row in doubtful})
 
     def _exact(self, row: int) -> ExactChain:
-        exact = ExactChain(self.row(row))
+        exact = self.of_row(row)
         if not exact.log_total > -np.inf:
             positions = range(self.lengths[row])
             raise dead_end(self.row(row), "there is no legal path", row, positions)
@@ -196,7 +196,7 @@ class NumpyChain:
     @cached_property
     def log_total(self) -> np.ndarray:
         (alpha, _, scales, _, redone), fixed = self._tables, self.fixed
-        steps, start, end = (np.nan_to_num(part.max(), neginf=0) for part in fixed.scores)
+        steps, start, end = map(peak, fixed.scores)
         with np.errstate(all="ignore"):
             rescaled_peaks = self._factors.max(2).T * scales[..., 0].T
             per_token = self.emissions.max(2).astype(float) - np.log(rescaled_peaks)

@@ -33,9 +33,8 @@ def counted(
     if emissions.dtype == np.float32:
         try:
             with np.errstate(all="ignore"):
-                found, largest = _Counter(emissions, lengths, fixed, blocks, np.float32).counts(
-                    weights
-                )
+                narrow = _Counter(emissions, lengths, fixed, blocks, np.float32)
+                found, largest = narrow.counts(weights)
             if largest < _LARGEST_BETA:
                 return found
         except ChainError:
@@ -70,9 +69,8 @@ class _Counter(JointChain):
             beta *= self._weights(t, rows, 1 / sums[t])
             for given, back, count in zip(reversed(inputs), backwards, of_moves, strict=True):
                 width = back.shape[1]
-                beta = (
-                    beta.reshape(states, batch, width, -1).swapaxes(2, 3).reshape(states, -1, width)
-                )
+                turned = beta.reshape(states, batch, width, -1).swapaxes(2, 3)
+                beta = turned.reshape(states, -1, width)
                 count += given.reshape(beta.shape).swapaxes(1, 2) @ beta
                 beta = beta @ back
             beta = beta.reshape(states, batch, size)
@@ -81,9 +79,8 @@ class _Counter(JointChain):
                 beta = across(steps, beta)
 
         first = (self._first * beta).sum(1)
-        final = (alpha[self._lengths - 1, :, rows].swapaxes(0, 1) * ending * weights[:, None]).sum(
-            1
-        )
+        at_ends = alpha[self._lengths - 1, :, rows].swapaxes(0, 1)
+        final = (at_ends * ending * weights[:, None]).sum(1)
         shape, sides = [factor.shape[1] for factor in moves], []
         for k, (factor, count) in enumerate(zip(moves, of_moves, strict=True)):
             others = tuple(axis - len(shape) for axis in range(len(shape)) if axis != k)

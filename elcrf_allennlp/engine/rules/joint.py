@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from elcrf_allennlp.engine.chain.rows import ChainError
+from elcrf_allennlp.engine.chain.rows import ChainError, Ranking, peak
 from elcrf_allennlp.engine.chain.sums import Transitions
 from elcrf_allennlp.engine.chain.viterbi import incoming
 from elcrf_allennlp.engine.rules.sides import Side, across, in_blocks, moved, outer
@@ -16,10 +16,6 @@ from elcrf_allennlp.engine.rules.sides import Side, across, in_blocks, moved, ou
 NO_PATH = "no legal sequence of labels obeys the rules"
 _CHUNK = 1 << 21  # elements in the largest temporary
 _STEP = 1e-5  # of a central difference; in float64 its error is about 1e-10
-
-
-def peak(scores: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
-    return np.nan_to_num(scores.max(axis), neginf=0.0)
 
 
 class JointChain:
@@ -134,33 +130,33 @@ class JointChain:
         return self.state_marginals @ self._owns.T
 
     def span_probability(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray:
+        parts = 1 + len(spans) * len(self._start) * len(self._side_start) // _CHUNK
+        return np.concatenate([self._of_spans(one, sets) for one in np.array_split(spans, parts)])
+
+    def _of_spans(self, spans: np.ndarray, sets: np.ndarray) -> np.ndarray:
         """Alpha carried through the span, less what enters or leaves unbroken."""
-        (alpha, sums, _), beta, found = self._forward, self._beta, np.zeros(len(spans))
-        for some in np.array_split(
-            np.arange(len(spans)), 1 + len(spans) * alpha[0, :, 0].size // _CHUNK
-        ):
-            row, start, end, field = spans[some].T
-            inside, opens, closes = sets[field][..., self._label].transpose(1, 2, 0)[..., None]
+        (alpha, sums, _), beta = self._forward, self._beta
+        row, start, end, field = spans.T
+        inside, opens, closes = sets[field][..., self._label].transpose(1, 2, 0)[..., None]
 
-            def at(table: np.ndarray, t: np.ndarray, row: np.ndarray = row) -> np.ndarray:
-                return table[t, :, row].swapaxes(0, 1)
+        def at(table: np.ndarray, t: np.ndarray, which: np.ndarray | slice) -> np.ndarray:
+            return table[t[which], :, row[which]].swapaxes(0, 1)
 
-            def unbroken(before: np.ndarray, t: np.ndarray, which: np.ndarray) -> np.ndarray:
-                here = self._step(before * (inside & ~closes)[:, which], t, row[which])  # noqa: B023
-                return here * (inside & ~opens)[:, which] / sums[t, row[which], None]  # noqa: B023
+        def unbroken(before: np.ndarray, t: np.ndarray, which: np.ndarray) -> np.ndarray:
+            here = self._step(before * (inside & ~closes)[:, which], t[which], row[which])
+            return here * (inside & ~opens)[:, which] / sums[t[which], row[which], None]
 
-            carried, late = at(alpha, start) * inside, start > 0
-            if late.any():
-                carried[:, late] -= unbroken(at(alpha, start - 1)[:, late], start[late], late)
-            for k in range(1, (end - start).max(initial=0)):
-                long = end - start > k
-                carried[:, long] = unbroken(carried[:, long], start[long] + k, long)
-            found[some], early = (carried * at(beta, end - 1)).sum((0, 2)), end < self._lengths[row]
-            if early.any():
-                beyond = unbroken(carried[:, early], end[early], early) * at(
-                    beta, end[early], row[early]
-                )
-                found[some[early]] -= beyond.sum((0, 2))
+        every, late, early = slice(None), start > 0, end < self._lengths[row]
+        carried = at(alpha, start, every) * inside
+        if late.any():
+            carried[:, late] -= unbroken(at(alpha, start - 1, late), start, late)
+        for k in range(1, (end - start).max(initial=0)):
+            long = end - start > k
+            carried[:, long] = unbroken(carried[:, long], start + k, long)
+        found = (carried * at(beta, end - 1, every)).sum((0, 2))
+        if early.any():
+            beyond = unbroken(carried[:, early], end, early) * at(beta, end, early)
+            found[early] -= beyond.sum((0, 2))
         return found
 
     def _into(self, state: int, beside: int) -> np.ndarray:
@@ -211,20 +207,23 @@ class JointChain:
             table = list(np.log(self._forward[0][: self._lengths[0], :, 0]))
         return np.array([self._traced(table, generator) for _ in range(n)])
 
-    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
+    def nbest(self, n: int, budget: int) -> Ranking:
         """A beam over label prefixes, whose exact probability bounds what follows."""
-        sums, prefixes, carried, pruned = self._forward[1], np.zeros((1, 0), int), None, 0.0
+        sums, prefixes, carried = self._forward[1], np.zeros((1, 0), int), None
+        log_probs, pruned = np.zeros(1), -np.inf
         for t in range(self._lengths[0]):
             here = self._step(carried, t, np.zeros(len(prefixes), int)) / sums[t, 0]
-            chances = (self._owns @ (here * self._beta[t]).sum(2)).ravel()
-            order = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)]
-            kept, rest = np.split(order, [max(n, budget // 4)])
-            pruned = max([pruned, *chances[rest[:1]]])
+            # As a share of the likeliest prefix before, or a long row would underflow.
+            shares = (self._owns @ (here * self._beta[t]).sum(2)).ravel()
+            order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+            kept = order[: max(n, budget // 4)]
+            log_probs = log_probs[0] + np.log(shares[order])
+            pruned = log_probs[len(kept) :].max(initial=pruned)
             label, source = np.divmod(kept, len(prefixes))
-            carried = here[:, source] * self._owns[label].T[..., None]
+            carried = here[:, source] * self._owns[label].T[..., None] / shares[order[0]]
             prefixes = np.column_stack([prefixes[source], label])
-        best = chances[kept[:n]]
-        return prefixes[:n], best, bool(pruned <= (best[-1] if len(best) == n else 0))
+        last = log_probs[n - 1] if len(prefixes) >= n else -np.inf
+        return Ranking(prefixes[:n], log_probs[:n], bool(pruned <= last))
 
     def entropy(self) -> float:
         """log Z less the expected score, which is the slope of log Z as all scores are scaled."""
@@ -233,12 +232,8 @@ class JointChain:
         def total(scale: float) -> float:
             steps, start, end = (scale * part.astype(float) for part in fixed.scores)
             scaled = [Side(*(scale * part for part in side)) for side in sides]
-            chain = JointChain(
-                scale * emissions.astype(float),
-                lengths,
-                Transitions(steps, start, end, fixed.sizes),
-                scaled,
-            )
+            transitions = Transitions(steps, start, end, fixed.sizes)
+            chain = JointChain(scale * emissions.astype(float), lengths, transitions, scaled)
             return chain.log_total[0]
 
         return max(0.0, self.log_total[0] - (total(1 + _STEP) - total(1 - _STEP)) / (2 * _STEP))

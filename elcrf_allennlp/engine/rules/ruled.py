@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from elcrf_allennlp.engine.chain.rows import ChainError
+from elcrf_allennlp.engine.chain.rows import ChainError, Ranking
 from elcrf_allennlp.engine.chain.sums import NumpyChain
 from elcrf_allennlp.engine.rules.automata import Automaton
 from elcrf_allennlp.engine.rules.joint import JointChain
@@ -114,17 +114,15 @@ class RuledChain:
 
     def _broken(self, labels: np.ndarray, rules: Sequence[int]) -> np.ndarray:
         """(rules, batch)"""
-        return np.array([self.rules[k].breaches_in(labels) > 0 for k in rules], bool).reshape(
-            -1, len(labels)
-        )
+        breaches = np.array([self.rules[k].breaches_in(labels) for k in rules])
+        return breaches.reshape(-1, len(labels)) > 0
 
     def _mended(self, labels: np.ndarray, rules: Sequence[int], heeded: list[int]) -> np.ndarray:
         """A best path is still the best once the rules that it obeys are added."""
         for row in np.flatnonzero(self._broken(labels, rules).any(0)).tolist():
+            one, found = self.of_row(row), labels[row : row + 1]
             try:
-                path = self.of_row(row)._obeying(
-                    JointChain.viterbi, rules, heeded, labels[row : row + 1]
-                )
+                path = one._obeying(JointChain.viterbi, rules, heeded, found)
             except ChainError as error:
                 raise ChainError(error.cause, row) from error
             labels[row, : path.shape[1]] = path[0]
@@ -153,16 +151,19 @@ class RuledChain:
     def _without_hard_rules(self) -> "RuledChain":
         return self._with_messages([k for k in range(len(self.sides)) if k not in self._hard])
 
-    def nbest(self, n: int, budget: int) -> tuple[np.ndarray, np.ndarray, bool]:
+    def nbest(self, n: int, budget: int) -> Ranking:
         if isinstance(self._sums, JointChain):
             return self._sums.nbest(n, budget)
+
+        def best(chain: JointChain) -> np.ndarray:
+            return chain.nbest(n, budget).labels
+
         base = self._without_hard_rules
-        found = base._obeying(
-            lambda c: c.nbest(n, budget)[0], self._hard, [], base._joint([]).nbest(n, budget)[0]
-        )
-        chances = np.array([self.probability(labels[None])[0] for labels in found])
-        order = np.argsort(-chances, kind="stable")
-        return found[order], chances[order], False
+        found = base._obeying(best, self._hard, [], best(base._joint([])))
+        with np.errstate(divide="ignore"):
+            log_probs = np.log([self.probability(labels[None])[0] for labels in found])
+        order = np.argsort(-log_probs, kind="stable")
+        return Ranking(found[order], log_probs[order], False)
 
     def sample(self, n: int, generator: "np.random.Generator") -> np.ndarray:
         """Past the limit, a draw that breaks a hard rule is refused; if many do, it is heeded."""

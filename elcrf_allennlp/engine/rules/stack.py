@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from elcrf_allennlp.engine.rules.joint import peak
+from elcrf_allennlp.engine.chain.rows import peak
 from elcrf_allennlp.engine.rules.sides import Side
 
 TINY = 1e-300

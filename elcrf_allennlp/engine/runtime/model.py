@@ -113,14 +113,10 @@ class ExportedModel:
         sizes = [len(self._transitions.start), *(len(start) for _, start, _ in self._chains)]
         own, *beside = np.split(emissions, np.cumsum(sizes)[:-1], 2)
         plain = NumpyChain(own, lengths, self._transitions, None if beside else factors)
-        sides = [
-            rule_side(
-                tables,
-                0 if rule.is_hard else rule.penalty,
-                np.zeros((*own.shape[:2], len(rule.owed))),
-            )
-            for rule, tables in zip(self._rules, self._tables, strict=True)
-        ]
+        sides = []
+        for rule, tables in zip(self._rules, self._tables, strict=True):
+            nothing = np.zeros((*own.shape[:2], len(rule.owed)))
+            sides.append(rule_side(tables, 0 if rule.is_hard else rule.penalty, nothing))
         sides += [
             Side(moves, start, end, part.astype(float))
             for (moves, start, end), part in zip(self._chains, beside, strict=True)

@@ -82,8 +82,9 @@ def _add_alternatives(
     exact = inference.of_row(row)
     if query.nbest:
         budget = min(_CANDIDATES, MAX_SEARCHED_TOKENS // len(tagging.tags))
-        sequences, chances, tagging.nbest_proven = exact.nbest(query.nbest, budget)
-        tagging.nbest = list(zip(space.names(sequences), chances.clip(0, 1).tolist(), strict=True))
+        sequences, log_probs, tagging.nbest_proven = exact.nbest(query.nbest, budget)
+        chances = np.exp(log_probs).clip(0, 1).tolist()
+        tagging.nbest = list(zip(space.names(sequences), chances, strict=True))
     if query.samples:
         tagging.samples = space.names(exact.sample(query.samples, inference.generator()))
     if query.entropy:
