@@ -12,9 +12,7 @@ from typing import TypeVar
 from allennlp.common import Registrable
 
 Class = TypeVar("Class", bound=type)
-_waiting: list[
-    tuple[type[Registrable], type]
-] = []  # a base class, and the stand-in for its default
+_waiting: list[tuple[type[Registrable], type]] = []  # a base, and the stand-in for its default
 
 
 def stands_in_for(base: type[Registrable]) -> Callable[[Class], Class]:

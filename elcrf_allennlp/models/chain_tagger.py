@@ -5,7 +5,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Optional
 
-import numpy as np
 import torch
 import torch.distributed as dist
 from allennlp.common import Params
@@ -106,14 +105,6 @@ class ChainTagger(Model):
             for wanted, found in zip(gold, output["tags"], strict=True):
                 self._scorer.add(wanted, found)
         return output
-
-    def infer(self, tokens: TextFieldTensors, allowed: np.ndarray | None) -> TorchInference:
-        mask = get_text_field_mask(tokens)
-        chain = self.chain(tokens, mask)
-        if allowed is not None:
-            padding = ((0, 0), (0, mask.shape[1] - allowed.shape[1]), (0, 0))
-            chain = chain.constrained(torch.from_numpy(np.pad(allowed, padding)))
-        return TorchInference(chain, self.decoder, self.label_space.outside)
 
     def _within_rules(
         self, chain: ChainWithSides, labels: Tensor, documents: list[Document]

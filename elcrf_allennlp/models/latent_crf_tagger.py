@@ -113,13 +113,10 @@ class LatentCrfTagger(EncodedTagger):
             (tags >= 0) & (tags != outside), (0, mask.shape[1] - tags.shape[1])
         )
         is_outside = self.crf.get_buffer("_label_of_state") == outside
-        return self._chain(tokens, mask, self._miss_cost * (in_span[..., None] & is_outside))
+        return self.chain(tokens, mask, self._miss_cost * (in_span[..., None] & is_outside))
 
     @overrides
-    def chain(self, tokens: TextFieldTensors, mask: Tensor) -> Chain:
-        return self._chain(tokens, mask, None)
-
-    def _chain(self, tokens: TextFieldTensors, mask: Tensor, costs: Tensor | None) -> Chain:
+    def chain(self, tokens: TextFieldTensors, mask: Tensor, costs: Tensor | None = None) -> Chain:
         encoded = self.encode(tokens, mask)
         emissions = self.head(encoded) if costs is None else self.head(encoded) + costs
         if self.chain_head is not None:

@@ -30,9 +30,7 @@ STATE_NAMESPACE = "state_labels"
 class Allocation(Registrable):
     """How many states each label gets."""
 
-    def __call__(
-        self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
-    ) -> dict[str, int]:
+    def __call__(self, counts: LabelCounts) -> dict[str, int]:
         raise NotImplementedError
 
 
@@ -53,36 +51,31 @@ class _Proportional(Allocation):
             )
         self._num_states, self._outside_states = num_states, outside_states
 
-    def weights(
-        self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
-    ) -> dict[str, float]:
+    def weights(self, counts: LabelCounts) -> dict[str, float]:
         raise NotImplementedError
 
-    def __call__(
-        self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
-    ) -> dict[str, int]:
+    def __call__(self, counts: LabelCounts) -> dict[str, int]:
+        labels, outside = counts.labels, counts.scheme.outside
         spare = self._num_states - len(labels)
         if spare < 0:
             raise ConfigurationError(
                 f"{self._num_states} states are fewer than the {len(labels)} labels of the "
                 f"training data; set vocabulary.allocation.num_states to {len(labels)} or more"
             )
-        weights, least = self.weights(labels, counts, scheme), dict.fromkeys(labels, 1)
+        weights, least = self.weights(counts), dict.fromkeys(labels, 1)
         shares = apportion(weights, self._num_states, least)
-        if shares.get(scheme.outside, self._outside_states) >= self._outside_states:
+        if shares.get(outside, self._outside_states) >= self._outside_states:
             return shares
-        least[scheme.outside] = min(self._outside_states, 1 + spare)
-        return apportion({**weights, scheme.outside: 0}, self._num_states, least)
+        least[outside] = min(self._outside_states, 1 + spare)
+        return apportion({**weights, outside: 0}, self._num_states, least)
 
 
 @Allocation.register("entity_count")
 class ByEntityCount(_Proportional):
     """The paper's: by how often each field occurs. A run of outside tokens counts as one."""
 
-    def weights(
-        self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
-    ) -> dict[str, float]:
-        return counts.by_entity(labels, scheme)
+    def weights(self, counts: LabelCounts) -> dict[str, float]:
+        return counts.by_entity()
 
 
 @Allocation.register("tag_count")
@@ -95,10 +88,8 @@ class ByTagCount(_Proportional):
             raise ConfigurationError(f"power must be above 0 and at most 1; got {power}")
         self._power = power
 
-    def weights(
-        self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
-    ) -> dict[str, float]:
-        return {label: counts.tags[label] ** self._power for label in labels}
+    def weights(self, counts: LabelCounts) -> dict[str, float]:
+        return {label: counts.tags[label] ** self._power for label in counts.labels}
 
 
 @Allocation.register("per_label")
@@ -110,9 +101,8 @@ class PerLabel(Allocation):
             raise ConfigurationError("every label needs at least one state")
         self._states, self._default = states, default
 
-    def __call__(
-        self, labels: Sequence[str], counts: LabelCounts, scheme: Scheme
-    ) -> dict[str, int]:
+    def __call__(self, counts: LabelCounts) -> dict[str, int]:
+        labels = counts.labels
         if unknown := sorted(set(self._states) - set(labels)):
             raise ConfigurationError(
                 f"the allocation names {unknown}, but the training labels are {list(labels)}"
@@ -186,12 +176,8 @@ class StateVocabulary(Vocabulary):
             if count == 1:
                 vocab.add_token_to_namespace(word, RARE_NAMESPACE)
         options = {o for tags in sequences for tag in set(tags) for o in tag.split("|")}
-        scheme = scheme_of(vocab)
-        if scheme.kind != "iobes":  # there, the IOB spelling of an option may be no label
+        if scheme_of(vocab).kind != "iobes":  # there, the IOB spelling of an option may be no label
             vocab.add_tokens_to_namespace(sorted(o for o in options if not is_partial(o)), "labels")
-        counts = LabelCounts()
-        for tags in sequences:
-            counts.add(tags, scheme)
 
         allotted: dict[str, int] = {}
         if extend:
@@ -199,10 +185,9 @@ class StateVocabulary(Vocabulary):
                 fresh, vocab = vocab, Vocabulary.from_files(folder / "vocabulary")
             allotted = dict(zip(labels_of(vocab), states_per_label(vocab), strict=True))
             vocab.extend_from_vocab(fresh)
-            scheme = scheme_of(vocab)
         keep_lengths(vocab, Lengths.of(list(map(len, sequences))))
-        shares = (allocation or Equal())(labels_of(vocab), counts, scheme)
-        for label, share in shares.items():
+        counts = LabelCounts(labels_of(vocab), scheme_of(vocab), sequences)
+        for label, share in (allocation or Equal())(counts).items():
             # An archive's EL-CRF keeps its states, and its CRF's may be split.
             kept = allotted.get(label) if max(allotted.values(), default=1) > 1 else None
             for state in range(kept or share):

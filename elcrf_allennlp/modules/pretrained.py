@@ -23,7 +23,7 @@ from elcrf_allennlp.engine.text.word_pieces import CASES, NO_WORD, Pieces, WordP
 from elcrf_allennlp.modules.dropout import Dropout
 from elcrf_allennlp.modules.pretrained_files import Description, fetched, kept_in, lengths_in
 from elcrf_allennlp.modules.scaling import Standardized
-from elcrf_allennlp.modules.vector_cache import VectorCache
+from elcrf_allennlp.modules.vector_cache import cached
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
@@ -260,7 +260,7 @@ class PretrainedEmbedder(TokenEmbedder):
         if not self._folder:
             return compute()
         key = [ENCODING_VERSION, self._digest, pieces.tolist(), length]
-        return VectorCache(Path(self._folder)).get(key + self.layers * bool(self.scales), compute)
+        return cached(Path(self._folder), key + self.layers * bool(self.scales), compute)
 
     @cached_property
     def _digest(self) -> str:

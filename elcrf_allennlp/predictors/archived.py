@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader
-from allennlp.nn.util import move_to_device
+from allennlp.nn.util import get_text_field_mask, move_to_device
 
 from elcrf_allennlp.dataset_readers.base import TaggingReader, token_tensors
 from elcrf_allennlp.dataset_readers.columns import ColumnsReader
@@ -31,7 +31,12 @@ class ArchivedModel:
     def infer(self, rows: Sequence[list[str]], allowed: np.ndarray | None = None) -> TorchInference:
         tokens = token_tensors(rows, self._reader, self._model.vocab)
         tokens = move_to_device(tokens, self._model._get_prediction_device())
-        return self._model.infer(tokens, allowed)
+        mask = get_text_field_mask(tokens)
+        chain = self._model.chain(tokens, mask)
+        if allowed is not None:
+            padding = ((0, 0), (0, mask.shape[1] - allowed.shape[1]), (0, 0))
+            chain = chain.constrained(torch.from_numpy(np.pad(allowed, padding)))
+        return TorchInference(chain, self._model.decoder, self.space.outside)
 
 
 class LoadedArchive(ArchivedModel):

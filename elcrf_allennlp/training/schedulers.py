@@ -1,10 +1,12 @@
 """The paper's learning-rate decay, and a stock scheduler mended for current torch."""
 
-from typing import Any, Optional, Union
+from typing import Any
 
 from allennlp.common import Lazy, Params
-from allennlp.common.checks import ConfigurationError
-from allennlp.training.learning_rate_schedulers import LearningRateScheduler
+from allennlp.training.learning_rate_schedulers import (
+    LearningRateScheduler,
+    ReduceOnPlateauLearningRateScheduler,
+)
 from overrides import overrides
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import ReduceLROnPlateau
@@ -24,42 +26,16 @@ class InverseTimeDecay(LearningRateScheduler):
         return [base / (1 + self.decay * (self.last_epoch + 1)) for base in self.base_values]
 
 
-class ReduceOnPlateau(LearningRateScheduler):
-    """The stock one passes torch a `verbose` that it no longer takes.
+class ReduceOnPlateau(ReduceOnPlateauLearningRateScheduler):
+    """Takes the stock one's keys. That passes torch a `verbose` that it no longer takes.
 
     The Trainer's metric always rises with quality, even as `-loss`, so `mode` is `max` by default.
     """
 
     def __init__(
-        self,
-        optimizer: Optimizer,
-        mode: str = "max",
-        factor: float = 0.1,
-        patience: int = 10,
-        verbose: bool = False,
-        threshold_mode: str = "rel",
-        threshold: float = 1e-4,
-        cooldown: int = 0,
-        min_lr: Union[float, list[float]] = 0,
-        eps: float = 1e-8,
+        self, optimizer: Optimizer, mode: Any = "max", verbose: bool = False, **kwargs: Any
     ) -> None:
-        super().__init__(optimizer)
-        limits: Any = mode, factor, patience, threshold, threshold_mode, cooldown, min_lr, eps
-        self._plateau = ReduceLROnPlateau(optimizer, *limits)
-
-    @overrides(check_signature=False)
-    def step(self, metric: Optional[float] = None) -> None:
-        if metric is None:
-            raise ConfigurationError("reduce_on_plateau needs validation data")
-        self._plateau.step(metric)
-
-    @overrides(check_signature=False)
-    def state_dict(self) -> dict[str, Any]:
-        return self._plateau.state_dict()
-
-    @overrides(check_signature=False)
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self._plateau.load_state_dict(state_dict)
+        self.lr_scheduler = ReduceLROnPlateau(optimizer, mode, **kwargs)
 
 
 def mended(scheduler: LearningRateScheduler) -> LearningRateScheduler:

@@ -76,15 +76,10 @@ def test_flat_fields_become_partial_nested_ones():
 
 
 def test_counts_leave_out_partial_tokens():
-    counts = LabelCounts()
-    counts.add(["O", "O", "B-a", "I-a", "B-a", "O", "B-a|B-b", "?"], IOB)
+    tags = ["O", "O", "B-a", "I-a", "B-a", "O", "B-a|B-b", "?"]
+    counts = LabelCounts(["O", "B-a", "I-a", "B-b"], IOB, [tags])
     assert counts.tags == {"O": 3, "B-a": 2, "I-a": 1}
-    assert counts.by_entity(["O", "B-a", "I-a", "B-b"], IOB) == {
-        "O": 2,
-        "B-a": 1,
-        "I-a": 1,
-        "B-b": 0,
-    }
+    assert counts.by_entity() == {"O": 2, "B-a": 1, "I-a": 1, "B-b": 0}
 
 
 @given(st.dictionaries(st.text("abc"), st.integers(0, 999), min_size=1), st.integers(0, 500))

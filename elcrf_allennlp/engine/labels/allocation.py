@@ -1,7 +1,7 @@
 """The arithmetic of sharing states among labels."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from elcrf_allennlp.engine.labels.partial import is_partial
@@ -11,23 +11,27 @@ from elcrf_allennlp.engine.labels.schemes import Scheme
 class LabelCounts:
     """What a training set says about its labels. Partly labelled tokens count for nothing."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, labels: Sequence[str], scheme: Scheme, sequences: Iterable[Sequence[str]]
+    ) -> None:
+        self.labels, self.scheme = labels, scheme
         self.tags: Counter[str] = Counter()
-        self.entities: Counter[tuple[str, ...]] = Counter()  # innermost runs; () is outside
+        self._entities: Counter[tuple[str, ...]] = Counter()  # innermost runs; () is outside
+        for tags in sequences:
+            for partial, group in groupby(tags, is_partial):
+                if not partial:
+                    self._add(list(group))
 
-    def add(self, tags: Sequence[str], scheme: Scheme) -> None:
-        for partial, group in groupby(tags, is_partial):
-            if not partial:
-                known = list(group)
-                self.tags.update(known)
-                self.entities.update(leaf.path for leaf in scheme.leaves(known))
-                self.entities[()] += sum(tag == scheme.outside for tag, _ in groupby(known))
+    def _add(self, known: list[str]) -> None:
+        self.tags.update(known)
+        self._entities.update(leaf.path for leaf in self.scheme.leaves(known))
+        self._entities[()] += sum(tag == self.scheme.outside for tag, _ in groupby(known))
 
-    def by_entity(self, labels: Sequence[str], scheme: Scheme) -> dict[str, float]:
+    def by_entity(self) -> dict[str, float]:
         """Each entity's count, split evenly among the tags that spell it."""
-        spellings = Counter(map(scheme.path, labels))
-        paths = {label: scheme.path(label) for label in labels}
-        return {label: self.entities[path] / spellings[path] for label, path in paths.items()}
+        paths = {label: self.scheme.path(label) for label in self.labels}
+        spellings = Counter(paths.values())
+        return {label: self._entities[path] / spellings[path] for label, path in paths.items()}
 
 
 def apportion(weights: Mapping[str, float], total: int, least: Mapping[str, int]) -> dict[str, int]:
