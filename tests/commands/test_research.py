@@ -24,6 +24,7 @@ def config_file(corpus, changes=""):
     settings = config(
         "elcrf_columns", f"train_data_path: '{corpus}', learning_rate:: 0.05, {changes}"
     )
+    settings["dataset_reader"]["tokenizer"] = {"type": "whitespace"}  # so that <script> stays whole
     return written(corpus.parent / "config.json", json.dumps(settings))
 
 
