@@ -254,3 +254,22 @@ def test_a_doubt_about_the_division_outlasts_a_mark_and_a_tick(page):
     tick(page)
     expect(page.locator("[data-key=warning]")).to_contain_text("a doubtful cut")
     assert "a doubtful cut" in downloaded(page, "wide-csv")
+
+
+def test_a_program_fills_the_form_again(ward):
+    span = {"label": "Medication_Medicine", "start": 5, "end": 13, "confidence": 0.9}
+    note = {
+        "text": "Hold warfarin.",
+        "spans": [span | {"text": "warfarin", "edits": {"negated": True}}],
+    }
+
+    def with_an_allergy(wording):
+        added = [{"label": "PatientIntroduction_Allergy", "edits": {"wording": wording}}]
+        return httpx.post(
+            f"{ward}/v1/form", json=note | {"added": added}, timeout=60, trust_env=False
+        )
+
+    record = with_an_allergy("kiwi").json()["record"]
+    assert record["Medication"]["Medicine"][0]["shown"] == "NEGATED: warfarin"
+    assert record["PatientIntroduction"]["Allergy"][0]["shown"] == "kiwi"
+    assert "needs a `wording`" in with_an_allergy(" ").json()["error"]
