@@ -23,7 +23,7 @@ def require_full_install() -> None:
     if find_spec("torch") is None or find_spec("elcrf_allennlp.models") is None:
         raise InputError(
             "this install only runs exported models (.elcrf). Training, and reading an archive, "
-            "need the full install of elcrf_allennlp"
+            "need the full install: `pip install .` in a checkout, as in docs/contributing.md"
         )
 
 

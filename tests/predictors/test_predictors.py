@@ -7,6 +7,7 @@ from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 from pytest import approx
 
+from elcrf_allennlp import load
 from elcrf_allennlp.errors import InputError
 from tests.helpers import FIXTURES, config, elcrf, train, written
 
@@ -52,6 +53,12 @@ def test_given_tokens_keep_one_tag_each(predictor):
     found = predictor.predict_json({"tokens": tokens})
     assert (found["tokens"], len(found["tags"])) == (tokens, len(tokens))
     assert found["spans"] == predictor.predict(REFERENCES[2])["spans"]
+
+
+def test_a_given_token_that_opens_with_a_mark_keeps_its_label():
+    tokens = ["Li,", "B.", "(1999).", '"Small', 'ports."', "Trade", "History", "12,", "45-67."]
+    (found,) = load().many([{"tokens": tokens}])
+    assert found["tags"][2:5] == ["B-date", "B-title", "I-title"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])

@@ -170,12 +170,14 @@ def _reading(tags: list[str], request: ParsedRequest, scheme: Scheme) -> Alterna
 
 
 def _given_tags(tags: list[str], request: ParsedRequest, scheme: Scheme) -> list[str]:
-    """A given token that the model read in pieces lies in the spans of its first piece."""
+    """A given token that the model read in pieces lies in the spans of its first labelled one, so
+    `(Oslo)` is a place."""
     given, pieces = request.given_tokens, request.document.offsets
     if given is None or len(given) == len(pieces):
         return tags
     starts = [start for start, _ in pieces]
-    firsts = [bisect_left(starts, start) for start, _ in given]
+    owned = (range(bisect_left(starts, start), bisect_left(starts, end)) for start, end in given)
+    firsts = [next((i for i in own if tags[i] != scheme.outside), own.start) for own in owned]
     spans = (
         Span(bisect_left(firsts, span.start), bisect_left(firsts, span.end), span.path)
         for span in scheme.spans(tags)
