@@ -42,7 +42,9 @@ def test_evaluate_ends_with_the_metrics(tmp_path, capsys):
     out, err = allennlp("evaluate", ARCHIVE, DEV, "--batch-size", 7, cwd=tmp_path)
     assert elcrf("evaluate", ARCHIVE, DEV, "--batch-size", 7) == 0
     ours = capsys.readouterr()
-    assert json.loads(out) == pytest.approx(json.loads(ours.out))  # two processes round apart
+    expected = json.loads(ours.out)
+    expected["loss"] = pytest.approx(expected["loss"])  # two processes round it apart
+    assert json.loads(out) == expected
     assert json.loads(out).keys() >= METRICS
     assert all("| venue/date/year " in text and "Recall" in text for text in (err, ours.err))
 
