@@ -93,7 +93,7 @@ def run(arguments: argparse.Namespace) -> None:
         start = partial(
             run_job, target=target, jobs=arguments.jobs, client=client, on_left_out=report
         )
-        if plan.is_whole or _widens(parser, job):
+        if plan.is_whole or _arranges_an_export(parser, job):
             failures = _run_whole(start, job, parser, plan, target)
         else:
             failures = start(job, parser, *stack.enter_context(_writing(target, job)))
@@ -113,8 +113,8 @@ def _refuse_other_tasks_flags(arguments: argparse.Namespace, own: Task) -> None:
                 raise InputError(f"--{flag} is for {theirs}, and this is a model of {ours}")
 
 
-def _widens(parser: Parser, job: Job) -> bool:
-    """Whether the output may gain the columns of an export, which are known only at the end."""
+def _arranges_an_export(parser: Parser, job: Job) -> bool:
+    """Whether a file is an export, and the format must see all of its results before it writes."""
     layout, column, encoding = job.reading
     if layout != "auto" or not parser.task.formats[job.format].arranged:
         return False
