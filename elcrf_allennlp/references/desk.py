@@ -164,10 +164,11 @@ class ReferenceDesk(Desk[Reference]):
 
     def _to_write(self, work: Sequence[Item], wanted: Wanted) -> Entries:
         merges, found = _merges(work) or self.task.formats[wanted.format].is_of_works, []
-        readings = {one.rows[0]["id"]: one for one in self._readings(work)}
+        has_cells = wanted.format == "csv"
+        readings = {one.rows[0]["id"]: one for one in self._readings(work)} if has_cells else {}
         for entry in self._checked(work, merges):
             one = corrections.as_printed(entry.result) if wanted.format == "html" else entry.result
-            if wanted.format == "csv":
+            if has_cells:
                 edited = {name for row in entry.rows for name in _edited(readings[row["id"]])}
                 one = with_edited_cells(one, edited) if edited else one
             if not wanted.only_new or _is_new(one):

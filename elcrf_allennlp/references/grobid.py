@@ -35,10 +35,8 @@ def _reply(request: Request, form: FormData, results: Sequence[Prediction]) -> R
     """An item that gave nothing keeps its place, as an empty entry."""
     if not any(one.get("confidence") for one in results):
         return Response(status_code=204)
-    with_raw, single = (
-        str(form.get("includeRawCitations")).lower() in ("1", "true"),
-        _is_single(request),
-    )
+    with_raw = str(form.get("includeRawCitations")).lower() in ("1", "true")
+    single = _is_single(request)
     as_bibtex, entries = _BIBTEX in request.headers.get("accept", ""), []
     for i, one in enumerate(cast(Sequence[Reference], results)):
         record, raw = one.get("record", {}), one.get("text", "") if with_raw else None

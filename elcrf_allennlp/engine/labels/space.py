@@ -31,9 +31,9 @@ class LabelSpace:
         self.outside = self._ids.get(scheme.outside)
         given = [p[:d] for p in map(scheme.path, labels) for d in range(1, len(p) + 1)]
         paths = sorted(set(given))
-        # As a person sees them. Only an order that they chose is kept.
-        self.listed = ["/".join(path) for path in (dict.fromkeys(given) if keeps_order else paths)]
         self.fields = ["/".join(path) for path in paths]
+        # As a person sees them. Only an order that they chose is kept.
+        self.listed = list(map("/".join, dict.fromkeys(given))) if keeps_order else self.fields
         sets = [scheme.span_sets(labels, path) for path in paths]
         # (fields, 3, labels): which labels lie inside such a span, open one, and close one.
         self.span_sets = np.array(sets, bool).reshape(len(paths), 3, len(labels))

@@ -18,7 +18,8 @@ def usable_cores() -> int:
 
 def _pool(threads: int) -> ThreadPoolExecutor:
     """`setdefault` is atomic, so callers that come first together get the same one."""
-    return _pools.setdefault((os.getpid(), threads), ThreadPoolExecutor(threads))
+    key = os.getpid(), threads
+    return _pools.get(key) or _pools.setdefault(key, ThreadPoolExecutor(threads))
 
 
 def on_every_core(function: Callable[[A], B], items: Sequence[A]) -> list[B]:

@@ -120,7 +120,8 @@ export function obstacle(entries) {
 
 // In the order of the list, whatever their order on the screen.
 export async function join(space, entries) {
-  if (obstacle(entries)) throw new Error(obstacle(entries)); // it arose after the button was pressed
+  const whyNot = obstacle(entries);
+  if (whyNot) throw new Error(whyNot); // it arose after the button was pressed
   const pair = space.view.entries.filter((entry) => entries.includes(entry));
   const [first, second] = pair.map(({ row }) => row);
   const typed = { ...second.typed, ...first.typed };
